@@ -1,0 +1,1 @@
+"""The `bidzoo` command: one thin module a subcommand."""

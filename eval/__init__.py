@@ -1,0 +1,1 @@
+"""What measures: matches, exact solvers, ratings and reports."""

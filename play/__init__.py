@@ -1,0 +1,1 @@
+"""What people and frontends touch: the server, the tables and the questions."""
