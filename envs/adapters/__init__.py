@@ -1,0 +1,1 @@
+"""The AEC, Parallel and batch faces of the engine. They know no game."""

@@ -1,0 +1,91 @@
+"""PettingZoo's agent-environment cycle: one seat's decision a step."""
+
+from typing import Any
+
+from pettingzoo import AECEnv
+
+from bidzoo.envs.adapters.actions import action_id, object_to
+from bidzoo.envs.adapters.single import Observation, SingleGame
+from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
+from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.errors import InputError
+
+
+class AecGame(SingleGame, AECEnv[str, Observation, Any]):
+    """It makes its own checks, because PettingZoo's wrappers would cost more than the game does."""
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._start(seed, options)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos = {agent: {} for agent in self.agents}
+        self._pays_score = self.game.options.reward == "score"
+        if self._seat == NOBODY:
+            self._payout[:] = 0
+            self.game.kernels.result(self._state, self.game.rules, self._payout)
+            self._pay()
+            self._stop(self.terminations)
+        else:
+            self.agent_selection = self.agents[self._seat]
+        if self.render_mode == "human":
+            self.render()
+
+    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        if self._seat == NOBODY:
+            self._require_agents()
+            return super().last(observe)
+        agent = self.agent_selection
+        seen = self.game.observe(self._state, self._seat, True) if observe else None
+        return seen, self._cumulative_rewards[agent], False, False, self.infos[agent]
+
+    def step(self, action: Any) -> None:
+        if self._seat == NOBODY:
+            self._retire(action)
+            return
+        game = self.game
+        if type(action) is not int or not 0 <= action < game.action_count:
+            action = action_id(action, game.action_count, self.agent_selection)
+        seat = game.kernels.act(self._state, game.rules, action, self._scratch_mask, self._payout)
+        if seat == ILLEGAL:
+            object_to(game, self._state, self._seat, action, self.illegal)
+            seat = game.kernels.act(self._state, game.rules, FORFEIT, self._scratch_mask, self._payout)
+        self._seat = seat
+        if self._pays_score or seat == NOBODY:
+            self._cumulative_rewards[self.agent_selection] = 0.0
+            self._pay()
+        if seat == NOBODY:
+            self._stop(self.terminations)
+        elif self.max_cycles is not None and self._out_of_cycles():
+            self._stop(self.truncations)
+        else:
+            self.agent_selection = self.possible_agents[seat]
+        if self.render_mode == "human":
+            self.render()
+
+    def _pay(self) -> None:
+        self.rewards = dict(zip(self.agents, self._payout.tolist(), strict=True))
+        self._accumulate_rewards()
+
+    def _stop(self, flags: dict[str, bool]) -> None:
+        self._seat = NOBODY
+        flags.update(dict.fromkeys(self.agents, True))
+        self.agent_selection = self.agents[0]
+
+    def _require_agents(self) -> None:
+        if not self.agents:
+            raise InputError("No game is in progress: call reset().")
+
+    def _retire(self, action: Any) -> None:
+        """The last step of each agent, after the end. It takes None, as in PettingZoo, or `wait`."""
+        self._require_agents()
+        agent = self.agent_selection
+        if action is not None and action_id(action, self.game.action_count, agent):
+            raise InputError(f"The game is over, so {agent} can only step with None.")
+        self.agents.remove(agent)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self._cumulative_rewards[agent]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self.agents:
+            self.agent_selection = self.agents[0]

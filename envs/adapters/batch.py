@@ -1,0 +1,233 @@
+"""Many games at once: one decision a game a step."""
+
+import copy
+import functools
+import itertools
+import secrets
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bidzoo.envs import fields
+from bidzoo.envs.adapters.actions import action_id, object_to, read_illegal
+from bidzoo.envs.adapters.threads import MAX_THREADS, run_together
+from bidzoo.envs.engine import chance
+from bidzoo.envs.engine.kernels import FORFEIT, first_illegal, slot_seeds
+from bidzoo.envs.engine.records import NOBODY, Array, record_type
+from bidzoo.envs.errors import InputError
+from bidzoo.envs.game import Game, Position
+from bidzoo.envs.positions import position_of, read_seed, state_from, view_of
+
+MAX_BYTES = 2**32  # for the games and one step's arrays
+
+
+class Step(NamedTuple):
+    """One row a game. The arrays are new each time, so they are safe to keep."""
+
+    observation: Array
+    """float32: what the asked seat sees."""
+    action_mask: Array
+    """int8: its legal actions."""
+    seat: Array
+    """Who is asked; −1 in a finished game that does not restart."""
+    rewards: Array
+    """float32, games × seats: what this step paid."""
+    done: Array
+    """Whether the game has ended. With `autoreset`, the first three fields are from the next game."""
+
+
+class Batch:
+    """`size` games under the same options.
+
+    Args:
+        game: The game and its options.
+        size: The number of games.
+        autoreset: Whether a finished game starts again at once. If not, it ignores its actions.
+        illegal: "forfeit" ends a game on a masked action; "raise" raises and leaves every game as it was.
+        threads: How many threads share a step. The games are the same whatever their number.
+    """
+
+    def __init__(
+        self, game: Game[Any], size: int, autoreset: bool = True, illegal: str = "forfeit", threads: int = 1
+    ) -> None:
+        each = record_type(game.state_protocol).itemsize + 4 * game.observation_size + 2 * game.action_count
+        self.game = game
+        self.size = fields.whole(size, "The number of games", 1, MAX_BYTES // each)
+        self.autoreset = fields.flag(autoreset, "autoreset")
+        self.illegal = read_illegal(illegal)
+        self.threads = fields.whole(threads, "threads", 1, MAX_THREADS)
+        self.observation_names = game.observation_names
+        self.states = game.blank_states(0)
+        """The engine's records, secrets included. Read them; do not write."""
+        self._every_row = np.arange(self.size, dtype=np.int64)
+        # Actions are checked against our own masks, since the caller may write to those it was given.
+        self._masks = np.zeros((self.size, game.action_count), np.int8)
+
+    def reset(
+        self,
+        seed: int | None = None,
+        *,
+        seeds: Sequence[int] | Array | None = None,
+        positions: Sequence[Position] | None = None,
+    ) -> Step:
+        """Start every game, from one `seed` for the batch or from `seeds`, and from `positions` if given.
+
+        A game with one of `seeds` is the game that `env.reset(seed=...)` deals from it.
+        """
+        seeds = self._read_seeds(seed, seeds)
+        states = self.game.blank_states(self.size)
+        if positions is None:
+            self.game.kernels.start(states, self.game.rules, self._every_row, seeds)
+        else:
+            for row, position in enumerate(fields.listing(positions, "positions", self.size, self.size)):
+                states[row] = state_from(self.game, position, int(seeds[row]))[0]
+        self.states = states
+        return self._opening(self._every_row)
+
+    def restart(self, only: ArrayLike) -> Step:
+        """Start the next game in these rows, as `autoreset` would have."""
+        rows = self._read_rows(only)
+        seeds = np.array([chance.next_seed(seed) for seed in self.states["seed"][rows]], np.uint64)
+        self.game.kernels.start(self.states, self.game.rules, rows, seeds)
+        return self._opening(rows)
+
+    def step(
+        self, actions: ArrayLike, *, only: ArrayLike | None = None, forfeit: ArrayLike | None = None
+    ) -> Step:
+        """Play one action in each game.
+
+        Args:
+            actions: One id a game.
+            only: Rising row numbers. Only these games move, and the other arguments and the result
+                have one entry for each of them.
+            forfeit: True where the asked seat gives the game up, whatever its action.
+        """
+        rows = self._read_rows(only)
+        chosen = self._read_actions(actions, rows, forfeit)
+        step = self._blank_step(len(rows))
+        kernel = functools.partial(
+            self.game.kernels.step_many, self.states, self.game.rules, self._masks, self.autoreset
+        )
+        if self.threads == 1:
+            kernel(rows, chosen, *step)
+        else:
+            edges = [len(rows) * thread // self.threads for thread in range(self.threads + 1)]
+            run_together(
+                [
+                    functools.partial(kernel, *[array[begin:end] for array in (rows, chosen, *step)])
+                    for begin, end in itertools.pairwise(edges)
+                ]
+            )
+        return step
+
+    def observe(self, seats: ArrayLike, only: ArrayLike | None = None) -> tuple[Array, Array]:
+        """The observation and mask of one chosen seat a game, asked or not."""
+        rows = self._read_rows(only)
+        seats = _integers(seats, "seats", len(rows))
+        if len(seats) and not 0 <= seats.min() <= seats.max() < self.game.players:
+            raise InputError(f"seats must be from 0 to {self.game.players - 1}.")
+        seen, masks, *_ = self._blank_step(len(rows))
+        self.game.kernels.look_many(self.states, self.game.rules, rows, seats, seen, masks)
+        return seen, masks
+
+    def position(self, row: int) -> Position:
+        return position_of(self.game, self._state(row))
+
+    def view(self, row: int, seat: int | None = None) -> Position:
+        """One game as `seat` knows it: by default the asked seat, or an onlooker after the end."""
+        state = self._state(row)
+        if seat is not None:
+            return view_of(self.game, state, fields.whole(seat, "seat", 0, self.game.players - 1))
+        asked = int(state["seat"][0])
+        return view_of(self.game, state, None if asked == NOBODY else asked)
+
+    def legal_actions(self, row: int) -> dict[str, int]:
+        """The asked seat's legal ids in one game, by name."""
+        state = self._state(row)
+        seat = int(state["seat"][0])
+        return self.game.legal_actions(state, seat, seat != NOBODY)
+
+    def __copy__(self) -> Self:
+        # A shallow copy would share the games in progress.
+        return copy.deepcopy(self)
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(attributes)
+        self.states = np.array(self.states).view(record_type(self.game.state_protocol))
+        self._masks = np.array(self._masks)
+
+    def _state(self, row: int) -> Array:
+        self._read_rows(None)
+        row = fields.whole(row, "The game's number", 0, self.size - 1)
+        return self.states[row : row + 1]
+
+    def _blank_step(self, count: int) -> Step:
+        return Step(
+            np.empty((count, self.game.observation_size), np.float32),
+            np.empty((count, self.game.action_count), np.int8),
+            np.empty(count, np.int64),
+            np.empty((count, self.game.players), np.float32),
+            np.empty(count, np.bool_),
+        )
+
+    def _opening(self, rows: Array) -> Step:
+        seats = self.states["seat"][rows].astype(np.int64)
+        seen, masks = self.observe(np.maximum(seats, 0), rows)
+        self._masks[rows] = masks
+        return Step(seen, masks, seats, np.zeros((len(rows), self.game.players), np.float32), seats == NOBODY)
+
+    def _read_seeds(self, seed: int | None, seeds: Sequence[int] | Array | None) -> Array:
+        if seeds is not None:
+            if seed is not None:
+                raise InputError("Give seed or seeds, not both.")
+            listed = seeds.tolist() if isinstance(seeds, np.ndarray) else seeds
+            each = fields.listing(listed, "seeds", self.size, self.size)
+            return np.array([read_seed(entry) for entry in each], np.uint64)
+        if seed is None and len(self.states):
+            seed = chance.next_seed(self.states["seed"][0])
+        elif seed is None:
+            seed = secrets.randbelow(chance.SEED_RANGE)
+        return slot_seeds(np.uint64(read_seed(seed)), self.size)  # type: ignore[arg-type]
+
+    def _read_rows(self, only: ArrayLike | None) -> Array:
+        if not len(self.states):
+            raise InputError("There are no games yet: call reset() first.")
+        if only is None:
+            return self._every_row
+        rows = _integers(only, "only", None)
+        if len(rows) and (rows[0] < 0 or rows[-1] >= self.size or (rows[1:] <= rows[:-1]).any()):
+            raise InputError(f"only must hold rising row numbers from 0 to {self.size - 1}.")
+        return rows
+
+    def _read_actions(self, actions: ArrayLike, rows: Array, forfeit: ArrayLike | None) -> Array:
+        """Check every action before any is played, and put FORFEIT in place of those that lose the game."""
+        chosen = _integers(actions, "actions", len(rows))
+        if forfeit is not None:
+            quitting = np.asarray(forfeit, np.bool_)
+            if quitting.shape != rows.shape:
+                raise InputError(f"forfeit must hold one flag for each of {len(rows):,} games.")
+            chosen[quitting] = FORFEIT
+        masked = []
+        index = -1
+        while (index := first_illegal(self.states, rows, chosen, self._masks, index + 1)) >= 0:
+            if forfeit is None or not quitting[index]:
+                action_id(int(chosen[index]), self.game.action_count, f"game {rows[index]}")
+                masked.append(index)
+        if masked:
+            state = self._state(rows[masked[0]])
+            where = f" in game {rows[masked[0]]}" + (f" (one of {len(masked):,} such)" if masked[1:] else "")
+            object_to(self.game, state, int(state["seat"][0]), int(chosen[masked[0]]), self.illegal, where)
+            chosen[masked] = FORFEIT
+        return chosen
+
+
+def _integers(values: ArrayLike, field: str, count: int | None) -> Array:
+    """A private int64 copy of a vector of integers."""
+    array = np.asarray(values)
+    if array.ndim != 1 or count not in (None, len(array)):
+        raise InputError(f"{field} must hold one entry for each game, not have shape {array.shape}.")
+    if array.dtype.kind not in "iu" and len(array):
+        raise InputError(f"{field} must be integers, not {array.dtype}.")
+    return array.astype(np.int64)

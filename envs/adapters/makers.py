@@ -1,0 +1,43 @@
+"""The constructors that each game's module offers."""
+
+from typing import Any
+
+from bidzoo.envs.adapters.aec import AecGame
+from bidzoo.envs.adapters.batch import Batch
+from bidzoo.envs.adapters.parallel import ParallelGame
+from bidzoo.envs.game import Game
+
+
+class Makers:
+    """Each takes its adapter's arguments, and passes the other keywords to the game as options."""
+
+    def __init__(self, game_type: type[Game[Any]]) -> None:
+        self.game_type = game_type
+
+    def env(
+        self,
+        *,
+        render_mode: str | None = None,
+        illegal: str = "forfeit",
+        max_cycles: int | None = None,
+        **options: Any,
+    ) -> AecGame:
+        """A PettingZoo AEC environment."""
+        return AecGame(self.game_type(**options), render_mode, illegal, max_cycles)
+
+    def parallel_env(
+        self,
+        *,
+        render_mode: str | None = None,
+        illegal: str = "forfeit",
+        max_cycles: int | None = None,
+        **options: Any,
+    ) -> ParallelGame:
+        """A PettingZoo Parallel environment."""
+        return ParallelGame(self.game_type(**options), render_mode, illegal, max_cycles)
+
+    def batch_env(
+        self, size: int, *, autoreset: bool = True, illegal: str = "forfeit", threads: int = 1, **options: Any
+    ) -> Batch:
+        """`size` games that step together."""
+        return Batch(self.game_type(**options), size, autoreset, illegal, threads)

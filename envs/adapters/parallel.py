@@ -1,0 +1,78 @@
+"""PettingZoo's Parallel API: one step takes all the decisions that are made at once."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pettingzoo import ParallelEnv
+
+from bidzoo.envs import fields
+from bidzoo.envs.adapters.actions import action_id, object_to
+from bidzoo.envs.adapters.single import Observation, SingleGame
+from bidzoo.envs.engine import sets
+from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
+from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.errors import InputError
+
+Infos = dict[str, dict[str, Any]]
+
+
+class ParallelGame(SingleGame, ParallelEnv[str, Observation, Any]):
+    """`info["asked"]` marks the seats that must act. The others' actions are ignored."""
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Observation], Infos]:
+        self._start(seed, options)
+        return self._report()
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        if self._seat == NOBODY:
+            raise InputError("No game is in progress: call reset().")
+        game = self.game
+        # Playing on a copy leaves the game as it was if a later seat's action is refused.
+        state = self._state.copy()
+        for seat, action in self._read(actions):
+            following = game.kernels.act(state, game.rules, action, self._scratch_mask, self._payout)
+            if following == ILLEGAL:
+                object_to(game, state, seat, action, self.illegal)
+                following = game.kernels.act(state, game.rules, FORFEIT, self._scratch_mask, self._payout)
+                break
+        self._state = state
+        terminated = following == NOBODY
+        truncated = not terminated and self._out_of_cycles()
+        self._seat = NOBODY if truncated else following
+        observations, infos = self._report()
+        return (
+            observations,
+            dict(zip(self.possible_agents, self._payout.tolist(), strict=True)),
+            dict.fromkeys(self.possible_agents, terminated),
+            dict.fromkeys(self.possible_agents, truncated),
+            infos,
+        )
+
+    def _read(self, actions: Mapping[str, Any]) -> list[tuple[int, int]]:
+        """The asked seats' action ids, in asking order."""
+        if not isinstance(actions, Mapping):
+            raise fields.wrong("actions", "a mapping of agents to actions", actions)
+        chosen = []
+        for steps in range(self.game.players):
+            seat = (self._seat + steps) % self.game.players
+            if self._is_asked(seat):
+                agent = self.possible_agents[seat]
+                if agent not in actions:
+                    raise InputError(f"{agent} is asked, but has no action.")
+                chosen.append((seat, action_id(actions[agent], self.game.action_count, agent)))
+        return chosen
+
+    def _is_asked(self, seat: int) -> bool:
+        return self._seat != NOBODY and sets.has(int(self._state["asked"][0]), seat)
+
+    def _report(self) -> tuple[dict[str, Observation], Infos]:
+        if self._seat == NOBODY:
+            self.agents = []
+        if self.render_mode == "human":
+            self.render()
+        observations = {agent: self.observe(agent) for agent in self.possible_agents}
+        return observations, {agent: {"asked": self._is_asked(seat)} for agent, seat in self._seats.items()}

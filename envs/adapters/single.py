@@ -1,0 +1,166 @@
+"""What the AEC and Parallel adapters share: one game in progress, its spaces, positions and rendering."""
+
+import copy
+import secrets
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from gymnasium import logger, spaces
+
+from bidzoo.envs import fields, positions
+from bidzoo.envs.adapters.actions import read_illegal
+from bidzoo.envs.engine import chance, sets
+from bidzoo.envs.engine.records import NOBODY, Array, record_type
+from bidzoo.envs.errors import InputError, unknown
+from bidzoo.envs.game import Game, Position
+
+RENDER_MODES = ("ansi", "human", "rgb_array")
+Observation = dict[str, Array]
+
+
+def observation_box(game: Game[Any]) -> spaces.Box:
+    high = np.array([element.high for element in game.elements], np.float32)
+    return spaces.Box(np.zeros_like(high), high, dtype=np.float32)
+
+
+class SingleGame:
+    """One game in progress.
+
+    Args:
+        game: The game and its options.
+        render_mode: "ansi" returns text, "human" prints it after every cycle, "rgb_array" returns a picture.
+        illegal: "forfeit" ends the game on a masked action; "raise" raises and leaves the game as it was.
+        max_cycles: Truncate the game after this many cycles.
+    """
+
+    def __init__(
+        self,
+        game: Game[Any],
+        render_mode: str | None = None,
+        illegal: str = "forfeit",
+        max_cycles: int | None = None,
+    ) -> None:
+        self.game = game
+        self.render_mode = (
+            None if render_mode is None else fields.one_of(render_mode, "render_mode", RENDER_MODES)
+        )
+        self.illegal = read_illegal(illegal)
+        self.max_cycles = None if max_cycles is None else fields.whole(max_cycles, "max_cycles", 1, 2**31 - 1)
+        self.metadata = {
+            "name": f"{game.name}_v{game.version}",
+            "render_modes": list(RENDER_MODES),
+            "render_fps": 2,
+            "is_parallelizable": False,  # seats sit out cycles, so use `parallel_env`, not `aec_to_parallel`
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
+        self.agents: list[str] = []
+        self.observation_names = game.observation_names
+        self.action_spaces: dict[str, spaces.Space[Any]] = {
+            agent: spaces.Discrete(game.action_count) for agent in self.possible_agents
+        }
+        box = observation_box(game)
+        self.observation_spaces: dict[str, spaces.Space[Any]] = {
+            agent: spaces.Dict(
+                observation=copy.copy(box), action_mask=spaces.Box(0, 1, (game.action_count,), np.int8)
+            )
+            for agent in self.possible_agents
+        }
+        high = np.concatenate([np.tile(box.high, game.players), np.ones(2 * game.players, np.float32)])
+        self.state_space = spaces.Box(np.zeros_like(high), high, dtype=np.float32)
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._state = game.blank_states(0)
+        self._seat = NOBODY  # who is asked next; NOBODY after a truncation too
+        self._scratch_mask = np.empty(game.action_count, np.int8)
+        self._payout = np.zeros(game.players)
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def observe(self, agent: str) -> Observation:
+        seat = self._seat_of(agent)
+        return self.game.observe(self._state, seat, self._is_asked(seat))
+
+    def legal_actions(self, agent: str) -> dict[str, int]:
+        """Each legal action's id, by name."""
+        seat = self._seat_of(agent)
+        return self.game.legal_actions(self._state, seat, self._is_asked(seat))
+
+    def position(self) -> Position:
+        """Everything, as plain JSON: `reset(options={"position": ...})` continues the very same game."""
+        self._require_reset()
+        return positions.position_of(self.game, self._state)
+
+    def view(self, agent: str) -> Position:
+        """A position without what this seat cannot know."""
+        return positions.view_of(self.game, self._state, self._seat_of(agent))
+
+    def state(self) -> Array:
+        """Every seat's observation in seat order, then who has yet to answer, then the sealed choices."""
+        seen = [self.observe(agent)["observation"] for agent in self.possible_agents]
+        record = self._state[0]
+        waited_for = [sets.has(record.asked, seat) for seat in range(self.game.players)]
+        sealed = (record.choice[: self.game.players] + 1) / self.game.action_count
+        return np.concatenate([*seen, waited_for, sealed], dtype=np.float32)
+
+    def render(self) -> str | Array | None:
+        """The game as an onlooker sees it, so with nobody's secrets."""
+        if self.render_mode is None:
+            logger.warn("render() needs a render_mode, which is given when the environment is made.")
+            return None
+        self._require_reset()
+        view = positions.view_of(self.game, self._state, None)
+        if self.render_mode == "rgb_array":
+            return self.game.draw_picture(view)
+        if self.render_mode == "ansi":
+            return self.game.draw_text(view)
+        print(self.game.draw_text(view), end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def __copy__(self) -> Self:
+        # A shallow copy would share the game in progress.
+        return copy.deepcopy(self)
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(attributes)
+        # An unpickled dtype is equal but not identical, and Numba then takes its slow path on each call.
+        self._state = np.array(self._state).view(record_type(self.game.state_protocol))
+
+    def _is_asked(self, seat: int) -> bool:
+        return seat == self._seat
+
+    def _require_reset(self) -> None:
+        if not len(self._state):
+            raise InputError("There is no game yet: call reset() first.")
+
+    def _seat_of(self, agent: str) -> int:
+        self._require_reset()
+        if agent not in self._seats:
+            raise unknown("agent", agent, self._seats)
+        return self._seats[agent]
+
+    def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
+        """Replace the game, but only once the new one has been read without error."""
+        if seed is not None:
+            seed = positions.read_seed(seed)
+        elif len(self._state):
+            seed = chance.next_seed(self._state["seed"][0])
+        else:
+            seed = secrets.randbelow(chance.SEED_RANGE)
+        if options is not None and not isinstance(options, Mapping):
+            raise fields.wrong("options", "a mapping", options)
+        position = options.get("position") if options else None
+        self._state = (
+            self.game.deal(seed) if position is None else positions.state_from(self.game, position, seed)
+        )
+        self._seat = int(self._state["seat"][0])
+        self.agents = self.possible_agents.copy()
+
+    def _out_of_cycles(self) -> bool:
+        return self.max_cycles is not None and int(self._state["cycles"][0]) >= self.max_cycles

@@ -1,0 +1,1 @@
+"""The compiled engine that every game runs on. It knows no game."""

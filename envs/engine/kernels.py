@@ -1,0 +1,210 @@
+"""Turns a game's five rule functions into the compiled entry points that the adapters call."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bidzoo.envs.engine import sets
+from bidzoo.envs.engine.asking import end_game, first_from
+from bidzoo.envs.engine.chance import BATCH_SLOT, SEED_RANGE, draw, key, next_seed
+from bidzoo.envs.engine.jit import compiled, rule
+from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, Array, CommonRules, CommonState
+
+WAIT = 0  # the one action of a seat that is not asked
+FORFEIT = -1  # in place of an action: the asked seat gives the game up
+ILLEGAL = -2  # what `act` returns in place of the next seat
+
+
+class Mechanics(NamedTuple):
+    """A game's rules. Each takes the state and the compiled options first."""
+
+    start: Callable[[Any, Any], None]
+    """Deal from `game.seed` and ask for the first decision."""
+    legal: Callable[[Any, Any, int, Array], None]
+    """Set an asked seat's legal actions to 1 in a mask of zeros."""
+    apply: Callable[[Any, Any], None]
+    """Act on `game.choice`, now that every asked seat has answered, and ask again or end the game."""
+    observe: Callable[[Any, Any, int, Array], None]
+    """Write what a seat sees into a vector of zeros."""
+    standing: Callable[[Any, Any, int], tuple[int, int]]
+    """A seat's score, and the money that breaks a tie."""
+
+
+class Kernels(NamedTuple):
+    """Compiled entry points. They check no bounds: the adapters validate what they pass."""
+
+    start: Callable[..., None]
+    act: Callable[..., int]
+    look: Callable[..., None]
+    result: Callable[..., None]
+    step_many: Callable[..., None]
+    look_many: Callable[..., None]
+
+
+@rule
+def _clear(values: Array) -> None:
+    for index in range(len(values)):
+        values[index] = 0
+
+
+@rule
+def _forget_choices(game: CommonState) -> None:
+    for seat in range(MAX_SEATS):
+        game.choice[seat] = NOTHING
+
+
+@compiled("the engine")
+def first_illegal(games: Array, rows: Array, actions: Array, masks: Array, begin: int) -> int:
+    """The first index from `begin` on whose action its game's mask forbids, or −1."""
+    for index in range(begin, len(rows)):
+        action = actions[index]
+        if action < 0 or action >= masks.shape[1]:
+            return index
+        if not masks[rows[index], action] and games[rows[index]].seat != NOBODY:
+            return index
+    return -1
+
+
+@compiled("the engine")
+def slot_seeds(seed: int, count: int) -> Array:
+    """One seed for each game of a batch."""
+    seeds = np.empty(count, np.uint64)
+    for slot in range(count):
+        seeds[slot] = draw(seed, key(BATCH_SLOT, slot), SEED_RANGE)
+    return seeds
+
+
+def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
+    """Close over one game's rules. Nothing compiles until it is called."""
+    deal, legal, apply, observe, standing = mechanics
+    entry_point = compiled(title, _nrt=False)
+
+    @rule
+    def begin(game: CommonState, rules: CommonRules, seed: int) -> None:
+        game.seed = seed
+        game.cycles = 0
+        game.offender = NOBODY
+        _forget_choices(game)
+        deal(game, rules)
+
+    @rule
+    def pay_leads(game: CommonState, rules: CommonRules, sign: int, rewards: Array) -> None:
+        """Add each seat's lead over the mean of the others, times `players` − 1 to keep it whole."""
+        total = 0
+        for seat in range(rules.players):
+            total += standing(game, rules, seat)[0]
+        for seat in range(rules.players):
+            rewards[seat] += sign * (rules.players * standing(game, rules, seat)[0] - total)
+
+    @rule
+    def pay_result(game: CommonState, rules: CommonRules, rewards: Array) -> None:
+        if game.offender != NOBODY:
+            for seat in range(rules.players):
+                rewards[seat] = -1.0 if seat == game.offender else 1 / (rules.players - 1)
+        elif not rules.pays_score:
+            best = standing(game, rules, 0)
+            winners = 0
+            for seat in range(rules.players):
+                place = standing(game, rules, seat)
+                if place > best:
+                    best, winners = place, 0
+                if place == best:
+                    winners |= sets.only(seat)
+            for seat in range(rules.players):
+                share = sets.has(winners, seat) / sets.size(winners)
+                rewards[seat] = (rules.players * share - 1) / (rules.players - 1)
+
+    @rule
+    def play(game: CommonState, rules: CommonRules, action: int, rewards: Array) -> None:
+        """Take the asked seat's answer. The rules see it only once the whole cycle has answered."""
+        if action == FORFEIT:
+            game.offender = game.seat
+            end_game(game)
+        else:
+            game.choice[game.seat] = action
+            game.asked &= ~sets.only(game.seat)
+            if game.asked:
+                game.seat = first_from(game.asked, game.seat)
+                return
+            if rules.pays_score:
+                pay_leads(game, rules, -1, rewards)
+            apply(game, rules)
+            if rules.pays_score:
+                pay_leads(game, rules, 1, rewards)
+                for seat in range(rules.players):
+                    rewards[seat] /= (rules.players - 1) * rules.stake
+        game.cycles += 1
+        _forget_choices(game)
+        if game.seat == NOBODY:
+            pay_result(game, rules, rewards)
+
+    @rule
+    def see(game: CommonState, rules: CommonRules, seat: int, asked: bool, seen: Array, mask: Array) -> None:
+        _clear(seen)
+        _clear(mask)
+        observe(game, rules, seat, seen)
+        if asked:
+            legal(game, rules, seat, mask)
+        else:
+            mask[WAIT] = 1
+
+    @entry_point
+    def start(games: Array, rules: Array, rows: Array, seeds: Array) -> None:
+        for index, row in enumerate(rows):
+            begin(games[row], rules[0], seeds[index])
+
+    @entry_point
+    def act(games: Array, rules: Array, action: int, mask: Array, rewards: Array) -> int:
+        """Play one action in a lone game, using `mask` as scratch. Returns the next seat, or ILLEGAL."""
+        game = games[0]
+        _clear(mask)
+        legal(game, rules[0], game.seat, mask)
+        if action != FORFEIT and not mask[action]:
+            return ILLEGAL
+        _clear(rewards)
+        play(game, rules[0], action, rewards)
+        return int(game.seat)
+
+    @entry_point
+    def look(games: Array, rules: Array, seat: int, asked: bool, seen: Array, mask: Array) -> None:
+        see(games[0], rules[0], seat, asked, seen, mask)
+
+    @entry_point
+    def result(games: Array, rules: Array, rewards: Array) -> None:
+        pay_result(games[0], rules[0], rewards)
+
+    @entry_point
+    def step_many(
+        games: Array,
+        rules: Array,
+        own_masks: Array,
+        autoreset: bool,
+        rows: Array,
+        actions: Array,
+        seen: Array,
+        masks: Array,
+        seats: Array,
+        rewards: Array,
+        done: Array,
+    ) -> None:
+        for index, row in enumerate(rows):
+            game = games[row]
+            _clear(rewards[index])
+            if game.seat != NOBODY:
+                play(game, rules[0], actions[index], rewards[index])
+            done[index] = game.seat == NOBODY
+            if autoreset and done[index]:
+                begin(game, rules[0], next_seed(game.seed))
+            seats[index] = game.seat
+            see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen[index], masks[index])
+            for action in range(masks.shape[1]):
+                own_masks[row, action] = masks[index, action]
+
+    @entry_point
+    def look_many(games: Array, rules: Array, rows: Array, seats: Array, seen: Array, masks: Array) -> None:
+        for index, row in enumerate(rows):
+            seat = seats[index]
+            see(games[row], rules[0], seat, games[row].seat == seat, seen[index], masks[index])
+
+    return Kernels(start, act, look, result, step_many, look_many)

@@ -1,0 +1,47 @@
+"""Game state as NumPy records, each declared once as a typed `Protocol`."""
+
+import functools
+from typing import Annotated, Any, Protocol, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_SEATS = 6
+NOBODY = -1
+NOTHING = -1
+
+Array = NDArray[Any]
+PerSeat = Annotated[Array, np.int32, MAX_SEATS]
+
+
+class CommonState(Protocol):
+    """The fields that every game's state begins with."""
+
+    seed: Annotated[int, np.uint64]
+    seat: int  # who is asked next; NOBODY once the game is over
+    asked: int  # the set of seats that have yet to answer in this cycle
+    cycles: int
+    offender: int  # who ended the game by forfeit, or NOBODY
+    choice: PerSeat  # this cycle's answers so far, or NOTHING; secret until all are in
+
+
+class CommonRules(Protocol):
+    """The fields that every game's compiled options begin with."""
+
+    players: int
+    stake: int  # the total score on offer
+    pays_score: int  # 1 for reward="score"
+
+
+@functools.cache
+def record_type(protocol: type) -> np.dtype[Any]:
+    """The dtype of a protocol: `int` is int32, `Annotated[T, dtype, *shape]` says its own, protocols nest."""
+    fields: list[tuple[Any, ...]] = []
+    for name, hint in get_type_hints(protocol, include_extras=True).items():
+        if get_origin(hint) is Annotated:
+            _, element, *shape = get_args(hint)
+            fields.append((name, element, tuple(shape)))
+        else:
+            fields.append((name, np.int32 if hint is int else record_type(hint)))
+    # np.record gives the same `game.tokens[seat]` in plain Python as in compiled code.
+    return np.dtype((np.record, np.dtype(fields, align=True)))

@@ -1,0 +1,84 @@
+"""Checks on single values from users. Each error names the field."""
+
+import numbers
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+
+from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.errors import InputError, shown, unknown
+
+
+def wrong(field: str, expected: str, value: object) -> InputError:
+    return InputError(f"{field} must be {expected}, not {shown(value)}.")
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float | numbers.Real) and not isinstance(value, bool)
+
+
+def is_list(value: object) -> bool:
+    return isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def whole(value: Any, field: str, low: int, high: int) -> int:
+    if not is_number(value) or not low <= value <= high or value != int(value):
+        raise wrong(field, f"a whole number from {low:,} to {high:,}", value)
+    return int(value)
+
+
+def number(value: Any, field: str, low: float, high: float) -> float:
+    if not is_number(value) or not low <= value <= high:
+        raise wrong(field, f"a number from {low:,} to {high:,}", value)
+    return float(value)
+
+
+def flag(value: object, field: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise wrong(field, "true or false", value)
+    return bool(value)
+
+
+def one_of(value: object, field: str, choices: Collection[str]) -> str:
+    """One of `choices`, whatever its letter case and the spaces around it."""
+    if isinstance(value, str):
+        if value in choices:
+            return value
+        for choice in choices:
+            if choice.lower() == value.strip().lower():
+                return choice
+    raise unknown(field, value, choices)
+
+
+def listing(value: Any, field: str, shortest: int, longest: int) -> list[Any]:
+    if not is_list(value):
+        raise wrong(field, "a list", value)
+    length = len(value[: longest + 1])
+    if not shortest <= length <= longest:
+        span = f"{shortest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
+        raise InputError(f"{field} must hold {span} entries, not {length if length < longest else 'more'}.")
+    return list(value)
+
+
+def mapping(value: object, field: str, keys: Collection[str]) -> Mapping[str, Any]:
+    """A mapping that has no key but `keys`."""
+    if not isinstance(value, Mapping):
+        raise wrong(field, "a mapping of names to values", value)
+    for name in value:
+        if name not in keys:
+            raise unknown(f"{field} field", name, keys)
+    return value
+
+
+def seat_list(value: object, field: str, players: int) -> list[int]:
+    seats = [
+        whole(seat, f"Each seat in {field}", 0, players - 1) for seat in listing(value, field, 0, players)
+    ]
+    if len(set(seats)) < len(seats):
+        raise InputError(f"{field} names a seat twice.")
+    return seats
+
+
+def seat_or_nobody(value: object, field: str, players: int) -> int:
+    return NOBODY if value is None else whole(value, field, 0, players - 1)

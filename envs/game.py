@@ -1,0 +1,146 @@
+"""A game under one set of options: all that adapters, agents and tools need to know about it."""
+
+import dataclasses
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+
+from bidzoo.envs import fields
+from bidzoo.envs.engine.kernels import WAIT, Kernels
+from bidzoo.envs.engine.records import MAX_SEATS, Array, record_type
+from bidzoo.envs.errors import unknown
+
+Position = dict[str, Any]
+
+
+def option(default: Any, meaning: str) -> Any:
+    """A dataclass field with the line that `bidzoo list` shows for it."""
+    return dataclasses.field(default_factory=lambda: default, metadata={"meaning": meaning})
+
+
+@dataclasses.dataclass
+class CommonOptions:
+    """The options of every game. `__post_init__` checks each value and puts it in one standard form."""
+
+    players: int = option(3, f"seats at the table, 2 to {MAX_SEATS}")
+    reward: str = option("win", "'win' pays at the end; 'score' pays each change in the lead")
+
+    def __post_init__(self) -> None:
+        self.players = fields.whole(self.players, "players", 2, MAX_SEATS)
+        self.reward = fields.one_of(self.reward, "reward", ("win", "score"))
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> Self:
+        names = [field.name for field in dataclasses.fields(cls)]
+        for name in given:
+            if name not in names:
+                raise unknown("option", name, names)
+        return cls(**given)
+
+    def as_json(self) -> dict[str, Any]:
+        """Every option, as plain JSON that `read` accepts."""
+        return {field.name: _plain(getattr(self, field.name)) for field in dataclasses.fields(self)}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(name): _plain(entry) for name, entry in value.items()}
+    return [_plain(entry) for entry in value] if isinstance(value, tuple | list) else value
+
+
+@dataclasses.dataclass(frozen=True)
+class Element:
+    """One element of an observation: the fact called `name`, divided by `scale`, at most `high`."""
+
+    name: str
+    scale: float = 1.0
+    high: float = 1.0
+
+
+Options = TypeVar("Options", bound=CommonOptions)
+
+
+class Game(ABC, Generic[Options]):
+    """Holds no game in progress. That is a `state`: an array of one record, which the methods take."""
+
+    name: ClassVar[str]
+    version: ClassVar[int]
+    title: ClassVar[str]
+    state_protocol: ClassVar[type]
+    position_fields: ClassVar[tuple[str, ...]]
+    kernels: ClassVar[Kernels]
+    options_type: type[Options]
+
+    def __init__(self, /, **options: Any) -> None:
+        self.options = self.options_type.read(options)
+        self.players = self.options.players
+        self.rules = self.compile_options()
+        self.rules["players"] = self.players
+        self.rules["pays_score"] = self.options.reward == "score"
+        self.elements = self.describe_observation()
+        self.observation_names = [element.name for element in self.elements]
+        self.observation_size = len(self.elements)
+        self.action_count = self.count_actions()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(type(self), **self.options.as_json()), ()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # it never changes
+
+    @abstractmethod
+    def compile_options(self) -> Array:
+        """The options as an array of one record, for the compiled rules."""
+
+    @abstractmethod
+    def describe_observation(self) -> list[Element]: ...
+
+    @abstractmethod
+    def count_actions(self) -> int: ...
+
+    @abstractmethod
+    def name_actions(self, state: Array, actions: list[int]) -> list[str]:
+        """The names that these ids have for a seat that is asked now."""
+
+    @abstractmethod
+    def read_position(self, state: Array, position: Mapping[str, Any], sealed: Mapping[int, str]) -> None:
+        """Turn a freshly dealt `state` into `position`, as it stood before anyone answered in this cycle."""
+
+    @abstractmethod
+    def write_position(self, state: Array, insiders: int) -> Position:
+        """The game's own fields of a position, with the secrets of the set of seats `insiders` alone."""
+
+    @abstractmethod
+    def draw_text(self, view: Position) -> str: ...
+
+    @abstractmethod
+    def draw_picture(self, view: Position) -> Array: ...
+
+    def blank_states(self, count: int) -> Array:
+        return np.zeros(count, record_type(self.state_protocol))
+
+    def deal(self, seed: int) -> Array:
+        """A new game."""
+        state = self.blank_states(1)
+        self.kernels.start(state, self.rules, np.zeros(1, np.int64), np.array([seed], np.uint64))
+        return state
+
+    def observe(self, state: Array, seat: int, asked: bool) -> dict[str, Array]:
+        seen = np.empty(self.observation_size, np.float32)
+        mask = np.empty(self.action_count, np.int8)
+        self.kernels.look(state, self.rules, seat, asked, seen, mask)
+        return {"observation": seen, "action_mask": mask}
+
+    def legal_actions(self, state: Array, seat: int, asked: bool) -> dict[str, int]:
+        if not asked:
+            return {"wait": WAIT}
+        actions = np.flatnonzero(self.observe(state, seat, asked)["action_mask"]).tolist()
+        return dict(zip(self.name_actions(state, actions), actions, strict=True))
+
+    def act(self, state: Array, action: int) -> int:
+        """Play an id from the action space, or FORFEIT, for the asked seat. Returns the next, or ILLEGAL."""
+        scratch = np.empty(self.action_count, np.int8)
+        return self.kernels.act(state, self.rules, action, scratch, np.empty(self.players))

@@ -1,0 +1,54 @@
+"""The Paper auction: sealed bids from a budget that never refills."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bidzoo.envs.adapters.makers import Makers
+from bidzoo.envs.engine.kernels import Mechanics, build_kernels
+from bidzoo.envs.engine.records import Array
+from bidzoo.envs.game import Element, Game, Position
+from bidzoo.envs.paper_auction_v0 import drawing, observation, rules
+from bidzoo.envs.paper_auction_v0 import position as position_format
+from bidzoo.envs.paper_auction_v0.options import Options
+
+
+class PaperAuction(Game[Options]):
+    name = "paper_auction"
+    version = 0
+    title = "the Paper auction"
+    options_type = Options
+    state_protocol = rules.State
+    position_fields = position_format.FIELDS
+    kernels = build_kernels(
+        title, Mechanics(rules.start, rules.legal, rules.apply, observation.observe, rules.standing)
+    )
+
+    def compile_options(self) -> Array:
+        return self.options.compile()
+
+    def describe_observation(self) -> list[Element]:
+        return observation.describe(self.options)
+
+    def count_actions(self) -> int:
+        return max(self.options.tokens) + 1
+
+    def name_actions(self, state: Array, actions: list[int]) -> list[str]:
+        return [f"bid {action}" for action in actions]
+
+    def read_position(self, state: Array, position: Mapping[str, Any], sealed: Mapping[int, str]) -> None:
+        position_format.read(state[0], self.rules[0], self.options, position)
+
+    def write_position(self, state: Array, insiders: int) -> Position:
+        return position_format.write(state[0], self.options)
+
+    def draw_text(self, view: Position) -> str:
+        return drawing.text(view)
+
+    def draw_picture(self, view: Position) -> Array:
+        return drawing.picture(view, self.options)
+
+
+_makers = Makers(PaperAuction)
+env = raw_env = _makers.env
+parallel_env = _makers.parallel_env
+batch_env = _makers.batch_env

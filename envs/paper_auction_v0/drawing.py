@@ -1,0 +1,66 @@
+"""The Paper auction as text and as a picture, drawn from an onlooker's view."""
+
+from bidzoo.envs.canvas import GOLD, INK, MUTED, PANEL, SEAT_COLOURS, Canvas
+from bidzoo.envs.engine.records import Array
+from bidzoo.envs.game import Position
+from bidzoo.envs.paper_auction_v0.options import Options
+from bidzoo.envs.seats import joined, outcome
+
+
+def _headline(view: Position) -> str:
+    standings = [(player["points"], player["tokens"]) for player in view["players"]]
+    if view["prize"] is None or "forfeit" in view:
+        return outcome(view, standings)
+    if tie := view.get("tie"):
+        return f"Prize {view['prize']}: rebid {tie['rebids']} between {joined(tie['seats'])}"
+    return f"Prize {view['prize']} is up"
+
+
+def _last_round(view: Position) -> str:
+    if not (shown := view.get("shown")):
+        return "No bids have been shown."
+    bids = ", ".join("-" if bid is None else str(bid) for bid in shown["bids"])
+    winner = shown["winner"]
+    result = "a tie" if winner is None else f"player_{winner} paid {shown['bids'][winner]}"
+    return f"Last bids, for prize {shown['prize']}: {bids}; {result}."
+
+
+def _status(view: Position, seat: int) -> str:
+    if view["prize"] is None or "forfeit" in view:
+        return ""
+    if "tie" in view and seat not in view["tie"]["seats"]:
+        return "out of the tie"
+    return "bid sealed" if any(answer["seat"] == seat for answer in view.get("answered", [])) else "to bid"
+
+
+def text(view: Position) -> str:
+    lines = [f"Paper auction. {_headline(view)}. Bag: {' '.join(map(str, view['bag'])) or 'empty'}"]
+    for seat, player in enumerate(view["players"]):
+        holdings = f"{player['points']:3} points {player['tokens']:4} tokens"
+        lines.append(f"  player_{seat} {holdings}  {_status(view, seat)}".rstrip())
+    return "\n".join([*lines, _last_round(view)])
+
+
+def picture(view: Position, options: Options) -> Array:
+    canvas = Canvas(720, 230 + 56 * options.players)
+    canvas.text(24, 32, _headline(view), size=22, width=672)
+    canvas.box(24, 62, 84, 104, GOLD if view["prize"] else PANEL)
+    canvas.text(66, 114, str(view["prize"] or ""), size=48, centred=True, width=76)
+    canvas.text(132, 72, "In the bag" if view["bag"] else "The bag is empty", size=14, colour=MUTED)
+    for index, prize in enumerate(view["bag"]):
+        left, top = 132 + 56 * (index % 10), 86 + 42 * (index // 10)
+        canvas.box(left, top, 50, 38, PANEL)
+        canvas.text(left + 25, top + 19, str(prize), size=20, centred=True, width=46)
+
+    for seat, player in enumerate(view["players"]):
+        top, colour = 186 + 56 * seat, SEAT_COLOURS[seat]
+        canvas.text(24, top + 14, f"player_{seat}", size=18, colour=colour)
+        canvas.text(24, top + 34, _status(view, seat), size=13, colour=MUTED)
+        for left, fact, most in (
+            (132, "points", sum(options.prizes)),
+            (424, "tokens", max(*options.tokens, 1)),
+        ):
+            canvas.text(left, top + 12, f"{player[fact]} {fact}", size=15, colour=INK)
+            canvas.bar(left, top + 26, 272, player[fact] / most, colour)
+    canvas.text(24, 206 + 56 * options.players, _last_round(view), size=15, width=672)
+    return canvas.pixels()

@@ -1,0 +1,71 @@
+"""What a seat sees of the Paper auction. `describe` names what `observe` writes, in the same order."""
+
+import numpy as np
+
+from bidzoo.envs.engine import sets
+from bidzoo.envs.engine.asking import clockwise
+from bidzoo.envs.engine.jit import rule
+from bidzoo.envs.engine.records import NOTHING, Array
+from bidzoo.envs.game import Element
+from bidzoo.envs.paper_auction_v0.options import Options
+from bidzoo.envs.paper_auction_v0.rules import Rules, State
+from bidzoo.envs.seats import relative_names
+
+
+def describe(options: Options) -> list[Element]:
+    stake, budget = sum(options.prizes), max(*options.tokens, 1)
+    seats = relative_names(options.players)
+    elements = [
+        Element("prize", stake),
+        Element("bag.points", stake),
+        Element("bag.prizes", len(options.prizes)),
+        Element("rebids", max(options.max_rebids, 1)),
+    ]
+    for seat in seats:
+        elements += [Element(f"{seat}.tokens", budget), Element(f"{seat}.points", stake)]
+        elements += [Element(f"{seat}.bidding")]
+    elements += [Element(f"prize.is_{value}") for value in options.values]
+    elements += [Element(f"bag.holds_{value}", options.prizes.count(value)) for value in options.values]
+    if options.history:
+        for number in range(1, len(options.prizes) + 1):
+            elements += [Element(f"sale_{number}.prize", stake)]
+            elements += [Element(f"sale_{number}.{seat}.first_bid", budget) for seat in seats]
+    return elements
+
+
+@rule
+def observe(game: State, rules: Rules, seat: int, seen: Array) -> None:
+    stake, budget = np.float32(rules.stake), np.float32(rules.most_tokens)
+    at = 4
+    for steps in range(rules.players):
+        other = clockwise(rules, seat, steps)
+        seen[at] = np.float32(game.tokens[other]) / budget
+        seen[at + 1] = np.float32(game.points[other]) / stake
+        seen[at + 2] = sets.has(game.bidders, other)
+        at += 3
+
+    if game.sold < rules.prize_count:
+        up = game.order[game.sold]
+        seen[0] = np.float32(rules.worth[up]) / stake
+        seen[at + int(up)] = 1
+        bag = seen[at + rules.kind_count :]
+        bag_points = 0
+        for place in range(game.sold + 1, rules.prize_count):
+            bag[game.order[place]] += 1
+            bag_points += rules.worth[game.order[place]]
+        if rules.kind_count < rules.prize_count:
+            for kind in range(rules.kind_count):
+                bag[kind] /= np.float32(rules.copies[kind])
+        seen[1] = np.float32(bag_points) / stake
+        seen[2] = np.float32(rules.prize_count - game.sold - 1) / np.float32(rules.prize_count)
+        seen[3] = np.float32(game.rebids) / np.float32(max(rules.max_rebids, 1))
+
+    if rules.history:
+        at += 2 * rules.kind_count
+        for place in range(game.sold):
+            if game.first_bids[place, 0] != NOTHING:  # a position may leave the past out
+                seen[at] = np.float32(rules.worth[game.order[place]]) / stake
+                for steps in range(rules.players):
+                    bid = game.first_bids[place, clockwise(rules, seat, steps)]
+                    seen[at + 1 + steps] = np.float32(bid) / budget
+            at += 1 + rules.players

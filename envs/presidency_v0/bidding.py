@@ -1,0 +1,108 @@
+"""Credits, the open auction, and Super Tuesday's blind one."""
+
+from bidzoo.envs.engine import sets
+from bidzoo.envs.engine.asking import ask, ask_at_once, first_from
+from bidzoo.envs.engine.chance import by_lot, key
+from bidzoo.envs.engine.jit import rule
+from bidzoo.envs.engine.records import NOBODY, NOTHING, Array
+from bidzoo.envs.presidency_v0.holdings import gain, row_states
+from bidzoo.envs.presidency_v0.payment import pay
+from bidzoo.envs.presidency_v0.state import BID, BLIND, LOT, PASS, Rules, State
+from bidzoo.envs.presidency_v0.trivia import trivia_credit
+
+OPENING_BID = 2  # 5 million
+BORDER_CREDIT = 2  # 5 million a bordering state
+MOST_BORDER_CREDIT = 6  # 15 million
+
+
+@rule
+def border_credit(game: State, rules: Rules, seat: int, state: int) -> int:
+    return min(BORDER_CREDIT * sets.size(game.held[seat] & rules.borders[state]), MOST_BORDER_CREDIT)
+
+
+@rule
+def credits(game: State, rules: Rules, seat: int) -> int:
+    """A seat's credits for the state that is up. A blind auction has none."""
+    if game.now.state == NOTHING:
+        return 0
+    return trivia_credit(game, seat) + border_credit(game, rules, seat, game.now.state)
+
+
+@rule
+def lowest_bid(game: State) -> int:
+    return OPENING_BID if game.now.leader == NOBODY else int(game.now.bids[game.now.leader]) + 1
+
+
+@rule
+def legal_bids(game: State, rules: Rules, seat: int, mask: Array) -> None:
+    power = game.cash[seat] + credits(game, rules, seat)
+    affordable = min(power - lowest_bid(game) + 1, rules.bid_steps)
+    bids = mask[rules.first_bid :]
+    for step in range(affordable):
+        bids[step] = 1
+    must_open = game.phase == BID and seat == game.now.initiator and game.now.leader == NOBODY
+    mask[PASS] = affordable <= 0 or not must_open
+
+
+@rule
+def ask_next_bidder(game: State, rules: Rules) -> bool:
+    """Ask clockwise from the initiator, and then from the leader. False once nobody is left to ask."""
+    game.phase = BID
+    waiting, start = sets.first(rules.players) & ~game.now.passed, game.now.initiator
+    if game.now.leader != NOBODY:
+        waiting, start = waiting & ~sets.only(game.now.leader), game.now.leader
+    if waiting:
+        ask(game, first_from(waiting, start))
+    return waiting != 0
+
+
+@rule
+def take_bid(game: State, rules: Rules) -> None:
+    action = game.choice[game.seat]
+    if action == PASS:
+        game.now.passed |= sets.only(game.seat)
+    else:
+        game.now.bids[game.seat] = lowest_bid(game) + action - rules.first_bid
+        game.now.leader = game.seat
+
+
+@rule
+def sell_state(game: State, rules: Rules) -> None:
+    """The last bidder owes the bid less the credits: to the state's owner, if another, or to the bank."""
+    winner, owner = game.now.leader, game.owner[game.now.state]
+    if winner != NOBODY:
+        game.now.winner = winner
+        game.now.credits = credits(game, rules, winner)
+        pay(
+            game,
+            rules,
+            winner,
+            NOBODY if owner == winner else owner,
+            game.now.bids[winner] - game.now.credits,
+        )
+        gain(game, rules, winner, game.now.state)
+
+
+@rule
+def open_blind_auction(game: State, rules: Rules) -> None:
+    game.phase = BLIND
+    game.now.lot = row_states(game)
+    ask_at_once(game, sets.first(rules.players), game.now.initiator)
+
+
+@rule
+def sell_row(game: State, rules: Rules) -> None:
+    """The highest blind bid pays the bank and takes the whole row. A tie goes by lot."""
+    highest = 0
+    for seat in range(rules.players):
+        if game.choice[seat] != PASS:
+            game.now.bids[seat] = OPENING_BID + game.choice[seat] - rules.first_bid
+            highest = max(highest, game.now.bids[seat])
+    if highest:
+        leaders = 0
+        for seat in range(rules.players):
+            leaders |= sets.only(seat) if game.now.bids[seat] == highest else 0
+        game.now.winner = by_lot(game.seed, key(LOT, game.turn), leaders)
+        pay(game, rules, game.now.winner, NOBODY, highest)
+        while game.row_length:
+            gain(game, rules, game.now.winner, game.row[0])

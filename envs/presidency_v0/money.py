@@ -1,0 +1,19 @@
+"""Between millions of dollars, which users see, and the engine's steps of 2.5 million."""
+
+from typing import Any
+
+from bidzoo.envs import fields
+
+STEP = 2.5
+
+
+def millions(steps: int) -> int | float:
+    """Whole where it can be, so that it prints with no trailing zero."""
+    amount = int(steps) * STEP
+    return int(amount) if amount.is_integer() else amount
+
+
+def read_amount(value: Any, field: str, low: float, high: float) -> int:
+    if not fields.is_number(value) or not low <= value <= high or value % STEP:
+        raise fields.wrong(field, f"a multiple of {STEP} from {low:,} to {high:,}", value)
+    return int(value // STEP)

@@ -1,0 +1,84 @@
+"""Cash cards: drawing them, and paying with them when no change is given."""
+
+import numpy as np
+
+from bidzoo.envs.engine import sets
+from bidzoo.envs.engine.chance import draw_weighted
+from bidzoo.envs.engine.jit import allocating_rule, rule
+from bidzoo.envs.engine.records import NOBODY, Array
+from bidzoo.envs.presidency_v0.state import Rules, State
+
+_UNREACHABLE = 1_000_000
+_BITS = 31  # totals and cards below this can be added up in the bits of an int64
+
+
+@rule
+def add_cards(game: State, rules: Rules, seat: int, card: int, count: int) -> None:
+    game.hand[seat, card] += count
+    game.cards[seat] += count
+    game.cash[seat] += count * rules.card_value[card]
+
+
+@rule
+def draw_card(game: State, rules: Rules, seat: int, name: int) -> None:
+    add_cards(game, rules, seat, draw_weighted(game.seed, name, rules.card_weight[: rules.denominations]), 1)
+
+
+@rule
+def pay(game: State, rules: Rules, payer: int, payee: int, debt: int) -> None:
+    """Hand over cards that cover the debt, or every card if they cannot. The bank is NOBODY."""
+    game.now.payer, game.now.payee = payer, payee
+    if debt > 0:
+        choose_cards(game.hand[payer], rules, min(debt, game.cash[payer]), game.now.paid)
+        for card in range(rules.denominations):
+            add_cards(game, rules, payer, card, -game.now.paid[card])
+            if payee != NOBODY:
+                add_cards(game, rules, payee, card, game.now.paid[card])
+
+
+@allocating_rule
+def choose_cards(hand: Array, rules: Rules, debt: int, chosen: Array) -> None:
+    """The smallest total that covers the debt, then the fewest cards, then the largest cards."""
+    total = smallest_cover(hand, rules, debt)
+    fewest = _fewest_cards(hand, rules, total)
+    for card in range(rules.denominations - 1, -1, -1):
+        value = rules.card_value[card]
+        count = min(hand[card], total // value)
+        while count + fewest[card, total - count * value] != fewest[card + 1, total]:
+            count -= 1
+        chosen[card] = count
+        total -= count * value
+
+
+@rule
+def smallest_cover(hand: Array, rules: Rules, debt: int) -> int:
+    """What a hand that is worth at least `debt` really pays for it."""
+    if max(debt, rules.card_value[rules.denominations - 1]) > _BITS:
+        return _smallest_large_cover(hand, rules, debt)
+    totals = 1  # the set of totals that some of the cards make
+    for card in range(rules.denominations):
+        for _ in range(min(hand[card], debt)):
+            totals |= (totals & sets.first(debt)) << int(rules.card_value[card])
+    return sets.lowest(totals & ~sets.first(debt))
+
+
+@allocating_rule
+def _smallest_large_cover(hand: Array, rules: Rules, debt: int) -> int:
+    fewest = _fewest_cards(hand, rules, debt + rules.card_value[rules.denominations - 1])
+    while fewest[rules.denominations, debt] == _UNREACHABLE:
+        debt += 1
+    return debt
+
+
+@allocating_rule
+def _fewest_cards(hand: Array, rules: Rules, most: int) -> Array:
+    """`[k, total]` is the fewest cards of the `k` lowest denominations that make exactly `total`."""
+    fewest = np.full((rules.denominations + 1, most + 1), _UNREACHABLE, np.int32)
+    fewest[0, 0] = 0
+    for card in range(rules.denominations):
+        value = rules.card_value[card]
+        for count in range(min(hand[card], most // value) + 1):
+            with_it, without = fewest[card + 1, count * value :], fewest[card]
+            for rest in range(len(with_it)):
+                with_it[rest] = min(with_it[rest], without[rest] + count)
+    return fewest

@@ -1,0 +1,87 @@
+"""The hands of a position: those that are given, and those that must be dealt to fit the bidding."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bidzoo.envs import fields
+from bidzoo.envs.engine import sets
+from bidzoo.envs.engine.jit import compiled
+from bidzoo.envs.engine.records import NOBODY, Array
+from bidzoo.envs.errors import InputError
+from bidzoo.envs.presidency_v0.bidding import OPENING_BID, credits
+from bidzoo.envs.presidency_v0.campaign import deal_hand, draw_turn_card
+from bidzoo.envs.presidency_v0.money import STEP, millions
+from bidzoo.envs.presidency_v0.options import MAX_HAND, Options
+from bidzoo.envs.presidency_v0.payment import add_cards
+from bidzoo.envs.presidency_v0.position.values import read_cards
+from bidzoo.envs.presidency_v0.state import BLIND, OVER
+
+_REDEALS = 30
+
+
+def read_hand(
+    state: Array, rules: Array, options: Options, seat: int, player: Mapping[str, Any], sealed: str
+) -> None:
+    """Needs the auction to be in place. `sealed` is the name of the seat's sealed choice, or empty."""
+    game, field = state[0], f"players[{seat}]"
+    bid, credit = int(game.now.bids[seat]), credits(game, rules[0], seat)
+    cards = player.get("cards")
+    if cards is not None:
+        cards = fields.whole(cards, f"{field}.cards", 0, MAX_HAND)
+
+    if player.get("hand") is not None:
+        counts = read_cards(player["hand"], f"{field}.hand", options)
+        if cards not in (None, sum(counts)):
+            raise InputError(f"{field}.cards is {cards}, but its hand holds {sum(counts)}.")
+        game.hand[seat, : len(counts)] = counts
+        game.cards[seat] = sum(counts)
+        game.cash[seat] = game.hand[seat] @ rules[0].card_value
+    else:
+        least = _blind_bid(sealed) if game.phase == BLIND else bid - credit
+        could_not_open = seat == game.now.initiator and sets.has(game.now.passed, seat) and not bid
+        turn_card = cards is None and seat == game.now.initiator and game.phase != OVER
+        count = options.starting_cards if cards is None else cards
+        _deal(state, rules, seat, count, bool(turn_card), int(least), bool(could_not_open))
+
+    if game.now.leader != NOBODY and bid > game.cash[seat] + credit:
+        raise InputError(
+            f"auction.bids[{seat}] is {millions(bid)}, more than the cash and credits of {field} can cover."
+        )
+
+
+def _blind_bid(name: str) -> int:
+    """Anything that is no bid counts as none here, and is refused when it is replayed."""
+    try:
+        return min(max(int(float(name.removeprefix("bid ")) / STEP), 0), MAX_HAND)
+    except (ValueError, OverflowError):
+        return 0
+
+
+@compiled("Presidency's dealer", _nrt=False)
+def _deal(
+    state: Array, compiled_rules: Array, seat: int, count: int, turn_card: bool, least: int, poor: bool
+) -> None:
+    """Deal `count` cards worth at least `least`: honestly if a few tries do it, else by trading cards up."""
+    game, rules = state[0], compiled_rules[0]
+    for attempt in range(_REDEALS):
+        deal_hand(game, rules, seat, count, attempt)
+        if turn_card:
+            draw_turn_card(game, rules)
+        if game.cash[seat] >= least:
+            break
+
+    top = rules.denominations - 1
+    top_drawn = top
+    while rules.card_weight[top_drawn] == 0:
+        top_drawn -= 1
+    for better in (top_drawn, top):
+        for card in range(better):
+            while game.hand[seat, card] and game.cash[seat] < least:
+                add_cards(game, rules, seat, card, -1)
+                add_cards(game, rules, seat, better, 1)
+
+    # An initiator who passed without opening holds less than the opening bid, if so few cards can.
+    held = game.cards[seat]
+    if poor and held * rules.card_value[0] < OPENING_BID:
+        deal_hand(game, rules, seat, 0, 0)
+        add_cards(game, rules, seat, 0, held)

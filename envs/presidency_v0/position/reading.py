@@ -1,0 +1,170 @@
+"""From a position or a view to a game of Presidency. A position that cannot arise is refused."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bidzoo.envs import fields
+from bidzoo.envs.engine import sets
+from bidzoo.envs.engine.records import NOBODY, NOTHING, Array
+from bidzoo.envs.errors import InputError
+from bidzoo.envs.presidency_v0 import campaign, holdings, trivia
+from bidzoo.envs.presidency_v0.bidding import ask_next_bidder
+from bidzoo.envs.presidency_v0.money import read_amount
+from bidzoo.envs.presidency_v0.options import Options, by_question, read_accuracy
+from bidzoo.envs.presidency_v0.position import values
+from bidzoo.envs.presidency_v0.position.hands import read_hand
+from bidzoo.envs.presidency_v0.rules import put_up
+from bidzoo.envs.presidency_v0.state import (
+    CALL,
+    DEBATE,
+    EVENTS,
+    PICK,
+    STANDARD,
+    Rules,
+    State,
+    Turn,
+)
+
+FIELDS = ("turn", "initiator", "event", "row", "players", "auction", "last_turn")
+_PLAYER = ("states", "hand", "cards", "accuracy", "confidence", "verdicts")
+_AUCTION = ("phase", "state", *values.PROCEEDINGS)
+_LAST_TURN = ("initiator", "event", "states", "answers", "winner", "credits", "payer", "payee", "paid")
+_MOST_CREDITS = 30
+
+
+def read(
+    state: Array, rules: Array, options: Options, position: Mapping[str, Any], sealed: Mapping[int, str]
+) -> None:
+    game, seats = state[0], options.players
+    listed = fields.listing(position.get("players", [{}] * seats), "players", seats, seats)
+    players = [fields.mapping(player, f"players[{seat}]", _PLAYER) for seat, player in enumerate(listed)]
+    game.turn = fields.whole(position.get("turn", 0), "turn", 0, options.max_turns)
+    initiator = position.get("initiator", (game.now.initiator + game.turn) % seats)
+    campaign.clear_turn(game.now, fields.whole(initiator, "initiator", 0, seats - 1))
+
+    game.row_length = 0
+    for seat, player in enumerate(players):
+        _read_holdings(game, rules[0], options, seat, player)
+    _read_turn(game, rules[0], options, position)
+    for seat, player in enumerate(players):
+        read_hand(state, rules, options, seat, player, sealed.get(seat, ""))
+        _read_knowledge(game, seat, player)
+    if position.get("last_turn") is not None:
+        _read_last_turn(game.last, options, position["last_turn"])
+
+
+def _read_holdings(game: State, rules: Rules, options: Options, seat: int, player: Mapping[str, Any]) -> None:
+    field = f"players[{seat}]"
+    for state in values.read_states(player.get("states", []), f"{field}.states", options):
+        if game.owner[state] != NOBODY:
+            code, owner = options.states[state], game.owner[state]
+            raise InputError(f"{field}.states names {code}, which players[{owner}] owns already.")
+        holdings.gain(game, rules, seat, state)
+    if player.get("accuracy") is not None:
+        game.accuracy[seat] = by_question(read_accuracy(player["accuracy"], f"{field}.accuracy"))
+
+
+def _read_turn(game: State, rules: Rules, options: Options, position: Mapping[str, Any]) -> None:
+    auction, picked = position.get("auction"), NOTHING
+    event = campaign.draw_event(game, rules)
+    if auction is not None:
+        auction = fields.mapping(auction, "auction", _AUCTION)
+        picked, event = values.read_state(auction.get("state"), "auction.state", options), STANDARD
+    if position.get("event") is not None:
+        event = EVENTS.index(fields.one_of(position["event"], "event", EVENTS))
+
+    decided = campaign.is_decided(game, rules)
+    if "row" in position:
+        _read_row(game, options, position["row"], decided)
+    elif not decided:
+        if picked != NOTHING and game.owner[picked] == NOBODY:
+            game.row[0], game.row_length = picked, 1
+        holdings.fill_row(game, rules)
+
+    if decided:
+        campaign.end_campaign(game)
+    else:
+        campaign.announce(game, rules, event)
+        if auction is not None:
+            _read_auction(game, rules, options, auction, picked)
+
+
+def _read_row(game: State, options: Options, given: object, decided: bool) -> None:
+    row = values.read_states(given, "row", options)
+    if not decided:
+        fields.listing(row, "row", 1, options.row_size)
+        if owned := [options.states[state] for state in row if game.owner[state] != NOBODY]:
+            raise InputError(f"row names {owned[0]}, which is owned.")
+    row = [state for state in row if game.owner[state] == NOBODY][: options.row_size]
+    game.row[: len(row)] = row
+    game.row_length = len(row)
+
+
+def _read_auction(
+    game: State, rules: Rules, options: Options, auction: Mapping[str, Any], picked: int
+) -> None:
+    now = game.now
+    if game.phase != PICK or picked not in game.offers[: game.offer_count]:
+        code, event = options.states[picked], EVENTS[now.event]
+        raise InputError(f"auction.state is {code}, which cannot be picked when the event is {event}.")
+    put_up(game, picked)
+    values.read_proceedings(now, auction, "auction", options)
+    phase = fields.one_of(auction.get("phase", "bid"), "auction.phase", ("ask", "call", "bid"))
+    asked, challenged = now.question != NOTHING, now.challenger != NOBODY
+
+    if phase != "bid" and (challenged or now.bids.any() or now.passed):
+        raise InputError(f"auction.phase is {phase}, which comes before any challenger, bids or passes.")
+    if phase == "ask":
+        if asked:
+            raise InputError("auction.phase is ask, so auction.question is not yet known.")
+        return
+    if now.event == DEBATE:
+        raise InputError(f"auction.phase is {phase}, but a debate has no calls and no bids.")
+    if (phase == "call" or challenged) and (not asked or now.binary):
+        raise InputError("A challenge needs an auction.question that is not binary.")
+
+    # With no question there is no trivia credit, which serves frontends that play without trivia.
+    if asked:
+        now.answers[now.initiator, 0] = phase == "bid" and not challenged
+    if challenged:
+        now.answers[now.challenger, 0] = True
+    if phase == "call":
+        trivia.open_calls(game, rules)
+    else:
+        _resume_bidding(game, rules)
+
+
+def _resume_bidding(game: State, rules: Rules) -> None:
+    now = game.now
+    bids = [bid for bid in now.bids.tolist() if bid]
+    if len(set(bids)) < len(bids):
+        raise InputError("auction.bids holds two equal bids, but each must raise the last.")
+    if bids:
+        now.leader = int(now.bids.argmax())
+        if sets.has(now.passed, now.leader):
+            raise InputError(f"auction.passed names seat {now.leader}, whose bid stands.")
+    if not ask_next_bidder(game, rules):
+        raise InputError("auction.passed leaves nobody to ask, so that auction is already over.")
+
+
+def _read_knowledge(game: State, seat: int, player: Mapping[str, Any]) -> None:
+    field = f"players[{seat}]"
+    values.read_answers(player.get("verdicts", []), f"{field}.verdicts", game.verdicts[seat])
+    if player.get("confidence") is not None:
+        game.confidence[seat] = fields.whole(player["confidence"], f"{field}.confidence", 0, 100)
+    elif game.phase == CALL:
+        trivia.draw_confidence(game, seat, 0)
+
+
+def _read_last_turn(turn: Turn, options: Options, given: object) -> None:
+    told, seats = fields.mapping(given, "last_turn", (*_LAST_TURN, *values.PROCEEDINGS)), options.players
+    turn.initiator = fields.whole(told.get("initiator"), "last_turn.initiator", 0, seats - 1)
+    turn.event = EVENTS.index(fields.one_of(told.get("event"), "last_turn.event", EVENTS))
+    turn.lot = sets.set_of(values.read_states(told.get("states", []), "last_turn.states", options))
+    values.read_proceedings(turn, told, "last_turn", options)
+    for seat, answers in enumerate(fields.listing(told.get("answers", []), "last_turn.answers", 0, seats)):
+        values.read_answers(answers, f"last_turn.answers[{seat}]", turn.answers[seat])
+    for role in ("winner", "payer", "payee"):
+        setattr(turn, role, fields.seat_or_nobody(told.get(role), f"last_turn.{role}", seats))
+    turn.credits = read_amount(told.get("credits", 0), "last_turn.credits", 0, _MOST_CREDITS)
+    turn.paid[: len(options.cash_cards)] = values.read_cards(told.get("paid", []), "last_turn.paid", options)

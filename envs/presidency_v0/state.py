@@ -1,0 +1,107 @@
+"""Presidency's state and compiled options.
+
+Money is counted in steps of 2.5 million. A state of the union is its place in the board's alphabetical
+order, a cash card its place among the rising denominations, and a question 2 × category + hard.
+"""
+
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from bidzoo.envs.engine.records import MAX_SEATS, Array, CommonRules, CommonState, PerSeat
+
+MAX_STATES = 51
+MAX_DENOMINATIONS = 12
+DEBATE_ROUNDS = 3
+
+EVENTS = ("standard", "october_surprise", "recount", "super_tuesday", "debate")
+STANDARD, OCTOBER_SURPRISE, RECOUNT, SUPER_TUESDAY, DEBATE = range(5)
+
+PHASES = ("pick", "ask", "call", "bid", "blind")
+PICK, ASK, CALL, BID, BLIND, OVER = range(6)
+
+CATEGORIES = ("geography", "history", "government")
+DIFFICULTIES = ("easy", "hard")
+QUESTIONS = tuple(f"{category} {difficulty}" for category in CATEGORIES for difficulty in DIFFICULTIES)
+QUESTION_COUNT = len(QUESTIONS)
+
+PASS, CHALLENGE, FIRST_PICK = range(3)
+
+# What a draw is for.
+STATE_ORDER, SKILLS, FIRST_INITIATOR, OPENING_CARD, TURN_CARD, CONSOLATION_CARD = range(6)
+EVENT, BINARY, CONFIDENCE, ANSWER, LOT = range(6, 11)
+
+StateSet = Annotated[int, np.int64]
+StateList = Annotated[Array, np.int8, MAX_STATES]
+PerDenomination = Annotated[Array, np.int32, MAX_DENOMINATIONS]
+Accuracies = Annotated[Array, np.int8, MAX_SEATS, QUESTION_COUNT]
+PerAnswer = Annotated[Array, np.int8, MAX_SEATS, DEBATE_ROUNDS]  # 1 right, 0 wrong, or NOTHING
+
+
+class Rules(CommonRules, Protocol):
+    board_size: int
+    votes: Annotated[Array, np.int32, MAX_STATES]
+    borders: Annotated[Array, np.int64, MAX_STATES]  # sets of states
+    majority: int
+    denominations: int
+    card_value: PerDenomination
+    card_weight: PerDenomination
+    starting_cards: int
+    event_weight: Annotated[Array, np.int32, len(EVENTS)]
+    accuracy: Accuracies  # NOTHING where it is dealt
+    binary_percent: int
+    row_size: int
+    max_turns: int
+    bid_steps: int
+    first_ask: int  # action ids
+    first_bid: int
+
+
+class Turn(Protocol):
+    """What the whole table has seen of one turn."""
+
+    lot: StateSet
+    initiator: int
+    event: int
+    state: int  # the one that was picked, or NOTHING
+    question: int
+    binary: int  # 1, 0, or NOTHING before it is drawn
+    answers: PerAnswer
+    callers: int  # a set of seats
+    challenger: int
+    bids: PerSeat  # each seat's highest, or 0
+    leader: int
+    passed: int  # a set of seats
+    winner: int
+    credits: int  # the winner's
+    payer: int
+    payee: int  # NOBODY is the bank
+    paid: PerDenomination
+
+
+class State(CommonState, Protocol):
+    turn: int  # how many are finished
+    phase: int
+    now: Turn
+    last: Turn  # its event is NOTHING before the first turn ends
+
+    unowned: StateSet
+    held: Annotated[Array, np.int64, MAX_SEATS]  # sets of states
+    bordered: Annotated[Array, np.int64, MAX_SEATS]  # the states next to those held
+    votes: PerSeat
+    owner: StateList
+    gains: int
+    gained_at: Annotated[Array, np.int16, MAX_STATES]  # the count of gains when the owner gained it
+    order: StateList
+    row: StateList
+    row_length: int
+    offers: StateList
+    offer_count: int
+
+    hand: Annotated[Array, np.int32, MAX_SEATS, MAX_DENOMINATIONS]  # how many of each card
+    cash: PerSeat
+    cards: PerSeat
+
+    accuracy: Accuracies
+    confidence: PerSeat
+    verdicts: PerAnswer  # on people's real answers this turn; they replace the draw
