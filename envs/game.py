@@ -2,6 +2,8 @@
 
 import dataclasses
 import functools
+import json
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -43,6 +45,13 @@ class CommonOptions:
     def as_json(self) -> dict[str, Any]:
         """Every option, as plain JSON that `read` accepts."""
         return {field.name: _plain(getattr(self, field.name)) for field in dataclasses.fields(self)}
+
+    def as_flags(self) -> list[str]:
+        """The options that are not at their defaults, each as a shell word for `--rule`."""
+        usual = type(self)(players=self.players).as_json() | {"players": type(self)().players}
+        changed = {name: value for name, value in self.as_json().items() if value != usual[name]}
+        compact = functools.partial(json.dumps, separators=(",", ":"))
+        return [shlex.quote(f"{name}={compact(value)}") for name, value in changed.items()]
 
 
 def _plain(value: Any) -> Any:

@@ -1,0 +1,110 @@
+"""What every agent is: a function from what a seat sees to probabilities over its actions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bidzoo.envs import Game, InputError
+from bidzoo.envs.engine.jit import compiled
+from bidzoo.envs.engine.records import Array
+
+
+class BadPolicyError(InputError):
+    """An agent answered with something other than probabilities over its legal actions."""
+
+
+class Agent(ABC):
+    """Plays one game under one set of rules, from any seat."""
+
+    def __init__(self, game: Game[Any], name: str) -> None:
+        self.game = game
+        self.name = name
+
+    @abstractmethod
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        """One row for each observation. Each sums to 1, and is 0 wherever its mask is."""
+
+    def act(self, observation: Mapping[str, Array], rng: np.random.Generator | None = None) -> int:
+        """Sample an action id for one observation, as `env.observe` gives it."""
+        if not isinstance(observation, Mapping) or not {"observation", "action_mask"} <= observation.keys():
+            raise InputError("act needs a mapping with an observation and an action_mask.")
+        seen, mask = (
+            np.asarray(observation["observation"])[None],
+            np.asarray(observation["action_mask"])[None],
+        )
+        return int(self.sample(seen, mask, np.random.default_rng(rng))[0])
+
+    def sample(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
+        """Sample an action id for each observation of a batch."""
+        return draw_actions(self.probabilities(observations, masks), rng.random(len(masks)))
+
+    def _check_shapes(self, observations: Array, masks: Array) -> None:
+        sizes = self.game.observation_size, self.game.action_count
+        if (np.shape(observations), np.shape(masks)) != tuple((len(masks), size) for size in sizes):
+            raise InputError(
+                f"{self.name} needs batches of {sizes[0]} observed values and {sizes[1]} mask entries, "
+                f"not shapes {np.shape(observations)} and {np.shape(masks)}."
+            )
+
+
+class RandomAgent(Agent):
+    """Chooses evenly among the legal actions."""
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        self._check_shapes(observations, masks)
+        legal = np.asarray(masks, np.float32)
+        chances: Array = legal / np.einsum("ij->i", legal)[:, None]
+        return chances
+
+
+def draw_actions(probabilities: Array, uniforms: Array) -> Array:
+    """One action a row, chosen by that row's number in [0, 1). Never an action of probability 0."""
+    if len(probabilities) != len(uniforms):
+        raise InputError(f"{len(probabilities)} rows of probabilities cannot decide {len(uniforms)} actions.")
+    return _draw(np.ascontiguousarray(probabilities, np.float32), np.ascontiguousarray(uniforms, np.float64))
+
+
+@compiled("the sampler")
+def _draw(probabilities: Array, uniforms: Array) -> Array:
+    actions = np.zeros(len(uniforms), np.int64)
+    for row, ticket in enumerate(uniforms):
+        for action in range(probabilities.shape[1]):
+            if probabilities[row, action] > 0:
+                actions[row] = action  # the last one stands if rounding leaves the sum short of the ticket
+                ticket -= probabilities[row, action]
+                if ticket < 0:
+                    break
+    return actions
+
+
+def are_distributions(answer: Array, masks: Array) -> Array:
+    """Whether each row of an answer of the right shape is a distribution over its legal actions."""
+    return _are_distributions(np.ascontiguousarray(answer, np.float32), np.ascontiguousarray(masks, np.int8))
+
+
+@compiled("the sampler")
+def _are_distributions(answer: Array, masks: Array) -> Array:
+    sound = np.empty(len(answer), np.bool_)
+    for row in range(len(answer)):
+        total, stray = 0.0, False
+        for action in range(answer.shape[1]):
+            chance = answer[row, action]
+            total += chance
+            stray |= (chance < 0) | ((chance != 0) & (masks[row, action] == 0))
+        sound[row] = not stray and abs(total - 1) < 1e-3
+    return sound
+
+
+def checked(name: str, answer: object, masks: Array) -> Array:
+    """An answer from code or a file that is not ours, once it is known to be probabilities."""
+    try:
+        chances = np.asarray(answer, np.float32)
+    except (TypeError, ValueError):
+        raise BadPolicyError(f"The agent {name} answered with something other than numbers.") from None
+    if chances.shape != np.shape(masks):
+        raise BadPolicyError(f"The agent {name} answered with shape {chances.shape}, not {np.shape(masks)}.")
+    if not are_distributions(chances, masks).all():
+        raise BadPolicyError(f"The agent {name} did not answer with probabilities over its legal actions.")
+    return chances

@@ -1,0 +1,37 @@
+"""Reads a batch of observations by name, in the game's own units."""
+
+from typing import Any
+
+import numpy as np
+
+from bidzoo.envs import Game
+from bidzoo.envs.engine.records import Array
+from bidzoo.envs.seats import relative_names
+
+
+class Layout:
+    """Where each fact lies in one game's observations, and its scale."""
+
+    def __init__(self, game: Game[Any]) -> None:
+        self.columns = {element.name: (index, element.scale) for index, element in enumerate(game.elements)}
+        self.rivals = relative_names(game.players)[1:]
+
+
+class Facts:
+    """`facts["me.tokens"]` is a vector with one entry for each observation."""
+
+    def __init__(self, layout: Layout, observations: Array, rows: Array | slice = slice(None)) -> None:
+        self._layout, self._observations, self._rows = layout, observations, rows
+        self._known: dict[str, Array] = {}
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._known:
+            column, scale = self._layout.columns[name]
+            values = self._observations[:, column][self._rows]
+            # Every fact is a whole number or a half, so rounding undoes the scaling exactly.
+            self._known[name] = np.rint(values * np.float32(2 * scale)) / 2 if scale != 1 else values
+        return self._known[name]
+
+    def rivals(self, pattern: str) -> Array:
+        """One fact for each rival, rivals × observations: `rivals("{}.tokens")`."""
+        return np.array([self[pattern.format(rival)] for rival in self._layout.rivals])

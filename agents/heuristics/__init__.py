@@ -1,0 +1,24 @@
+"""Rules of thumb for each game, tuned by `benchmarks/tune.py`."""
+
+from typing import NamedTuple
+
+from bidzoo.agents.heuristics import paper_auction, presidency
+from bidzoo.agents.heuristics.base import Heuristic
+
+
+class Roster(NamedTuple):
+    players: dict[str, type[Heuristic]]
+    expert: str
+    """The strongest, which `expert` stands for."""
+    held_out: tuple[str, ...]
+    """Never met in training, so results against them show how an agent does against strangers."""
+
+
+ROSTERS = {
+    game: Roster(
+        {player.label: player for player in module.PLAYERS},
+        module.EXPERT.label,
+        tuple(player.label for player in module.HELD_OUT),
+    )
+    for game, module in (("paper_auction", paper_auction), ("presidency", presidency))
+}

@@ -1,0 +1,155 @@
+"""How a heuristic Presidency player turns its valuation of a state into picks, questions, calls and bids."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from bidzoo.agents.facts import Facts
+from bidzoo.agents.heuristics.base import Heuristic, Parameter
+from bidzoo.envs.engine.records import Array
+from bidzoo.envs.presidency_v0 import Presidency, trivia
+from bidzoo.envs.presidency_v0.money import STEP
+from bidzoo.envs.presidency_v0.state import CHALLENGE, FIRST_PICK, PASS, PHASES, QUESTIONS
+
+
+class Lot(NamedTuple):
+    """A state that is up or on offer."""
+
+    votes: Array
+    unowned_neighbours: Array
+    my_credit: Array
+    rival_credit: Array
+    """The largest border credit among the rivals."""
+    taken: Array
+    """1 where a rival owns it."""
+
+
+def habits(
+    worth_pull: float, credit_pull: float, rival_push: float, sale_bonus: float, nerve: float, blind: float
+) -> dict[str, Parameter]:
+    """The parameters that every campaigner has."""
+    return {
+        "worth_pull": Parameter(worth_pull, -0.6, 0.6),  # how much a pick favours dear states,
+        "credit_pull": Parameter(credit_pull, 0, 2),  # its own border credit,
+        "rival_push": Parameter(rival_push, -1, 2),  # and avoids a rival's
+        "sale_bonus": Parameter(sale_bonus, -4, 20),  # what it is worth that its auction takes place at all
+        "nerve": Parameter(nerve, 0.1, 2),  # the share of a challenge's credit that it expects to use
+        "blind": Parameter(blind, 0.4, 1.2),  # the share of its limit that it bids blind
+    }
+
+
+class Campaigner(Heuristic):
+    """A subclass says what a state is worth, and has the parameters of `habits` besides its own."""
+
+    game: Presidency
+
+    @abstractmethod
+    def worth(self, facts: Facts, lot: Lot) -> Array:
+        """The most cash that it would pay."""
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        self._check_shapes(observations, masks)
+        observations, masks = np.asarray(observations), np.asarray(masks)
+        everyone, actions = Facts(self.layout, observations), np.zeros(len(masks), np.intp)
+        for phase, decide in zip(PHASES, (self.pick, self.ask, self.call, self.bid, self.blind), strict=True):
+            if len(rows := np.flatnonzero(everyone[f"phase.{phase}"])):
+                actions[rows] = decide(Facts(self.layout, observations, rows))
+        rows = np.arange(len(masks))
+        # It may have to open when it would rather pass, or wait when it is not asked.
+        forbidden = masks[rows, actions] == 0
+        actions[forbidden] = masks[forbidden].argmax(axis=1)
+        chances = np.zeros(masks.shape, np.float32)
+        chances[rows, actions] = 1
+        return chances
+
+    def pick(self, facts: Facts) -> Array:
+        """The offer on which its credits give it the best edge."""
+        appeal = []
+        for index in range(self.game.options.most_offers):
+            offer = f"offer_{index}"
+            lot = Lot(
+                facts[f"{offer}.votes"],
+                facts[f"{offer}.unowned_neighbours"],
+                facts[f"{offer}.me.border_credit"],
+                facts.rivals(offer + ".{}.border_credit").max(axis=0),
+                1 - facts[f"{offer}.unowned"],
+            )
+            edge = (
+                self.settings["credit_pull"] * lot.my_credit - self.settings["rival_push"] * lot.rival_credit
+            )
+            rich_prize = self.settings["worth_pull"] * self.worth(facts, lot)
+            appeal.append(
+                np.where(
+                    lot.votes > 0, np.where(facts["event.debate"], lot.votes, edge + rich_prize), -np.inf
+                )
+            )
+        picks: Array = FIRST_PICK + np.argmax(appeal, axis=0)
+        return picks
+
+    def ask(self, facts: Facts) -> Array:
+        """The question with the best expected credit; in a debate, the category where it leads most."""
+        appeal = []
+        for index, question in enumerate(QUESTIONS):
+            accuracy, hard = "{}.accuracy." + question.replace(" ", "."), trivia.difficulty(index)
+            mine = facts[accuracy.format("me")]
+            in_debate = mine - facts.rivals(accuracy).mean(axis=0) if hard else -np.inf
+            in_auction = mine * (trivia.CREDIT[hard] * STEP + self.settings["sale_bonus"])
+            appeal.append(np.where(facts["event.debate"], in_debate, in_auction))
+        asks: Array = self.game.options.first_ask + np.argmax(appeal, axis=0)
+        return asks
+
+    def call(self, facts: Facts) -> Array:
+        """Challenge when the credit, weighted by its confidence, outweighs the penalty that it could pay."""
+        hard = facts["question.hard"].astype(np.intp)
+        gain = np.take(trivia.CREDIT, hard) * STEP * self.settings["nerve"]
+        loss = np.minimum(np.take(trivia.PENALTY, hard) * STEP, facts["me.cash"])
+        confidence = facts["me.confidence"]
+        return np.where(confidence * gain > (100 - confidence) * loss, CHALLENGE, PASS)
+
+    def bid(self, facts: Facts) -> Array:
+        """Stay in while the cards that it would hand over are worth no more than the state."""
+        limit = self.limit(facts)
+        cost = facts["lowest_bid.owed"] + facts["lowest_bid.change_lost"]
+        credit = facts["me.power"] - facts["me.cash"]
+        # Credits and change that would be lost anyway make a higher bid free.
+        return self._bid_action(facts, np.maximum(cost, self.opening(limit)) + credit, cost <= limit)
+
+    def opening(self, limit: Array) -> Array | float:
+        """The least cash that it puts into a bid."""
+        return 0.0
+
+    def blind(self, facts: Facts) -> Array:
+        amount = self.settings["blind"] * self.limit(facts)
+        return self._bid_action(facts, amount, amount >= facts["lowest_bid"])
+
+    def limit(self, facts: Facts) -> Array:
+        """What the lot is worth, or everything if it decides the game."""
+        lot = Lot(
+            facts["lot.votes"],
+            facts["lot.unowned_neighbours"],
+            facts["me.border_credit"],
+            facts.rivals("{}.border_credit").max(axis=0),
+            facts.rivals("{}.owns_lot").max(axis=0) + facts["me.owns_lot"],
+        )
+        most_votes = np.maximum(facts["me.votes"], facts.rivals("{}.votes").max(axis=0))
+        decisive = (most_votes + lot.votes >= self.game.options.majority) | (facts["turns_left"] == 1)
+        decisive |= (lot.taken == 0) & (lot.votes == facts["unowned.votes"])
+        return np.where(decisive, facts["me.cash"], self.worth(facts, lot))
+
+    def pace(self, facts: Facts) -> Array:
+        """Cash a vote that would use up its money, present and expected, on its share of the votes left."""
+        options = self.game.options
+        weights = options.cash_cards
+        mean_card = sum(value * weight for value, weight in weights.items()) / sum(weights.values())
+        turns = np.minimum(facts["turns_left"], 1.5 * facts["unowned.states"])
+        income = self.settings["income"] * mean_card * turns / options.players
+        for_sale = facts["unowned.votes"] * turns / np.maximum(1.5 * facts["unowned.states"], 1)
+        pace: Array = (facts["me.cash"] + income) * options.players / np.maximum(for_sale, 1)
+        return pace
+
+    def _bid_action(self, facts: Facts, amount: Array, willing: Array) -> Array:
+        options = self.game.options
+        step = (np.minimum(amount, facts["me.power"]) - facts["lowest_bid"]) // STEP
+        bid = options.first_bid + np.clip(step, 0, options.bid_steps - 1)
+        return np.where(willing & (facts["me.power"] >= facts["lowest_bid"]), bid, PASS)

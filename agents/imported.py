@@ -1,0 +1,59 @@
+"""Agents from users' own Python code, named as `module:attribute`."""
+
+import importlib
+import inspect
+import os
+import sys
+from typing import Any
+
+from bidzoo.agents.base import Agent, checked
+from bidzoo.envs import Game, InputError
+from bidzoo.envs.engine.records import Array
+from bidzoo.envs.errors import unknown
+
+
+class ImportedAgent(Agent):
+    """The attribute is an object with `probabilities`, a class or function that makes one (from the
+    game, if it takes an argument), or a function of `(observations, masks)`."""
+
+    def __init__(self, game: Game[Any], spec: str) -> None:
+        super().__init__(game, spec)
+        found = _find(spec)
+        if inspect.isclass(found) or inspect.isroutine(found):
+            for arguments in ((game, spec), (game,), ()) if inspect.isclass(found) else ((game,), ()):
+                if _accepts(found, arguments):
+                    found = found(*arguments)
+                    break
+        self._answer: Any = getattr(found, "probabilities", found)
+        if inspect.isclass(found) or not _accepts(self._answer, ("observations", "masks")):
+            raise InputError(f"{spec} is not an agent, since it has no probabilities(observations, masks).")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.game, self.name)
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        self._check_shapes(observations, masks)
+        return checked(self.name, self._answer(observations, masks.copy()), masks)
+
+
+def _accepts(function: Any, arguments: tuple[Any, ...]) -> bool:
+    try:
+        inspect.signature(function).bind(*arguments)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _find(spec: str) -> Any:
+    module_name, _, attribute = spec.partition(":")
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())  # as `python` has it, and a console script does not
+    try:
+        module = importlib.import_module(module_name)
+    except Exception as error:
+        raise InputError(f"The module {module_name} cannot be imported: {error!r}.") from error
+    if not hasattr(module, attribute):
+        raise unknown(
+            f"attribute of {module_name}", attribute, [name for name in dir(module) if name[0] != "_"]
+        )
+    return getattr(module, attribute)

@@ -1,0 +1,85 @@
+"""From a name, a file or `module:attribute` to an agent."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from bidzoo.agents import champions
+from bidzoo.agents.base import Agent, RandomAgent
+from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.imported import ImportedAgent
+from bidzoo.agents.pedigree import check_pedigree, pedigree
+from bidzoo.envs import Game, InputError, fields, make_game
+from bidzoo.envs.errors import unknown
+
+AgentSpec = str | os.PathLike[str] | Agent
+
+
+def load(spec: AgentSpec, game: str, /, **rules: Any) -> Agent:
+    """An agent for `game` under `rules`.
+
+    Args:
+        spec: A built-in name such as "champion", "expert" or "random"; an .onnx or .npz file, or the
+            run folder that holds one; or "module:attribute".
+        game: "paper_auction" or "presidency".
+        rules: The game's options. A file that was made for other rules is refused.
+    """
+    return load_for(spec, make_game(game, **rules))
+
+
+def load_for(spec: AgentSpec, game: Game[Any]) -> Agent:
+    """`load`, for a game that is already made."""
+    if isinstance(spec, Agent):
+        check_pedigree(pedigree(spec.game), game, spec.name)
+        return spec
+    if not isinstance(spec, str | os.PathLike):
+        raise fields.wrong("An agent", "a name, a path or an Agent", spec)
+    name = os.fspath(spec)
+    if isinstance(spec, str) and name in built_in(game.name):
+        return _load_built_in(name, game)
+    if re.fullmatch(r"\w+(\.\w+)*:\w+", name):
+        return ImportedAgent(game, name)
+    if Path(name).suffix or os.sep in name or os.path.exists(name):
+        return _load_file(Path(name), game)
+    raise unknown(f"{game.name} agent", name, built_in(game.name))
+
+
+def built_in(game: str) -> dict[str, str]:
+    """Each built-in agent of a game, with a line on how it plays."""
+    roster = ROSTERS[game]
+    names = {"random": "Chooses evenly among the legal actions"}
+    names |= {name: str(player.__doc__).rstrip(".") for name, player in roster.players.items()}
+    names["expert"] = f"The strongest heuristic: {roster.expert}"
+    if game == "paper_auction":
+        names["optimal"] = "The exact equilibrium, for two players"
+    return names | champions.LEVELS
+
+
+def _load_built_in(name: str, game: Game[Any]) -> Agent:
+    if name == "random":
+        return RandomAgent(game, name)
+    if name in champions.LEVELS:
+        return champions.load_level(name, game)
+    if name == "optimal":
+        from bidzoo.agents.strategy import optimal
+
+        return optimal(game)
+    roster = ROSTERS[game.name]
+    agent = roster.players[roster.expert if name == "expert" else name](game)
+    agent.name = name
+    return agent
+
+
+def _load_file(path: Path, game: Game[Any]) -> Agent:
+    if path.suffix.lower() == ".npz":
+        from bidzoo.agents.strategy import load_strategy
+
+        return load_strategy(path, game)
+    if path.suffix.lower() in (".zip", ".pkl", ".pt", ".pth"):
+        raise InputError(
+            f"{path} would have to be unpickled, which runs its code; agents travel as ONNX files."
+        )
+    from bidzoo.agents.onnx_agent import OnnxAgent  # here, because onnxruntime is slow to import
+
+    return OnnxAgent.open(game, path / "agent.onnx" if os.path.isdir(path) else path)
