@@ -2,9 +2,13 @@
 
 import codecs
 import os
+import tomllib
 from pathlib import Path
+from typing import Any
 
 from bidzoo.envs import InputError
+
+MAX_TOML_BYTES = 2**20
 
 
 def read_limited(path: Path, limit: int, kind: str) -> bytes:
@@ -49,3 +53,12 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def read_toml(path: Path, kind: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, MAX_TOML_BYTES, kind))
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The {kind} {path} is not valid TOML: {error}.") from None
