@@ -1,0 +1,67 @@
+"""Answer for agents over HTTP: POST /v1/act takes a view and returns an action. With no arguments, it
+serves the shipped agents of both games."""
+
+import argparse
+import sys
+
+from bidzoo.cli import common
+from bidzoo.envs import GAMES, InputError
+from bidzoo.play.server import running
+from bidzoo.play.server.answering import warm_up
+from bidzoo.play.server.app import create_app
+from bidzoo.play.server.guard import is_loopback
+from bidzoo.play.server.roster import Roster
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", nargs="?", help=f"serve only {' or '.join(GAMES)}")
+    parser.add_argument(
+        "agents",
+        metavar="AGENT",
+        nargs="*",
+        help="serve only these: a built-in name, a file or NAME=SPEC, made for the rules of --rule",
+    )
+    common.add_rules(parser)
+    add_address(parser, 8000)
+    parser.add_argument(
+        "--allow-origin",
+        action="append",
+        default=[],
+        metavar="ORIGIN",
+        help="let pages from here call the server, such as http://localhost:5173, or * for any; repeatable",
+    )
+
+
+def add_address(parser: argparse.ArgumentParser, default_port: int) -> None:
+    parser.add_argument(
+        "--host", default=running.LOOPBACK, help="the address to listen on (default: this machine only)"
+    )
+    parser.add_argument(
+        "--port",
+        type=common.whole_argument(0, 65_535),
+        default=default_port,
+        help="0 takes any free port (default: %(default)s)",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    roster = _roster(args)
+    app = create_app(roster, args.host, args.allow_origin)
+    with running.listen(args.host, args.port) as listener:
+        warm_up(roster)
+        url = running.url_of(listener)
+        print(f"Answering at {url}/v1/act; try it at {url}/docs. Ctrl-C stops.", flush=True)
+        if not is_loopback(args.host):
+            print(f"Anyone who can reach {args.host} can call it: there is no password.", file=sys.stderr)
+        running.run(app, listener)
+
+
+def _roster(args: argparse.Namespace) -> Roster:
+    if args.agents:
+        roster, game = Roster(), common.game_from(args)
+        for entry in args.agents:
+            roster.add(entry, game)
+        return roster
+    if args.rule:
+        raise InputError("--rule gives the rules of the agents that you name; a request carries its own.")
+    return Roster.shipped([args.game] if args.game else list(GAMES))

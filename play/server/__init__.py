@@ -1,0 +1,1 @@
+"""Agents over HTTP, and the guard and start-up that every server of ours shares."""

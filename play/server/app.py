@@ -1,0 +1,61 @@
+"""The HTTP interface of `bidzoo serve`."""
+
+import importlib.metadata
+from collections.abc import Collection
+from typing import Annotated, Any
+
+from fastapi import Body, FastAPI, HTTPException
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+from bidzoo.agents.base import BadPolicyError
+from bidzoo.play.server.answering import answer
+from bidzoo.play.server.guard import MAX_BODY_BYTES, protect
+from bidzoo.play.server.messages import EXAMPLES, ActReply, ActRequest, Offer, Refusal
+from bidzoo.play.server.roster import Roster
+from bidzoo.play.server.running import LOOPBACK
+
+_REFUSALS = {
+    400: "The body is not JSON, or is nested too deeply",
+    403: "The caller's origin or host name is not allowed",
+    408: "The body came too slowly",
+    413: f"The body is over {MAX_BODY_BYTES:,} bytes",
+    422: "A field is wrong, or the view cannot arise",
+}
+
+
+def create_app(roster: Roster, host: str = LOOPBACK, origins: Collection[str] = ()) -> FastAPI:
+    """An app that will listen on `host`, and that pages from `origins` may call."""
+    app = FastAPIOffline(
+        title="bidzoo",
+        summary="Send what one seat knows, and get its action. Nothing is kept between requests.",
+        version=importlib.metadata.version("bidzoo"),
+        redoc_url=None,
+        swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "docExpansion": "full"},
+    )
+    protect(app, host, origins)
+
+    # An answer takes less time than handing it to a thread would, so it runs in the event loop.
+    @app.post(
+        "/v1/act",
+        operation_id="act",
+        response_model_exclude_unset=True,
+        responses={status: {"model": Refusal, "description": cause} for status, cause in _REFUSALS.items()},
+    )
+    async def act(request: Annotated[ActRequest, Body(openapi_examples=EXAMPLES)]) -> ActReply:
+        """Ask an agent for one action."""
+        try:
+            return answer(roster, request)
+        except BadPolicyError as error:  # the fault of an agent that the host added, not of the request
+            raise HTTPException(502, str(error)) from None
+
+    @app.get("/v1/agents", operation_id="agents", response_model=list[Offer])
+    async def agents() -> list[dict[str, Any]]:
+        """The agents that were loaded at start-up, in order of preference."""
+        return roster.listing()
+
+    @app.get("/", include_in_schema=False)
+    async def home() -> RedirectResponse:
+        return RedirectResponse("docs")
+
+    return app

@@ -1,0 +1,116 @@
+"""The agents that a server offers. A request picks one by name, and no name reaches a loader."""
+
+import functools
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bidzoo.agents import Agent, champions, load_for
+from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.loading import built_in
+from bidzoo.agents.pedigree import pedigree
+from bidzoo.envs import GAMES, Game, InputError, fields, make_game
+from bidzoo.envs.engine.records import MAX_SEATS
+
+MAX_RULE_SETS = 64
+
+
+class RuleSet(NamedTuple):
+    game: Game[Any]
+    agents: dict[str, Agent]
+    """Those that have played under these rules so far."""
+
+
+class Roster:
+    """A trained agent is loaded at start-up and plays its own rules alone. A heuristic plays any."""
+
+    def __init__(self) -> None:
+        # By game and name, in order of preference. A heuristic has no entries.
+        self._offered: dict[str, dict[str, list[Agent]]] = defaultdict(dict)
+        self._rule_set = functools.lru_cache(MAX_RULE_SETS)(self._compile)
+
+    @classmethod
+    def shipped(cls, games: Sequence[str] = tuple(GAMES)) -> "Roster":
+        """Every built-in agent but `optimal`, which may have to solve a game to answer."""
+        roster = cls()
+        for game in map(make_game, games):
+            for name in (*champions.LEVELS, *_heuristics(game)):
+                roster.add(name, game)
+        return roster
+
+    def add(self, entry: str, game: Game[Any]) -> None:
+        """Offer a built-in agent, or `[NAME=]SPEC` under the rules of `game`."""
+        named = re.fullmatch(r"([\w.-]+)=(.+)", entry)
+        name, spec = named.groups() if named else (_name_for(entry, game), entry)
+        if name.lower() in map(str.lower, self._offered[game.name]):
+            raise InputError(f"Two agents are called {name!r}; name them with NAME=SPEC.")
+        agents = []
+        if name != spec or spec not in _heuristics(game):
+            tables = [type(game)(players=players) for players in range(2, MAX_SEATS + 1)]
+            shipped = [table for table in tables if spec in champions.LEVELS and _ships(spec, table)]
+            agents = [load_for(spec, table) for table in shipped or [game]]
+        for agent in agents:
+            agent.name = name  # messages go to callers, who have no business with our paths
+        self._offered[game.name][name] = agents
+
+    def rule_set(self, game: str, rules: Mapping[str, Any]) -> RuleSet:
+        return self._rule_set(fields.one_of(game, "game", self._offered), json.dumps(rules, sort_keys=True))
+
+    def agent(self, rule_set: RuleSet, name: str | None) -> Agent:
+        """The agent called `name`, or else the first that plays these rules."""
+        game, made = rule_set
+        offered = self._offered[game.name]
+        key = "" if name is None else fields.one_of(name, "agent", offered)
+        if key not in made:
+            made[key] = self._first_to_play(game, [key] if key else list(offered))
+        return made[key]
+
+    def listing(self) -> list[dict[str, Any]]:
+        """Each agent, with the rules that it plays as they differ from the usual; null means any."""
+        return [
+            {"game": game, "agent": name, "rules": [_unusual(agent.game) for agent in agents] or None}
+            for game, offered in self._offered.items()
+            for name, agents in offered.items()
+        ]
+
+    def _compile(self, game: str, rules: str) -> RuleSet:
+        return RuleSet(make_game(game, **json.loads(rules)), {})
+
+    def _first_to_play(self, game: Game[Any], names: list[str]) -> Agent:
+        offered = self._offered[game.name]
+        for name in names:
+            if not offered[name]:
+                return load_for(name, game)
+            for agent in offered[name]:
+                if pedigree(agent.game) == pedigree(game):
+                    return agent
+        plays = " or ".join(json.dumps(_unusual(agent.game)) for agent in offered[names[0]])
+        instead = next((f"; {name!r} plays any" for name in offered if not offered[name]), "")
+        raise InputError(
+            f"The agent {names[0]!r} plays only the rules {plays}, not {json.dumps(_unusual(game))}{instead}."
+        )
+
+
+def _ships(level: str, game: Game[Any]) -> bool:
+    return champions.shipped_file(level, game) is not None
+
+
+def _heuristics(game: Game[Any]) -> list[str]:
+    return ["expert", *ROSTERS[game.name].players, "random"]
+
+
+def _name_for(spec: str, game: Game[Any]) -> str:
+    """A file goes by its name, and a run's `agent.onnx` by its folder's."""
+    if spec in built_in(game.name):
+        return spec
+    path = Path(spec).resolve()
+    return path.parent.name if path.stem == "agent" else path.stem.rpartition(":")[2]
+
+
+def _unusual(game: Game[Any]) -> dict[str, Any]:
+    usual = pedigree(type(game)(players=game.players))["rules"]
+    rules = pedigree(game)["rules"]
+    return {name: value for name, value in rules.items() if name == "players" or value != usual[name]}

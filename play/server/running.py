@@ -1,0 +1,72 @@
+"""Starting and stopping a server."""
+
+import contextlib
+import errno
+import os
+import socket
+import threading
+from collections.abc import Iterator
+
+import uvicorn
+from fastapi import FastAPI
+
+from bidzoo.envs import InputError
+from bidzoo.envs.errors import shown
+
+LOOPBACK = "127.0.0.1"
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Claim an address; port 0 is any free one. Callers queue from now on, until `run` answers them."""
+    try:
+        family, kind, protocol, _, address = socket.getaddrinfo(host, port, proto=socket.IPPROTO_TCP)[0]
+        bound = socket.create_server(address, family=family)
+    except (socket.gaierror, UnicodeError):
+        raise InputError(f"The host {shown(host)} is not a known name or address.") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"Port {port} is in use; choose another with --port, or 0 for any.") from None
+        raise InputError(f"Cannot listen on {host} port {port}: {os.strerror(error.errno or 0)}.") from None
+    # asyncio sets TCP_NODELAY only on sockets that name their protocol. Without it, replies wait 40 ms.
+    return socket.socket(family, kind, protocol, bound.detach())
+
+
+def url_of(listener: socket.socket) -> str:
+    """Where a browser on this machine finds it."""
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
+    """Serve until Ctrl-C."""
+    with listener, contextlib.suppress(KeyboardInterrupt):
+        _server(app).run([listener])
+
+
+@contextlib.contextmanager
+def in_background(app: FastAPI) -> Iterator[str]:
+    """Serve on a free loopback port from another thread. Gives the URL."""
+    with listen(LOOPBACK, 0) as listener:
+        server, url = _server(app), url_of(listener)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def _server(app: FastAPI) -> uvicorn.Server:
+    return uvicorn.Server(
+        uvicorn.Config(
+            app,
+            http="h11",  # httptools is faster, but puts no limit on the size of headers
+            ws="none",
+            proxy_headers=False,
+            log_level="warning",
+            access_log=False,
+            timeout_graceful_shutdown=2,
+        )
+    )
