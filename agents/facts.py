@@ -1,5 +1,6 @@
 """Reads a batch of observations by name, in the game's own units."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,25 @@ class Layout:
 class Facts:
     """`facts["me.tokens"]` is a vector with one entry for each observation."""
 
-    def __init__(self, layout: Layout, observations: Array, rows: Array | slice = slice(None)) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        observations: Array,
+        settings: Mapping[str, float | Array] | None = None,
+        rows: Array | slice = slice(None),
+    ) -> None:
         self._layout, self._observations, self._rows = layout, observations, rows
+        self._settings = settings or {}
         self._known: dict[str, Array] = {}
+
+    def only(self, rows: Array) -> "Facts":
+        """The facts of some rows of the whole batch."""
+        return Facts(self._layout, self._observations, self._settings, rows)
+
+    def setting(self, name: str) -> Array:
+        """A parameter of the player: one value, or one for each observation."""
+        value = np.asarray(self._settings[name], np.float32)
+        return value[self._rows] if value.ndim else value
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._known:

@@ -13,6 +13,10 @@ class Roster(NamedTuple):
     held_out: tuple[str, ...]
     """Never met in training, so results against them show how an agent does against strangers."""
 
+    @property
+    def trained_against(self) -> list[str]:
+        return [label for label in self.players if label not in self.held_out]
+
 
 ROSTERS = {
     game: Roster(

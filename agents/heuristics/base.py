@@ -1,37 +1,64 @@
-"""What all heuristic players share: named parameters, with a range in which each is sensible."""
+"""What all heuristic players share: named parameters, each with a range that keeps the player's idea."""
 
+import functools
+import tomllib
+from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple
+from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 
 from bidzoo.agents.base import Agent
-from bidzoo.agents.facts import Layout
+from bidzoo.agents.facts import Facts, Layout
 from bidzoo.envs import Game, fields
+from bidzoo.envs.engine.records import Array
+
+TUNED_FILE = Path(__file__).with_name("tuned.toml")
+
+Ranges = dict[str, tuple[float, float]]
 
 
-class Parameter(NamedTuple):
-    tuned: float
-    low: float
-    high: float
+@functools.cache
+def _tuned() -> dict[str, Any]:
+    return tomllib.loads(TUNED_FILE.read_text(encoding="utf-8"))
 
 
 class Heuristic(Agent):
-    """A rule of thumb. The first line of a subclass's docstring is what `bidzoo list` says of it."""
+    """A rule of thumb. A subclass's docstring is what `bidzoo list` says of it.
+
+    Args:
+        game: The game and its rules.
+        settings: Values to use in place of the tuned ones. An untuned parameter starts mid-range.
+    """
 
     label: ClassVar[str]
-    parameters: ClassVar[dict[str, Parameter]]
+    parameters: ClassVar[Ranges]
 
     def __init__(self, game: Game[Any], settings: Mapping[str, float] | None = None) -> None:
         super().__init__(game, self.label)
         self.layout = Layout(game)
-        self.settings = {name: parameter.tuned for name, parameter in self.parameters.items()}
-        self.settings |= fields.mapping(settings or {}, self.label, self.parameters)
+        tuned = _tuned().get(game.name, {}).get(self.label, {})
+        self.settings = {name: tuned.get(name, sum(ends) / 2) for name, ends in self.parameters.items()}
+        for name, value in fields.mapping(settings or {}, self.label, self.parameters).items():
+            self.settings[name] = fields.number(value, name, *self.parameters[name])
 
-    @classmethod
-    def varied_settings(cls, rng: np.random.Generator, spread: float) -> dict[str, float]:
-        """The tuned settings, each moved at random by about `spread` of its range."""
-        return {
-            name: float(np.clip(rng.normal(tuned, spread * (high - low)), low, high))
-            for name, (tuned, low, high) in cls.parameters.items()
-        }
+    @abstractmethod
+    def choose(self, facts: Facts, masks: Array) -> Array:
+        """Its probabilities."""
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        self._check_shapes(observations, masks)
+        return self.choose(Facts(self.layout, np.asarray(observations), self.settings), np.asarray(masks))
+
+    def varied_settings(self, whims: Array) -> Array:
+        """Its settings, moved by `whims` (rows × parameters or more) as shares of each range."""
+        low, high = np.array(list(self.parameters.values())).T
+        moved = list(self.settings.values()) + whims[:, : len(low)] * (high - low)
+        varied: Array = np.clip(moved, low, high).astype(np.float32)
+        return varied
+
+    def varied_probabilities(self, observations: Array, masks: Array, whims: Array) -> Array:
+        """As if each row had a player of its own, so that one call serves a whole crowd of them."""
+        settings = dict(zip(self.parameters, self.varied_settings(whims).T, strict=True))
+        return self.choose(Facts(self.layout, observations, settings), masks)

@@ -6,11 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from bidzoo.agents.facts import Facts
-from bidzoo.agents.heuristics.base import Heuristic, Parameter
+from bidzoo.agents.heuristics.base import Heuristic, Ranges
 from bidzoo.envs.engine.records import Array
 from bidzoo.envs.paper_auction_v0 import PaperAuction
-
-Parameters = dict[str, Parameter]
 
 
 class Bidder(Heuristic):
@@ -22,12 +20,10 @@ class Bidder(Heuristic):
     def wish(self, facts: Facts) -> Array:
         """The bid it would like, which need not be whole or affordable."""
 
-    def probabilities(self, observations: Array, masks: Array) -> Array:
-        self._check_shapes(observations, masks)
-        facts = Facts(self.layout, np.asarray(observations))
+    def choose(self, facts: Facts, masks: Array) -> Array:
         richest = (facts.rivals("{}.tokens") * facts.rivals("{}.bidding")).max(axis=0)
         # A seat that is not asked can only wait, which has the id of `bid 0`.
-        may_bid = np.asarray(masks)[:, 1:2].any(axis=1)
+        may_bid = masks[:, 1:2].any(axis=1)
         ceiling = np.minimum(facts["me.tokens"], richest + 1) * may_bid
         wish = np.where(facts["bag.prizes"] == 0, ceiling, self.wish(facts))
         return self.spread(facts, wish, ceiling)
@@ -43,7 +39,7 @@ class Bidder(Heuristic):
 
     def paced_bid(self, facts: Facts, seat: str = "me") -> Array:
         """A seat's tokens, spread over the points that it still needs."""
-        goal = sum(self.game.options.prizes) * self.settings["goal"] * (3 / self.game.players) ** 0.7
+        goal = sum(self.game.options.prizes) * facts.setting("goal") * (3 / self.game.players) ** 0.7
         to_come = facts["prize"] + facts["bag.points"]
         needed = np.minimum(goal - facts[f"{seat}.points"], to_come)
         bid: Array = (
@@ -56,32 +52,32 @@ class Proportional(Bidder):
     """Bids in proportion to the prize."""
 
     label = "proportional"
-    parameters: ClassVar[Parameters] = {"rate": Parameter(0.9, 0.4, 1.5)}
+    parameters: ClassVar[Ranges] = {"rate": (0.4, 1.5)}
 
     def wish(self, facts: Facts) -> Array:
         options = self.game.options
-        return facts["prize"] * (self.settings["rate"] * sum(options.tokens) / sum(options.prizes))
+        return facts["prize"] * (facts.setting("rate") * sum(options.tokens) / sum(options.prizes))
 
 
 class Paced(Bidder):
     """Spreads its tokens over the points that it still needs."""
 
     label = "paced"
-    parameters: ClassVar[Parameters] = {"goal": Parameter(0.4, 0.25, 0.7), "extra": Parameter(0, -0.1, 0.15)}
+    parameters: ClassVar[Ranges] = {"goal": (0.25, 0.7), "extra": (-0.1, 0.15)}
 
     def wish(self, facts: Facts) -> Array:
-        return self.paced_bid(facts) + self.settings["extra"] * facts["me.tokens"]
+        return self.paced_bid(facts) + facts.setting("extra") * facts["me.tokens"]
 
 
 class Saver(Bidder):
     """Lets the others spend first, and saves for the late prizes."""
 
     label = "saver"
-    parameters: ClassVar[Parameters] = {"early": Parameter(0.5, 0.1, 0.8), "late": Parameter(1.0, 0.8, 2.0)}
+    parameters: ClassVar[Ranges] = {"early": (0.1, 0.8), "late": (0.8, 2.0)}
 
     def wish(self, facts: Facts) -> Array:
         lateness = 1 - facts["bag.prizes"] / max(len(self.game.options.prizes) - 1, 1)
-        eagerness = self.settings["early"] + (self.settings["late"] - self.settings["early"]) * lateness
+        eagerness = facts.setting("early") + (facts.setting("late") - facts.setting("early")) * lateness
         share = facts["prize"] / np.maximum(facts["prize"] + facts["bag.points"], 1)
         wish: Array = facts["me.tokens"] * share * eagerness * self.game.players
         return wish
@@ -91,11 +87,11 @@ class Blocker(Bidder):
     """Paces itself, but outbids a rival whom this prize would put too far ahead."""
 
     label = "blocker"
-    parameters: ClassVar[Parameters] = {"goal": Parameter(0.4, 0.25, 0.7), "alarm": Parameter(0.5, 0.1, 1.2)}
+    parameters: ClassVar[Ranges] = {"goal": (0.25, 0.7), "alarm": (0.1, 1.2)}
 
     def wish(self, facts: Facts) -> Array:
         lead = facts.rivals("{}.points") + facts["prize"] - facts["me.points"]
-        threat = (lead > self.settings["alarm"] * facts["bag.points"]) * facts.rivals("{}.bidding")
+        threat = (lead > facts.setting("alarm") * facts["bag.points"]) * facts.rivals("{}.bidding")
         threat *= facts.rivals("{}.points") > facts["me.points"]
         wish: Array = np.maximum(
             self.paced_bid(facts), (threat * (facts.rivals("{}.tokens") + 1)).max(axis=0)
@@ -107,9 +103,9 @@ class Gambler(Bidder):
     """Scatters its bids around a paced one, so that it cannot be read."""
 
     label = "gambler"
-    parameters: ClassVar[Parameters] = {
-        "goal": Parameter(0.4, 0.25, 0.7),
-        "scatter": Parameter(0.15, 0.08, 0.4),
+    parameters: ClassVar[Ranges] = {
+        "goal": (0.25, 0.7),
+        "scatter": (0.08, 0.4),
     }
 
     def wish(self, facts: Facts) -> Array:
@@ -117,7 +113,7 @@ class Gambler(Bidder):
 
     def spread(self, facts: Facts, wish: Array, ceiling: Array) -> Array:
         """Evenly over a range around the wish; what falls outside the allowed bids goes to the nearest."""
-        reach = 0.5 + self.settings["scatter"] * facts["me.tokens"] * (facts["bag.prizes"] > 0)
+        reach = 0.5 + facts.setting("scatter") * facts["me.tokens"] * (facts["bag.prizes"] > 0)
         bids = np.arange(self.game.action_count, dtype=np.float32)
         at_most = np.clip((bids + (0.5 + reach - wish)[:, None]) / (2 * reach)[:, None], 0, 1)
         at_most[bids >= ceiling[:, None]] = 1
@@ -128,14 +124,14 @@ class Sniper(Bidder):
     """Fights for the big prizes, and takes small ones only when they are cheap."""
 
     label = "sniper"
-    parameters: ClassVar[Parameters] = {"rate": Parameter(0.7, 0.3, 1.5), "focus": Parameter(1.6, 1.3, 3.0)}
+    parameters: ClassVar[Ranges] = {"rate": (0.3, 1.5), "focus": (1.3, 3.0)}
 
     def wish(self, facts: Facts) -> Array:
         options = self.game.options
         mean_prize = sum(options.prizes) / len(options.prizes)
         mean_price = sum(options.tokens) / len(options.prizes)
         wish: Array = (
-            self.settings["rate"] * mean_price * (facts["prize"] / mean_prize) ** self.settings["focus"]
+            facts.setting("rate") * mean_price * (facts["prize"] / mean_prize) ** facts.setting("focus")
         )
         return wish
 
@@ -144,16 +140,16 @@ class Reader(Bidder):
     """Works out what paced rivals will bid, and just beats them if the prize is worth that."""
 
     label = "reader"
-    parameters: ClassVar[Parameters] = {
-        "goal": Parameter(0.4, 0.25, 0.7),
-        "margin": Parameter(1, 0, 5),
-        "stretch": Parameter(1.2, 0.8, 2.0),
+    parameters: ClassVar[Ranges] = {
+        "goal": (0.25, 0.7),
+        "margin": (0, 5),
+        "stretch": (0.8, 2.0),
     }
 
     def wish(self, facts: Facts) -> Array:
         expected = [self.paced_bid(facts, rival) * facts[f"{rival}.bidding"] for rival in self.layout.rivals]
-        enough = np.max(expected, axis=0) + self.settings["margin"]
-        wish: Array = np.minimum(enough, self.settings["stretch"] * self.paced_bid(facts))
+        enough = np.max(expected, axis=0) + facts.setting("margin")
+        wish: Array = np.minimum(enough, facts.setting("stretch") * self.paced_bid(facts))
         return wish
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bidzoo.agents.facts import Facts
-from bidzoo.agents.heuristics.base import Heuristic, Parameter
+from bidzoo.agents.heuristics.base import Heuristic, Ranges
 from bidzoo.envs.engine.records import Array
 from bidzoo.envs.presidency_v0 import Presidency, trivia
 from bidzoo.envs.presidency_v0.money import STEP
@@ -25,22 +25,18 @@ class Lot(NamedTuple):
     """1 where a rival owns it."""
 
 
-def habits(
-    worth_pull: float, credit_pull: float, rival_push: float, sale_bonus: float, nerve: float, blind: float
-) -> dict[str, Parameter]:
-    """The parameters that every campaigner has."""
-    return {
-        "worth_pull": Parameter(worth_pull, -0.6, 0.6),  # how much a pick favours dear states,
-        "credit_pull": Parameter(credit_pull, 0, 2),  # its own border credit,
-        "rival_push": Parameter(rival_push, -1, 2),  # and avoids a rival's
-        "sale_bonus": Parameter(sale_bonus, -4, 20),  # what it is worth that its auction takes place at all
-        "nerve": Parameter(nerve, 0.1, 2),  # the share of a challenge's credit that it expects to use
-        "blind": Parameter(blind, 0.4, 1.2),  # the share of its limit that it bids blind
-    }
+HABITS: Ranges = {
+    "worth_pull": (-0.6, 0.6),  # how much a pick favours dear states,
+    "credit_pull": (0, 2),  # its own border credit,
+    "rival_push": (-1, 2),  # and avoids a rival's
+    "sale_bonus": (-4, 12),  # what it is worth that its auction takes place at all
+    "nerve": (0.1, 1.5),  # the share of a challenge's credit that it expects to use
+    "blind": (0.4, 1.2),  # the share of its limit that it bids blind
+}
 
 
 class Campaigner(Heuristic):
-    """A subclass says what a state is worth, and has the parameters of `habits` besides its own."""
+    """A subclass says what a state is worth, and has the parameters of `HABITS` besides its own."""
 
     game: Presidency
 
@@ -48,13 +44,11 @@ class Campaigner(Heuristic):
     def worth(self, facts: Facts, lot: Lot) -> Array:
         """The most cash that it would pay."""
 
-    def probabilities(self, observations: Array, masks: Array) -> Array:
-        self._check_shapes(observations, masks)
-        observations, masks = np.asarray(observations), np.asarray(masks)
-        everyone, actions = Facts(self.layout, observations), np.zeros(len(masks), np.intp)
+    def choose(self, facts: Facts, masks: Array) -> Array:
+        actions = np.zeros(len(masks), np.intp)
         for phase, decide in zip(PHASES, (self.pick, self.ask, self.call, self.bid, self.blind), strict=True):
-            if len(rows := np.flatnonzero(everyone[f"phase.{phase}"])):
-                actions[rows] = decide(Facts(self.layout, observations, rows))
+            if len(rows := np.flatnonzero(facts[f"phase.{phase}"])):
+                actions[rows] = decide(facts.only(rows))
         rows = np.arange(len(masks))
         # It may have to open when it would rather pass, or wait when it is not asked.
         forbidden = masks[rows, actions] == 0
@@ -76,9 +70,9 @@ class Campaigner(Heuristic):
                 1 - facts[f"{offer}.unowned"],
             )
             edge = (
-                self.settings["credit_pull"] * lot.my_credit - self.settings["rival_push"] * lot.rival_credit
+                facts.setting("credit_pull") * lot.my_credit - facts.setting("rival_push") * lot.rival_credit
             )
-            rich_prize = self.settings["worth_pull"] * self.worth(facts, lot)
+            rich_prize = facts.setting("worth_pull") * self.worth(facts, lot)
             appeal.append(
                 np.where(
                     lot.votes > 0, np.where(facts["event.debate"], lot.votes, edge + rich_prize), -np.inf
@@ -94,7 +88,7 @@ class Campaigner(Heuristic):
             accuracy, hard = "{}.accuracy." + question.replace(" ", "."), trivia.difficulty(index)
             mine = facts[accuracy.format("me")]
             in_debate = mine - facts.rivals(accuracy).mean(axis=0) if hard else -np.inf
-            in_auction = mine * (trivia.CREDIT[hard] * STEP + self.settings["sale_bonus"])
+            in_auction = mine * (trivia.CREDIT[hard] * STEP + facts.setting("sale_bonus"))
             appeal.append(np.where(facts["event.debate"], in_debate, in_auction))
         asks: Array = self.game.options.first_ask + np.argmax(appeal, axis=0)
         return asks
@@ -102,7 +96,7 @@ class Campaigner(Heuristic):
     def call(self, facts: Facts) -> Array:
         """Challenge when the credit, weighted by its confidence, outweighs the penalty that it could pay."""
         hard = facts["question.hard"].astype(np.intp)
-        gain = np.take(trivia.CREDIT, hard) * STEP * self.settings["nerve"]
+        gain = np.take(trivia.CREDIT, hard) * STEP * facts.setting("nerve")
         loss = np.minimum(np.take(trivia.PENALTY, hard) * STEP, facts["me.cash"])
         confidence = facts["me.confidence"]
         return np.where(confidence * gain > (100 - confidence) * loss, CHALLENGE, PASS)
@@ -113,14 +107,14 @@ class Campaigner(Heuristic):
         cost = facts["lowest_bid.owed"] + facts["lowest_bid.change_lost"]
         credit = facts["me.power"] - facts["me.cash"]
         # Credits and change that would be lost anyway make a higher bid free.
-        return self._bid_action(facts, np.maximum(cost, self.opening(limit)) + credit, cost <= limit)
+        return self._bid_action(facts, np.maximum(cost, self.opening(facts, limit)) + credit, cost <= limit)
 
-    def opening(self, limit: Array) -> Array | float:
+    def opening(self, facts: Facts, limit: Array) -> Array | float:
         """The least cash that it puts into a bid."""
         return 0.0
 
     def blind(self, facts: Facts) -> Array:
-        amount = self.settings["blind"] * self.limit(facts)
+        amount = facts.setting("blind") * self.limit(facts)
         return self._bid_action(facts, amount, amount >= facts["lowest_bid"])
 
     def limit(self, facts: Facts) -> Array:
@@ -143,7 +137,7 @@ class Campaigner(Heuristic):
         weights = options.cash_cards
         mean_card = sum(value * weight for value, weight in weights.items()) / sum(weights.values())
         turns = np.minimum(facts["turns_left"], 1.5 * facts["unowned.states"])
-        income = self.settings["income"] * mean_card * turns / options.players
+        income = facts.setting("income") * mean_card * turns / options.players
         for_sale = facts["unowned.votes"] * turns / np.maximum(1.5 * facts["unowned.states"], 1)
         pace: Array = (facts["me.cash"] + income) * options.players / np.maximum(for_sale, 1)
         return pace

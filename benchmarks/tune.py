@@ -1,0 +1,87 @@
+"""Tunes a game's heuristics, and says which is then the strongest.
+
+    python benchmarks/tune.py presidency --generations 40
+
+Every seat of every game gets a random heuristic with its settings shaken, and each heuristic then moves
+toward the settings that won. Generations alternate between 3 and 4 players.
+"""
+
+import argparse
+import itertools
+import tomllib
+
+import numpy as np
+import tomli_w
+
+from bidzoo.agents.base import draw_actions
+from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.heuristics.base import TUNED_FILE, Heuristic
+from bidzoo.envs import GAMES, Batch, make_game
+from bidzoo.envs.engine.records import Array
+from bidzoo.eval.match import win_shares
+
+GAMES_A_GENERATION = {"paper_auction": 60_000, "presidency": 4_000}
+FIRST_SHAKE, LAST_SHAKE = 0.15, 0.06  # as shares of each parameter's range
+STRIDE = 2.0  # how far past the winners' mean a step goes
+
+
+def play_crowd(players: list[Heuristic], seating: Array, whims: Array, rng: np.random.Generator) -> Array:
+    batch = Batch(players[0].game, len(seating), autoreset=False, illegal="raise")
+    step = batch.reset(int(rng.integers(2**32)))
+    rewards, rows = np.zeros(seating.shape), np.arange(len(seating))
+    live = rows
+    while len(rows):
+        seats, actions = step.seat[live], np.empty(len(rows), np.int64)
+        for index, player in enumerate(players):
+            if len(own := np.flatnonzero(seating[rows, seats] == index)):
+                seen, masks = step.observation[live[own]], step.action_mask[live[own]]
+                chances = player.varied_probabilities(seen, masks, whims[rows[own], seats[own]])
+                actions[own] = draw_actions(chances, rng.random(len(own)))
+        step = batch.step(actions, only=rows)
+        rewards[rows] += step.rewards
+        live = np.flatnonzero(~step.done)
+        rows = rows[live]
+    return win_shares(rewards)
+
+
+def generation(
+    name: str, seats: int, settings: dict[str, dict[str, float]], shake: float, rng: np.random.Generator
+) -> dict[str, float]:
+    """Improve `settings` in place. Returns each heuristic's win share as a multiple of the fair one."""
+    game = make_game(name, players=seats)
+    players = [kind(game, settings.get(label)) for label, kind in ROSTERS[name].players.items()]
+    seating = rng.integers(len(players), size=(GAMES_A_GENERATION[name], seats))
+    whims = rng.normal(0, shake, (*seating.shape, max(len(player.parameters) for player in players)))
+    shares = play_crowd(players, seating, whims, rng)
+    strengths = {}
+    for index, player in enumerate(players):
+        won, tried = shares[seating == index], whims[seating == index]
+        step = STRIDE * (np.average(tried, axis=0, weights=won + 1e-9) - tried.mean(axis=0))
+        moved = player.varied_settings(step[None])[0].tolist()
+        settings[player.label] = {
+            key: round(value, 3) for key, value in zip(player.parameters, moved, strict=True)
+        }
+        strengths[player.label] = float(won.mean() * seats)
+    return strengths
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("game", choices=GAMES)
+    parser.add_argument("--generations", type=int, default=40)
+    args = parser.parse_args()
+    rng = np.random.default_rng(0)
+    settings: dict[str, dict[str, float]] = {}
+    shakes = [*np.geomspace(FIRST_SHAKE, LAST_SHAKE, args.generations), 0, 0]  # the last two only measure
+    for seats, shake in zip(itertools.cycle((3, 4)), shakes):
+        strengths = generation(args.game, seats, settings, shake, rng)
+        ranking = sorted(strengths, key=strengths.__getitem__, reverse=True)
+        print(
+            f"{seats} players:", ", ".join(f"{label} {strengths[label]:.2f}" for label in ranking), flush=True
+        )
+    stored = tomllib.loads(TUNED_FILE.read_text(encoding="utf-8")) | {args.game: settings}
+    TUNED_FILE.write_text(f"# Written by benchmarks/tune.py.\n\n{tomli_w.dumps(stored)}", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
