@@ -1,0 +1,92 @@
+"""Certified bounds on a best response, for games too large to ask the agent about every position.
+
+Every cell starts with bounds that hold whatever the agent does. Each sweep then asks the agent where the
+chance of getting there, times the gap between the bounds, passes a threshold, and the threshold falls
+from sweep to sweep. The choice of cells only affects how close the bounds are, never whether they hold.
+"""
+
+import contextlib
+import functools
+import time
+from collections.abc import Callable, Generator, Iterator
+
+import numpy as np
+
+from bidzoo.agents.equilibrium.stages import Ints
+from bidzoo.agents.equilibrium.workers import OnProgress, in_threads, part_of
+from bidzoo.eval.exact.limits import HIGH, LOW
+from bidzoo.eval.exact.values import Values, runs
+
+FIRST_THRESHOLD = 1e-4
+LAST_THRESHOLD = 1e-16
+THRESHOLD_STEP = 4
+NODE_SHARE = 0.03  # a cell's threshold is shared among its prizes and ties
+LIMITS_BATCH = 1 << 14
+SCAN = 1 << 20
+FIRST_PASS = 0.1  # its part of the progress bar
+
+
+def tighten(values: Values, gap: float, seconds: float, on_progress: OnProgress) -> None:
+    """Narrow the bounds until they are within `gap`, or for `seconds` after the first pass."""
+    values.fill(
+        values.limits, lambda _, cells: runs(cells, LIMITS_BATCH), part_of(on_progress, 0, FIRST_PASS)
+    )
+    start, report = time.monotonic(), part_of(on_progress, FIRST_PASS, 1)
+
+    def seconds_left() -> float:
+        spent = time.monotonic() - start
+        report(min(spent / seconds, 1))
+        return seconds - spent
+
+    threshold = FIRST_THRESHOLD
+    while np.ptp(values.at_openings(), axis=1).max() > gap and threshold > LAST_THRESHOLD:
+        if not _Sweep(values, threshold).run(seconds_left):
+            break
+        threshold /= THRESHOLD_STEP
+
+
+class _Sweep:
+    """Goes forward to find the cells that matter, then back to carry what was learnt to the opening."""
+
+    def __init__(self, values: Values, threshold: float) -> None:
+        self.values, self.threshold = values, threshold
+        # Threads may lose each other's additions to this, which at worst delays a cell by a sweep.
+        self.reach = np.zeros(values.atlas.cells, np.float32)
+        self.reach[values.atlas.openings] = 1.0
+
+    def run(self, seconds_left: Callable[[], float]) -> bool:
+        """Returns False if it had to turn back early."""
+        began = seconds_left()
+        visited: list[list[Ints]] = [[] for _ in self.values.atlas.layers[:-1]]
+        way_back, in_time = 0.0, True  # going back takes about as long as coming did
+        with contextlib.closing(self._forward()) as forward:
+            for sold, cells in forward:
+                if sold < len(visited):
+                    visited[sold].append(cells)
+                    way_back = began - seconds_left()
+                if not (in_time := seconds_left() > way_back):
+                    break
+        for batches in reversed(visited):
+            for _ in in_threads(self._improve, batches, self.values.threads):
+                seconds_left()
+        return in_time
+
+    def _forward(self) -> Generator[tuple[int, Ints], None, None]:
+        layers = self.values.atlas.layers
+        for sold, layer in enumerate(layers):
+            improve = functools.partial(self._improve, onward=sold + 1 < len(layers))
+            for cells in in_threads(improve, self._at_stake(sold, layer), self.values.threads):
+                yield sold, cells
+
+    def _at_stake(self, sold: int, layer: range) -> Iterator[Ints]:
+        for first in layer[::SCAN]:
+            cells = first + np.flatnonzero(self.reach[first : min(first + SCAN, layer.stop)] > self.threshold)
+            low, high = self.values.shares[cells].T
+            yield from self.values.batches(sold, cells[self.reach[cells] * (high - low) > self.threshold])
+
+    def _improve(self, cells: Ints, onward: bool = False) -> Ints:
+        shares, threshold = self.values.shares, self.threshold * NODE_SHARE
+        found = self.values.appraise(cells, self.reach[cells], threshold, self.reach if onward else None)
+        shares[cells, LOW] = np.maximum(shares[cells, LOW], found[:, LOW])
+        shares[cells, HIGH] = np.minimum(shares[cells, HIGH], found[:, HIGH])
+        return cells

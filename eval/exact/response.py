@@ -1,0 +1,129 @@
+"""The best response to a table of one agent: how much it wins, and the agent that plays it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bidzoo.agents.base import Agent
+from bidzoo.agents.equilibrium.stages import check_size
+from bidzoo.agents.equilibrium.workers import OnProgress, count_threads, part_of
+from bidzoo.agents.strategy import paper_auction
+from bidzoo.envs import Game, InputError, fields
+from bidzoo.envs.engine.records import Array
+from bidzoo.envs.paper_auction_v0 import PaperAuction
+from bidzoo.eval.exact.atlas import Atlas
+from bidzoo.eval.exact.bounds import tighten
+from bidzoo.eval.exact.leaks import Leak, find_leaks
+from bidzoo.eval.exact.limits import LOW
+from bidzoo.eval.exact.nodes import most_answers
+from bidzoo.eval.exact.values import Values
+
+ROUNDING = 1e-6  # covers what storing each layer as float32 can lose
+USUAL_GAP = 1e-4
+USUAL_MINUTES = 5.0
+MAX_MINUTES = 100_000
+MAX_EXACT_WORK = 1.5e10  # the agent's probabilities, if every tie had to be followed
+MAX_BOUNDS_WORK = 4e10  # the sales that the first pass of the bounds may have to look at
+_BYTES_A_CELL = 12  # two bounds and a reach
+_CHEAPEST_ANSWER = 32  # a network takes as long over a few bids as over this many
+
+
+class Responder(Agent):
+    """Plays a best response from any seat. It asks the agent that it responds to about each position."""
+
+    def __init__(self, values: Values) -> None:
+        super().__init__(values.atlas.game, f"best response to {values.agent.name}")
+        self.values = values
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        self._check_shapes(observations, masks)
+        worth = self.values.bid_values(self.values.atlas.codec.read(observations, masks), prune=True)
+        chances = np.zeros(np.shape(masks), np.float32)
+        chances[np.arange(len(chances)), worth[:, LOW].argmax(axis=1)] = 1
+        return chances
+
+
+@dataclass(frozen=True)
+class BestResponse:
+    """The most that one player can win against copies of an agent, as a mean over the seats."""
+
+    win_share: float
+    """What `responder` wins: exactly if `exact`, and else at least."""
+    high: float
+    """Nobody can win more than this."""
+    exact: bool
+    by_seat: list[float]
+    """The win share from each seat. These differ only if the budgets do."""
+    positions: int
+    responder: Responder
+
+    @property
+    def fair_share(self) -> float:
+        return 1 / len(self.by_seat)
+
+    def leaks(self, count: int = 5) -> list[Leak]:
+        """The positions in which the agent gives away the most, worst first."""
+        return find_leaks(self.responder.values, fields.whole(count, "count", 0, 1_000_000))
+
+
+def has_exact_answer(game: Game[Any]) -> bool:
+    """Whether all that an agent can see is the present state, and all of that. The size is another matter."""
+    return isinstance(game, PaperAuction) and not game.options.history
+
+
+def map_game(game: Game[Any]) -> Atlas:
+    """The positions of a game. Refuses one that has no exact answer, or is too large even for bounds."""
+    auction = paper_auction(game, "An exact best response")
+    if not has_exact_answer(game):
+        raise InputError("An exact best response needs history=False, or the agent could see the whole past.")
+    atlas = Atlas(auction)
+    work = atlas.positions * game.players * game.action_count
+    check_size("exploit", atlas.positions, atlas.cells * _BYTES_A_CELL, work, MAX_BOUNDS_WORK)
+    return atlas
+
+
+def best_response(
+    agent: Agent,
+    *,
+    gap: float | None = None,
+    minutes: float | None = None,
+    threads: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> BestResponse:
+    """The best response to copies of `agent` in the Paper auction: exact if that fits, and else bounded.
+
+    Args:
+        agent: Its probabilities must depend on the observation alone.
+        gap: Settle for bounds this close, which is often much quicker. Games that need bounds use 1e-4.
+        minutes: How long bounds may be narrowed, 5 by default. An exact answer is never cut short.
+        threads: By default one a core. A user's own code is only called from the caller's thread.
+        on_progress: Gets the part of the work that is done.
+    """
+    if not isinstance(agent, Agent):
+        raise fields.wrong("agent", "an Agent, as bidzoo.agents.load returns", agent)
+    wanted_gap = USUAL_GAP if gap is None else fields.number(gap, "gap", 0, 1)
+    seconds = 60 * (
+        USUAL_MINUTES if minutes is None else fields.number(minutes, "minutes", 0.001, MAX_MINUTES)
+    )
+    atlas, report = map_game(agent.game), part_of(on_progress)
+    if gap is None and _fits_exactly(atlas):
+        values = Values(atlas, agent, 1, count_threads(threads))
+        values.solve(report)
+    else:
+        values = Values(atlas, agent, 2, count_threads(threads))
+        tighten(values, max(wanted_gap - 2 * ROUNDING, ROUNDING), seconds, report)
+    report(1.0)
+
+    low, high = values.at_openings().T
+    exact = bool((high - low).max() <= ROUNDING)
+    low, high = (low, low) if exact else ((low - ROUNDING).clip(0, 1), (high + ROUNDING).clip(0, 1))
+    return BestResponse(
+        float(low.mean()), float(high.mean()), exact, low.tolist(), atlas.positions, Responder(values)
+    )
+
+
+def _fits_exactly(atlas: Atlas) -> bool:
+    game = atlas.game
+    answers = atlas.positions * most_answers(game.players, game.options.max_rebids)
+    return answers * max(game.action_count, _CHEAPEST_ANSWER) <= MAX_EXACT_WORK
