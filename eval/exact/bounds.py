@@ -86,7 +86,8 @@ class _Sweep:
 
     def _improve(self, cells: Ints, onward: bool = False) -> Ints:
         shares, threshold = self.values.shares, self.threshold * NODE_SHARE
-        found = self.values.appraise(cells, self.reach[cells], threshold, self.reach if onward else None)
+        reach = self.reach if onward else None
+        found = self.values.appraise(cells, self.reach[cells], threshold, prune=True, onward=reach)
         shares[cells, LOW] = np.maximum(shares[cells, LOW], found[:, LOW])
         shares[cells, HIGH] = np.minimum(shares[cells, HIGH], found[:, HIGH])
         return cells

@@ -108,11 +108,13 @@ def follow_round(
             if nodes.first_row[position, rebids, bidders] == LEFT_OUT:
                 continue
             prices = _load(nodes, position, rebids, bidders)
-            if bidders & ME:
+            if bidders & ME and prune:
                 if not priced:
-                    _fill_payoffs(nodes, values, after, position, rebids, 2)
+                    _fill_sales(nodes, values, after, position, 2)
+                    _fill_ties(nodes, position, rebids, 2)
                     priced = True
                 _fill_worth(nodes, bidders, prices, 2)
+            if bidders & ME:
                 _join_in(nodes, nodes.tokens[position, 0], bidders, prices, prune)
             if len(onward):
                 _reach_sales(nodes, after, position, rebids, bidders, prices, onward)
@@ -128,15 +130,17 @@ def back_up(nodes: Nodes, values: Array, after: Successors, columns: int, bid_va
     """
     count, rounds, sets = nodes.reach.shape
     for position in range(count):
-        bids = nodes.tokens[position, 0] + 1
+        bids, sold = nodes.tokens[position, 0] + 1, False
         for rebids in range(rounds - 1, -1, -1):
-            priced = False
+            tied = False
             for bidders in range(sets):
                 if nodes.first_row[position, rebids, bidders] == LEFT_OUT:
                     continue
-                if not priced:
-                    _fill_payoffs(nodes, values, after, position, rebids, columns)
-                    priced = True
+                if not sold:
+                    _fill_sales(nodes, values, after, position, columns)
+                if not tied:
+                    _fill_ties(nodes, position, rebids, columns)
+                sold = tied = True
                 _fill_worth(nodes, bidders, _load(nodes, position, rebids, bidders), columns)
                 for column in range(columns):
                     best = 0.0
@@ -161,18 +165,23 @@ def _load(nodes: Nodes, position: int, rebids: int, bidders: int) -> int:
 
 
 @rule
-def _fill_payoffs(
-    nodes: Nodes, values: Array, after: Successors, position: int, rebids: int, columns: int
-) -> None:
-    held = nodes.tokens[position]
+def _fill_sales(nodes: Nodes, values: Array, after: Successors, position: int, columns: int) -> None:
+    successors = successors_of(after, nodes.blocks[position])
     for column in range(columns):
-        fill_sales(nodes.payoffs, column, 0, held, values, successors_of(after, nodes.blocks[position]))
+        fill_sales(nodes.payoffs, column, 0, nodes.tokens[position], values, successors)
+
+
+@rule
+def _fill_ties(nodes: Nodes, position: int, rebids: int, columns: int) -> None:
+    for column in range(columns):
         if rebids + 1 == nodes.values.shape[1]:
-            fill_lots(nodes.payoffs, column, held)
-        else:
-            for tied in range(nodes.values.shape[2]):
-                if is_tie(tied):
-                    nodes.payoffs[column, tied, :] = nodes.values[position, rebids + 1, tied, column]
+            fill_lots(nodes.payoffs, column, nodes.tokens[position])
+            continue
+        for tied in range(nodes.values.shape[2]):
+            if is_tie(tied):
+                rebid = nodes.values[position, rebids + 1, tied, column]
+                for price in range(nodes.payoffs.shape[2]):
+                    nodes.payoffs[column, tied, price] = rebid
 
 
 @rule
@@ -192,10 +201,10 @@ def _join_in(nodes: Nodes, held: int, bidders: int, prices: int, prune: bool) ->
     With `prune`, it keeps to the bid with the best lower bound and those that may yet prove better.
     """
     surest = 0
-    for bid in range(held + 1):
+    for bid in range(held + 1 if prune else 0):
         if nodes.worth[LOW, bid] > nodes.worth[LOW, surest]:
             surest = bid
-    to_beat = nodes.worth[LOW, surest] + EQUAL if prune else -1.0
+    to_beat = nodes.worth[LOW, surest] + EQUAL if prune else -np.inf
     rivals = top = bidders & ~ME
     while True:
         can_lose = False

@@ -44,9 +44,13 @@ class Values:
 
     def solve(self, on_progress: OnProgress) -> None:
         """Fill in every cell exactly."""
-        self.fill(
-            lambda cells: self.appraise(cells, np.ones(len(cells)), NEGLIGIBLE), self.batches, on_progress
-        )
+
+        def exact(cells: Ints) -> Floats:
+            # Earlier than the last layer, limits are too loose for pruning to repay its cost.
+            prune = cells[0] >= self.atlas.layers[-1].start
+            return self.appraise(cells, np.ones(len(cells)), NEGLIGIBLE, prune=bool(prune))
+
+        self.fill(exact, self.batches, on_progress)
 
     def fill(
         self,
@@ -73,7 +77,7 @@ class Values:
         find_limits(drawn.blocks, drawn.tokens, self.shares.ravel(), self._blocks.after, limits)
         return self._over_draws(drawn, limits[:, 0, 0])
 
-    def appraise(self, cells: Ints, reach: Array, threshold: float, onward: Array | None = None) -> Floats:
+    def appraise(self, cells: Ints, reach: Array, threshold: float, *, prune: bool, onward: Array | None = None) -> Floats:
         """The values of some cells, asking the agent at nodes where more than `threshold` is at stake.
 
         With `onward`, the reach of the cells that follow is added to it.
@@ -81,10 +85,10 @@ class Values:
         drawn = self.atlas.draw(cells)
         nodes = Nodes.blank(drawn.blocks, drawn.tokens, self._max_rebids, self._bids)
         nodes.reach[:, 0, -1] = reach[drawn.origins] * self._blocks.chance[drawn.blocks]
-        self._expand(nodes, threshold, prune=True)
+        self._expand(nodes, threshold, prune)
         if onward is not None:
             for rebids in range(self._max_rebids + 1):
-                follow_round(nodes, self.shares.ravel(), self._blocks.after, rebids, True, onward)
+                follow_round(nodes, self.shares.ravel(), self._blocks.after, rebids, prune, onward)
         return self._over_draws(drawn, nodes.values[:, 0, -1])
 
     def bid_values(self, positions: Positions, *, prune: bool) -> Floats:
