@@ -1,20 +1,40 @@
 """Plays batches of whole games between agents."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bidzoo.agents.base import Agent, draw_actions
-from bidzoo.envs import Batch, Game
+from bidzoo.envs import Batch, Game, Step
 from bidzoo.envs.engine.chance import SEED_RANGE, draw, key
 from bidzoo.envs.engine.jit import compiled
+from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.envs.engine.records import Array
 
 AGENT_DRAW = 252  # a purpose that no game uses
 
 Watcher = Callable[[Batch, Array, Array], None]
 """Called after each step with the batch, the rows that moved and their actions."""
+
+
+class Turn(NamedTuple):
+    """The next decision of every game that is still going."""
+
+    batch: Batch
+    number: int
+    """How many decisions each of these games has had."""
+    rows: Array
+    """Their places in `batch`."""
+    seats: Array
+    step: Step
+    live: Array
+    """Their places in `step`, which also holds the games that have just ended."""
+
+    def seen(self, some: Array) -> tuple[Array, Array]:
+        """The observations and masks of these entries of `rows`."""
+        places = self.live[some]
+        return self.step.observation.take(places, axis=0), self.step.action_mask.take(places, axis=0)
 
 
 def play(
@@ -31,26 +51,37 @@ def play(
         seeds: One a game.
         watcher: Sees every step.
     """
-    batch = Batch(scored_by_win(game), len(seeds), autoreset=False, illegal="raise")
     seeds = np.asarray(seeds, np.uint64)
-    observations, masks, seats, *_ = batch.reset(seeds=seeds)
-    rewards = np.zeros(seating.shape)
-    rows = np.arange(len(seeds))
-    live, decision = rows, 0  # `live` indexes the last step's arrays, and `rows` the batch
-    while len(rows):
-        uniforms = decision_uniforms(seeds[rows], decision)
-        deciders = seating[rows, seats[live]]
-        actions = np.empty(len(rows), np.int64)
+
+    def sample(turn: Turn) -> Array:
+        uniforms = decision_uniforms(seeds[turn.rows], turn.number)
+        deciders = seating[turn.rows, turn.seats]
+        actions = np.empty(len(turn.rows), np.int64)
         for index in np.flatnonzero(np.bincount(deciders)).tolist():
             own = np.flatnonzero(deciders == index)
-            seen, legal = observations.take(live[own], axis=0), masks.take(live[own], axis=0)
-            actions[own] = draw_actions(agents[index].probabilities(seen, legal), uniforms[own])
-        observations, masks, seats, paid, done = batch.step(actions, only=rows)
+            actions[own] = draw_actions(agents[index].probabilities(*turn.seen(own)), uniforms[own])
+        return actions
+
+    return play_out(game, seeds, sample, watcher)
+
+
+def play_out(
+    game: Game[Any], seeds: Array, decide: Callable[[Turn], Array], watcher: Watcher | None = None
+) -> Array:
+    """`play`, for any source of moves: `decide` gives an action id, or FORFEIT, for each game of a turn."""
+    batch = Batch(scored_by_win(game), len(seeds), autoreset=False, illegal="raise")
+    step = batch.reset(seeds=seeds)
+    rewards = np.zeros((len(seeds), game.players))
+    rows = np.arange(len(seeds))
+    live, number = rows, 0
+    while len(rows):
+        actions = decide(Turn(batch, number, rows, step.seat[live], step, live))
+        step = batch.step(actions, only=rows, forfeit=actions == FORFEIT)
         if watcher:
             watcher(batch, rows, actions)
-        rewards[rows[done]] = paid[done]
-        live = np.flatnonzero(~done)
-        rows, decision = rows[live], decision + 1
+        rewards[rows[step.done]] = step.rewards[step.done]
+        live = np.flatnonzero(~step.done)
+        rows, number = rows[live], number + 1
     return win_shares(rewards)
 
 

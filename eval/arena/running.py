@@ -1,0 +1,71 @@
+"""Plays the games that a file lacks, and stores each block of them as it comes in."""
+
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from bidzoo.eval.arena.contenders import release_agents
+from bidzoo.eval.arena.referee import Block, play_block
+from bidzoo.eval.arena.schedule import blocks, pairings
+from bidzoo.eval.arena.store import Pairing, Store
+from bidzoo.eval.cluster import map_on_cores, map_on_ray
+
+# Blocks are cut the same way whoever plays them, because a network's last bit can depend on its batch.
+DEALS_A_BLOCK = 2000
+DEALS_A_PROGRAM_BLOCK = 50
+
+
+@dataclasses.dataclass
+class Summary:
+    missing: int = 0
+    """Games that the file lacked when the run began."""
+    played: int = 0
+    """Those that this run has stored."""
+    faults: int = 0
+    absences: dict[str, str] = dataclasses.field(default_factory=dict)
+    """Why an entrant's games were left out, by name."""
+
+
+def play_missing(
+    store: Store, workers: int = 1, ray: str | None = None, watcher: Callable[[Summary], None] | None = None
+) -> Summary:
+    """On `workers` processes, or on the Ray cluster at `ray`. `watcher` is called after each block."""
+    season, entries = store.season(), store.entries()
+    players, names = season.game.players, {entry.entrant: entry.name for entry in entries}
+    programs = {entry.entrant for entry in entries if entry.kind == "program"}
+    entrant = functools.lru_cache(maxsize=8)(store.entrant)
+    summary, wanted = Summary(), []
+
+    def unplayed(pairing: Pairing, deals: range) -> np.ndarray:
+        return deals.start + np.flatnonzero(np.isnan(store.shares(pairing, deals, players)))
+
+    for pairing in pairings(entries, players):
+        for deals in blocks(season.deals, DEALS_A_PROGRAM_BLOCK if programs & {*pairing} else DEALS_A_BLOCK):
+            if count := len(unplayed(pairing, deals)):
+                wanted.append((pairing, deals))
+                summary.missing += count * players
+
+    def still_wanted() -> Iterator[Block]:
+        for pairing, deals in wanted:
+            # Looked up again, since another run on this file may have played them by now.
+            if not summary.absences.keys() & map(names.get, pairing) and len(
+                left := unplayed(pairing, deals)
+            ):
+                yield Block(season, pairing, (entrant(pairing[0]), entrant(pairing[1])), left)
+
+    if ray is not None:
+        reports = map_on_ray(ray, play_block, still_wanted())
+    else:
+        reports = map_on_cores(max(min(workers, len(wanted)), 1), play_block, still_wanted())
+    with contextlib.ExitStack() as stack:
+        stack.callback(release_agents)
+        for report in stack.enter_context(contextlib.closing(reports)):
+            summary.played += store.add_results(report.pairing, report.results, report.timings)
+            summary.faults += sum(result.fault is not None for result in report.results)
+            summary.absences |= {names[each]: reason for each, reason in report.absences.items()}
+            if watcher:
+                watcher(summary)
+    return summary

@@ -1,0 +1,120 @@
+"""Maps a function over this machine's cores, or over a Ray cluster. Results come in order of completion."""
+
+import concurrent.futures
+import contextlib
+import itertools
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from collections.abc import Callable, Generator, Iterable
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
+
+from bidzoo.envs import InputError
+from bidzoo.envs.errors import shown
+
+Argument = TypeVar("Argument")
+Result = TypeVar("Result")
+
+RETRIES = 5  # of a task whose Ray worker or node has died
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_on_cores(
+    workers: int, function: Callable[[Argument], Result], arguments: Iterable[Argument]
+) -> Generator[Result, None, None]:
+    """One worker is this process. More are new processes, which end when this one does, however it ends."""
+    if workers == 1:
+        yield from map(function, arguments)
+        return
+    context = multiprocessing.get_context("spawn")
+    far_end, lifeline = context.Pipe(duplex=False)
+    pool = concurrent.futures.ProcessPoolExecutor(workers, context, _hold_on, (far_end,))
+    waiting = iter(arguments)
+    running: set[concurrent.futures.Future[Result]] = set()
+    with far_end, pool, lifeline:
+        try:
+            while running := running | {
+                pool.submit(function, argument)
+                for argument in itertools.islice(waiting, 2 * workers - len(running))
+            }:
+                done, running = concurrent.futures.wait(running, return_when="FIRST_COMPLETED")
+                yield from (future.result() for future in done)
+        except concurrent.futures.BrokenExecutor:
+            raise InputError("A worker process was killed, perhaps for want of memory; run again.") from None
+        pool.shutdown()
+
+
+def _hold_on(lifeline: Connection) -> None:
+    def exit_when_cut() -> None:
+        lifeline.poll(None)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with
+    threading.Thread(target=exit_when_cut, daemon=True).start()
+
+
+def map_on_ray(
+    address: str, function: Callable[[Argument], Result], arguments: Iterable[Argument], cpus: float = 1
+) -> Generator[Result, None, None]:
+    """Joins the running cluster at HOST:PORT, and never starts one. Each node needs the same bidzoo.
+
+    A task whose worker dies is run again, so `function` must be safe to repeat.
+    """
+    ray = _join(address)
+    try:
+        remote = ray.remote(num_cpus=cpus, max_retries=RETRIES)(_call)
+        waiting = iter(arguments)
+        running: list[Any] = []
+        while True:
+            room = 2 * max(int(ray.cluster_resources().get("CPU", 0)), 1) - len(running)
+            running += [remote.remote(function, each) for each in itertools.islice(waiting, max(room, 0))]
+            if not running:
+                return
+            done, running = ray.wait(running)
+            yield ray.get(done[0])
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", None)
+        if isinstance(cause, InputError):
+            raise cause from None
+        raise InputError(f"The Ray cluster at {address} failed: {_last_line(cause or error)}.") from error
+    finally:
+        ray.shutdown()  # leaves the cluster running
+
+
+def _call(function: Callable[[Argument], Result], argument: Argument) -> Result:
+    return function(argument)
+
+
+def _join(address: str) -> Any:
+    host, _, port = address.rpartition(":")
+    if not host or not port.isdecimal() or int(port) >= 2**16:
+        raise InputError(f"A Ray address is HOST:PORT, such as 127.0.0.1:6379, not {shown(address)}.")
+    try:  # Ray itself would keep trying for minutes
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    except (OSError, UnicodeError):
+        raise InputError(f"No Ray cluster answers at {address}.") from None
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    if host in ("localhost", "127.0.0.1", "[::1]"):
+        # Despite its name, this is what keeps Ray on Linux from probing 8.8.8.8 for an outward address.
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    try:
+        import ray
+    except ImportError:
+        raise InputError("--ray needs Ray, which is bidzoo's extra `ray`: pip install ray") from None
+    try:
+        ray.init(address=address, log_to_driver=False, logging_level="error")
+    except Exception as error:  # a refused token, another version, no node on this machine
+        with contextlib.suppress(Exception):
+            ray.shutdown()
+        raise InputError(f"The Ray cluster at {address} cannot be joined: {_last_line(error)}.") from error
+    return ray
+
+
+def _last_line(error: BaseException) -> str:
+    return (str(error).strip() or repr(error)).splitlines()[-1].strip(" .")

@@ -1,0 +1,109 @@
+"""Plackett-Luce ratings from who won, with intervals from a bootstrap over deals.
+
+Each seat has its entrant's strength, and wins with probability strength ÷ the table's total.
+"""
+
+import math
+from typing import NamedTuple
+
+import choix
+import numpy as np
+from scipy.sparse import csgraph
+from scipy.special import stdtrit
+
+from bidzoo.envs.engine.records import Array
+
+CENTRE = 1000
+POINTS = 400 / math.log(10)  # as in Elo: ten times the strength is 400 points
+RESAMPLES = 1000
+_TOLERANCE, _MAX_STEPS = 1e-6, 500
+
+
+class Ratings(NamedTuple):
+    """NaN for an entrant that no chain of games links to the others."""
+
+    rating: Array
+    reach: Array
+    """Half the width of the 95% interval."""
+    above: Array
+    """`above[a, b]`: the 95% interval of a's lead over b lies above 0."""
+
+
+def rate(
+    count: int, pairings: Array, shares: Array, players: int, anchors: Array, resamples: int = RESAMPLES
+) -> Ratings:
+    """Ratings whose mean over `anchors` is 1,000.
+
+    Args:
+        count: The number of entrants.
+        pairings: Rows of (the entrant in one seat, the rival in the others).
+        shares: Pairings × deals: the entrant's mean share of the win, or NaN if it was not played.
+        players: Seats at a table.
+        anchors: One flag an entrant. If no rated entrant has it, all count.
+        resamples: Of the deals.
+    """
+    ratings = Ratings(np.full(count, np.nan), np.full(count, np.nan), np.zeros((count, count), np.bool_))
+    played = ~np.isnan(shares)
+    useful = played.any(axis=1) & (pairings[:, 0] != pairings[:, 1])
+    linked = _largest_group(count, pairings[useful])
+    useful &= linked[pairings[:, 0]]
+    if not useful.any():
+        return ratings
+    dealt = played[useful].any(axis=0)
+    model = _Model(linked.cumsum()[pairings[useful]] - 1, shares[useful][:, dealt], players)
+    anchors = anchors[linked] if anchors[linked].any() else np.ones(model.count, np.bool_)
+
+    deals, rng = int(dealt.sum()), np.random.default_rng(0)
+    best = model.fit(np.ones(deals), 1 / players, np.zeros(model.count))
+    samples = np.empty((resamples, model.count))
+    for sample in samples:
+        # The made-up games vary too, or a short run of wins would look like certainty.
+        made_up = rng.beta(1, players - 1, len(model.pairings))
+        sample[:] = model.fit(np.bincount(rng.integers(deals, size=deals), minlength=deals), made_up, best)
+    samples -= samples[:, anchors].mean(axis=1, keepdims=True)
+
+    # With few deals a bootstrap is too sure of itself; Student's t and Bessel's factor make up for that.
+    freedom = max(deals - 1, 1)
+    widening = stdtrit(freedom, 0.975) * math.sqrt(deals / freedom)
+    covariance = np.cov(samples.T)
+    variance = covariance.diagonal()
+    lead_error = np.sqrt(np.maximum(variance[:, None] + variance - 2 * covariance, 0))
+    ratings.rating[linked] = CENTRE + POINTS * (best - best[anchors].mean())
+    ratings.reach[linked] = POINTS * widening * np.sqrt(variance)
+    ratings.above[np.ix_(linked, linked)] = (best[:, None] - best > widening * lead_error) & (deals > 1)
+    return ratings
+
+
+class _Model:
+    def __init__(self, pairings: Array, shares: Array, players: int) -> None:
+        self.pairings, self.rivals, self.count = pairings, players - 1, int(pairings.max()) + 1
+        self.wins, self.games = players * np.nan_to_num(shares), players * (1.0 - np.isnan(shares))
+
+    def fit(self, weights: Array, made_up: Array | float, start: Array) -> Array:
+        """Log strengths, by iterative Luce spectral ranking (Maystre and Grossglauser, 2015).
+
+        Each pairing gets one more game, of which the entrant wins `made_up`. That keeps the unbeaten finite.
+        """
+        entrant, rival = self.pairings.T
+        wins = self.wins @ weights + made_up
+        losses = self.games @ weights + 1 - wins
+        logs = start
+        for _ in range(_MAX_STEPS):
+            strengths = np.exp(logs)
+            table = strengths[entrant] + self.rivals * strengths[rival]
+            # choix.ilsr_top1 builds this same chain, but from a list that would hold every single game.
+            flow = np.zeros((self.count, self.count))
+            flow[entrant, rival] += self.rivals * wins / table
+            flow[rival, entrant] += losses / table
+            before, logs = logs, choix.lsr_pairwise_dense(flow)
+            if np.abs(logs - before).max() < _TOLERANCE:
+                break
+        return logs
+
+
+def _largest_group(count: int, pairings: Array) -> Array:
+    met = np.zeros((count, count), np.bool_)
+    met[pairings[:, 0], pairings[:, 1]] = True
+    groups = csgraph.connected_components(met, directed=False)[1]
+    largest: Array = groups == np.bincount(groups, minlength=1).argmax()
+    return largest
