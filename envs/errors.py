@@ -20,7 +20,8 @@ def shown(value: object) -> str:
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one if it looks like a typo."""
     by_lower_case = {choice.lower(): choice for choice in known}
-    nearest = difflib.get_close_matches(str(name)[:100].lower(), by_lower_case, n=1)
+    typed = name[:100].lower() if isinstance(name, str) else ""
+    nearest = difflib.get_close_matches(typed, by_lower_case, n=1)
     if nearest:
         return InputError(f"Unknown {kind} {shown(name)}; did you mean {by_lower_case[nearest[0]]!r}?")
     return InputError(f"Unknown {kind} {shown(name)}; the choices are {', '.join(by_lower_case.values())}.")

@@ -41,14 +41,18 @@ def flag(value: object, field: str) -> bool:
 
 
 def one_of(value: object, field: str, choices: Collection[str]) -> str:
-    """One of `choices`, whatever its letter case and the spaces around it."""
+    """One of `choices`, whatever its letter case and spacing."""
     if isinstance(value, str):
         if value in choices:
             return value
         for choice in choices:
-            if choice.lower() == value.strip().lower():
+            if _words(choice) == _words(value):
                 return choice
     raise unknown(field, value, choices)
+
+
+def _words(text: str) -> list[str]:
+    return text.lower().replace("_", " ").split()
 
 
 def listing(value: Any, field: str, shortest: int, longest: int) -> list[Any]:

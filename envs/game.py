@@ -5,7 +5,7 @@ import functools
 import json
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -16,6 +16,7 @@ from bidzoo.envs.engine.records import MAX_SEATS, Array, record_type
 from bidzoo.envs.errors import unknown
 
 Position = dict[str, Any]
+_ONLY_ROW = np.zeros(1, np.int64)
 
 
 def option(default: Any, meaning: str) -> Any:
@@ -35,23 +36,30 @@ class CommonOptions:
         self.reward = fields.one_of(self.reward, "reward", ("win", "score"))
 
     @classmethod
-    def read(cls, given: Mapping[str, Any]) -> Self:
-        names = [field.name for field in dataclasses.fields(cls)]
+    def check_names(cls, given: Iterable[str], *also: str) -> None:
+        names = [*(field.name for field in dataclasses.fields(cls)), *also]
         for name in given:
             if name not in names:
                 raise unknown("option", name, names)
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> Self:
+        cls.check_names(given)
         return cls(**given)
 
     def as_json(self) -> dict[str, Any]:
         """Every option, as plain JSON that `read` accepts."""
         return {field.name: _plain(getattr(self, field.name)) for field in dataclasses.fields(self)}
 
-    def as_flags(self) -> list[str]:
-        """The options that are not at their defaults, each as a shell word for `--rule`."""
+    def changed(self) -> dict[str, Any]:
+        """The part of `as_json` that is not at its default."""
         usual = type(self)(players=self.players).as_json() | {"players": type(self)().players}
-        changed = {name: value for name, value in self.as_json().items() if value != usual[name]}
+        return {name: value for name, value in self.as_json().items() if value != usual[name]}
+
+    def as_flags(self) -> list[str]:
+        """The changed options, each as a shell word for `--rule`."""
         compact = functools.partial(json.dumps, separators=(",", ":"))
-        return [shlex.quote(f"{name}={compact(value)}") for name, value in changed.items()]
+        return [shlex.quote(f"{name}={compact(value)}") for name, value in self.changed().items()]
 
 
 def _plain(value: Any) -> Any:
@@ -134,8 +142,13 @@ class Game(ABC, Generic[Options]):
     def deal(self, seed: int) -> Array:
         """A new game."""
         state = self.blank_states(1)
-        self.kernels.start(state, self.rules, np.zeros(1, np.int64), np.array([seed], np.uint64))
+        state["seed"] = seed
+        self.kernels.start(state, self.rules, _ONLY_ROW, False)
         return state
+
+    def deal_next(self, state: Array) -> None:
+        """Turn `state` into the new game that follows it when the caller names no seed."""
+        self.kernels.start(state, self.rules, _ONLY_ROW, True)
 
     def observe(self, state: Array, seat: int, asked: bool) -> dict[str, Array]:
         seen = np.empty(self.observation_size, np.float32)

@@ -1,5 +1,6 @@
 """Positions and views: the fields that all games share, around each game's own."""
 
+import secrets
 from typing import Any
 
 from bidzoo.envs import fields
@@ -15,6 +16,13 @@ _COMMON_FIELDS = ("format", "seed", "answered", "forfeit")
 
 def read_seed(seed: object) -> int:
     return fields.whole(seed, "seed", 0, chance.MAX_SEED)
+
+
+def choose_seed(seed: object, previous: Array) -> int:
+    """The caller's seed; failing that the one that follows the `previous` games', or a fresh one."""
+    if seed is not None:
+        return read_seed(seed)
+    return chance.next_seed(previous["seed"][0]) if len(previous) else secrets.randbelow(chance.SEED_RANGE)
 
 
 def position_of(game: Game[Any], state: Array) -> Position:
@@ -67,7 +75,8 @@ def _read_answers(answered: object, players: int) -> list[tuple[int, str | None]
         name = answer.get("action")
         if name is not None and not isinstance(name, str):
             raise fields.wrong(f"answered[{index}].action", "an action's name", name)
-        answers.append((fields.whole(answer.get("seat"), f"answered[{index}].seat", 0, players - 1), name))
+        seat = fields.whole(answer.get("seat"), f"answered[{index}].seat", 0, players - 1)
+        answers.append((seat, None if name is None else " ".join(name.lower().split())))
     return answers
 
 

@@ -21,6 +21,12 @@ def joined(seats: Sequence[int]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def counted(count: int, noun: str, width: int = 0) -> str:
+    """As in "1 card" and "2 cards". With a `width` for the number, they line up in columns."""
+    plural = "s" if count != 1 else " " if width else ""
+    return f"{count:>{width or 1}} {noun}{plural}"
+
+
 def outcome(view: Mapping[str, Any], standings: Sequence[tuple[float, ...]]) -> str:
     """How a finished game ended."""
     if "forfeit" in view:

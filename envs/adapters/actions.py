@@ -27,10 +27,12 @@ def action_id(action: Any, count: int, who: str) -> int:
     raise fields.wrong(f"The action of {who}", f"an integer from 0 to {count - 1}", action)
 
 
-def object_to(game: Game[Any], state: Array, seat: int, action: int, illegal: str, where: str = "") -> None:
-    """Raise, or warn of the forfeit that follows."""
+def object_to(
+    game: Game[Any], state: Array, action: int, illegal: str, where: str = "", depth: int = 0
+) -> None:
+    """Raise, or warn of the forfeit that follows. `depth` counts the calls between `step` and this one."""
     name = game.name_actions(state, [action])[0]
-    complaint = f"Action {action} ({name}) is illegal for player_{seat}{where}"
+    complaint = f"Action {action} ({name}) is illegal for player_{state['seat'][0]}{where}"
     if illegal == "raise":
         raise InputError(f"{complaint}.")
-    warnings.warn(f"{complaint}, who forfeits the game.", ForfeitWarning, stacklevel=4)
+    warnings.warn(f"{complaint}, who forfeits the game.", ForfeitWarning, stacklevel=3 + depth)

@@ -10,6 +10,8 @@ from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
 from bidzoo.envs.engine.records import NOBODY
 from bidzoo.envs.errors import InputError
 
+Last = tuple[Observation | None, float, bool, bool, dict[str, Any]]
+
 
 class AecGame(SingleGame, AECEnv[str, Observation, Any]):
     """It makes its own checks, because PettingZoo's wrappers would cost more than the game does."""
@@ -32,10 +34,9 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
         if self.render_mode == "human":
             self.render()
 
-    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+    def last(self, observe: bool = True) -> Last:
         if self._seat == NOBODY:
-            self._require_agents()
-            return super().last(observe)
+            return self._last_after_the_end(observe)
         agent = self.agent_selection
         seen = self.game.observe(self._state, self._seat, True) if observe else None
         return seen, self._cumulative_rewards[agent], False, False, self.infos[agent]
@@ -49,7 +50,7 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
             action = action_id(action, game.action_count, self.agent_selection)
         seat = game.kernels.act(self._state, game.rules, action, self._scratch_mask, self._payout)
         if seat == ILLEGAL:
-            object_to(game, self._state, self._seat, action, self.illegal)
+            object_to(game, self._state, action, self.illegal)
             seat = game.kernels.act(self._state, game.rules, FORFEIT, self._scratch_mask, self._payout)
         self._seat = seat
         if self._pays_score or seat == NOBODY:
@@ -63,6 +64,13 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
             self.agent_selection = self.possible_agents[seat]
         if self.render_mode == "human":
             self.render()
+
+    def _last_after_the_end(self, observe: bool) -> Last:
+        self._require_agents()
+        agent = self.agent_selection
+        seen = self.game.observe(self._state, self._seats[agent], False) if observe else None
+        reward = self._cumulative_rewards[agent]
+        return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def _pay(self) -> None:
         self.rewards = dict(zip(self.agents, self._payout.tolist(), strict=True))

@@ -3,7 +3,6 @@
 import copy
 import functools
 import itertools
-import secrets
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
@@ -13,12 +12,11 @@ from numpy.typing import ArrayLike
 from bidzoo.envs import fields
 from bidzoo.envs.adapters.actions import action_id, object_to, read_illegal
 from bidzoo.envs.adapters.threads import MAX_THREADS, run_together
-from bidzoo.envs.engine import chance
 from bidzoo.envs.engine.kernels import FORFEIT, first_illegal, slot_seeds
 from bidzoo.envs.engine.records import NOBODY, Array, record_type
 from bidzoo.envs.errors import InputError
 from bidzoo.envs.game import Game, Position
-from bidzoo.envs.positions import position_of, read_seed, state_from, view_of
+from bidzoo.envs.positions import choose_seed, position_of, read_seed, state_from, view_of
 
 MAX_BYTES = 2**32  # for the games and one step's arrays
 
@@ -79,18 +77,31 @@ class Batch:
         seeds = self._read_seeds(seed, seeds)
         states = self.game.blank_states(self.size)
         if positions is None:
-            self.game.kernels.start(states, self.game.rules, self._every_row, seeds)
+            states["seed"] = seeds
+            self.game.kernels.start(states, self.game.rules, self._every_row, False)
         else:
             for row, position in enumerate(fields.listing(positions, "positions", self.size, self.size)):
                 states[row] = state_from(self.game, position, int(seeds[row]))[0]
         self.states = states
         return self._opening(self._every_row)
 
+    def restore(self, states: Array) -> Step:
+        """Continue from a copy of `states`, saved from a batch of the same size, game and options.
+
+        The records are trusted. For input from elsewhere use `reset(positions=...)`, which checks it.
+        """
+        record = record_type(self.game.state_protocol)
+        if not isinstance(states, np.ndarray) or states.dtype.descr != record.descr:
+            raise InputError(f"states must be the records of a batch of {self.game.title}.")
+        if states.shape != (self.size,):
+            raise InputError(f"states must hold {self.size:,} games, not {states.size:,}.")
+        self.states = states.copy().view(record)
+        return self._opening(self._every_row)
+
     def restart(self, only: ArrayLike) -> Step:
         """Start the next game in these rows, as `autoreset` would have."""
         rows = self._read_rows(only)
-        seeds = np.array([chance.next_seed(seed) for seed in self.states["seed"][rows]], np.uint64)
-        self.game.kernels.start(self.states, self.game.rules, rows, seeds)
+        self.game.kernels.start(self.states, self.game.rules, rows, True)
         return self._opening(rows)
 
     def step(
@@ -107,16 +118,13 @@ class Batch:
         rows = self._read_rows(only)
         chosen = self._read_actions(actions, rows, forfeit)
         step = self._blank_step(len(rows))
-        kernel = functools.partial(
-            self.game.kernels.step_many, self.states, self.game.rules, self._masks, self.autoreset
-        )
         if self.threads == 1:
-            kernel(rows, chosen, *step)
+            self._play(rows, chosen, *step)
         else:
             edges = [len(rows) * thread // self.threads for thread in range(self.threads + 1)]
             run_together(
                 [
-                    functools.partial(kernel, *[array[begin:end] for array in (rows, chosen, *step)])
+                    functools.partial(self._play, *[array[begin:end] for array in (rows, chosen, *step)])
                     for begin, end in itertools.pairwise(edges)
                 ]
             )
@@ -158,6 +166,12 @@ class Batch:
         self.states = np.array(self.states).view(record_type(self.game.state_protocol))
         self._masks = np.array(self._masks)
 
+    def _play(self, *arrays: Array) -> None:
+        payout = np.empty(self.game.players)
+        self.game.kernels.step_many(
+            self.states, self.game.rules, self._masks, self.autoreset, payout, *arrays
+        )
+
     def _state(self, row: int) -> Array:
         self._read_rows(None)
         row = fields.whole(row, "The game's number", 0, self.size - 1)
@@ -185,11 +199,7 @@ class Batch:
             listed = seeds.tolist() if isinstance(seeds, np.ndarray) else seeds
             each = fields.listing(listed, "seeds", self.size, self.size)
             return np.array([read_seed(entry) for entry in each], np.uint64)
-        if seed is None and len(self.states):
-            seed = chance.next_seed(self.states["seed"][0])
-        elif seed is None:
-            seed = secrets.randbelow(chance.SEED_RANGE)
-        return slot_seeds(np.uint64(read_seed(seed)), self.size)  # type: ignore[arg-type]
+        return slot_seeds(np.uint64(choose_seed(seed, self.states)), self.size)  # type: ignore[arg-type]
 
     def _read_rows(self, only: ArrayLike | None) -> Array:
         if not len(self.states):
@@ -218,14 +228,17 @@ class Batch:
         if masked:
             state = self._state(rows[masked[0]])
             where = f" in game {rows[masked[0]]}" + (f" (one of {len(masked):,} such)" if masked[1:] else "")
-            object_to(self.game, state, int(state["seat"][0]), int(chosen[masked[0]]), self.illegal, where)
+            object_to(self.game, state, int(chosen[masked[0]]), self.illegal, where, depth=1)
             chosen[masked] = FORFEIT
         return chosen
 
 
 def _integers(values: ArrayLike, field: str, count: int | None) -> Array:
     """A private int64 copy of a vector of integers."""
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise fields.wrong(field, "a flat list of integers", values) from None
     if array.ndim != 1 or count not in (None, len(array)):
         raise InputError(f"{field} must hold one entry for each game, not have shape {array.shape}.")
     if array.dtype.kind not in "iu" and len(array):

@@ -7,6 +7,8 @@ from bidzoo.envs.adapters.batch import Batch
 from bidzoo.envs.adapters.parallel import ParallelGame
 from bidzoo.envs.game import Game
 
+_SINGLE, _BATCH = ("render_mode", "illegal", "max_cycles"), ("autoreset", "illegal", "threads")
+
 
 class Makers:
     """Each takes its adapter's arguments, and passes the other keywords to the game as options."""
@@ -23,7 +25,7 @@ class Makers:
         **options: Any,
     ) -> AecGame:
         """A PettingZoo AEC environment."""
-        return AecGame(self.game_type(**options), render_mode, illegal, max_cycles)
+        return AecGame(self._game(options, _SINGLE), render_mode, illegal, max_cycles)
 
     def parallel_env(
         self,
@@ -34,10 +36,14 @@ class Makers:
         **options: Any,
     ) -> ParallelGame:
         """A PettingZoo Parallel environment."""
-        return ParallelGame(self.game_type(**options), render_mode, illegal, max_cycles)
+        return ParallelGame(self._game(options, _SINGLE), render_mode, illegal, max_cycles)
 
     def batch_env(
         self, size: int, *, autoreset: bool = True, illegal: str = "forfeit", threads: int = 1, **options: Any
     ) -> Batch:
         """`size` games that step together."""
-        return Batch(self.game_type(**options), size, autoreset, illegal, threads)
+        return Batch(self._game(options, _BATCH), size, autoreset, illegal, threads)
+
+    def _game(self, options: dict[str, Any], arguments: tuple[str, ...]) -> Game[Any]:
+        self.game_type.options_type.check_names(options, *arguments)  # a typo may be of either kind
+        return self.game_type(**options)

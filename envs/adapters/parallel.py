@@ -33,10 +33,10 @@ class ParallelGame(SingleGame, ParallelEnv[str, Observation, Any]):
         game = self.game
         # Playing on a copy leaves the game as it was if a later seat's action is refused.
         state = self._state.copy()
-        for seat, action in self._read(actions):
+        for action in self._read(actions):
             following = game.kernels.act(state, game.rules, action, self._scratch_mask, self._payout)
             if following == ILLEGAL:
-                object_to(game, state, seat, action, self.illegal)
+                object_to(game, state, action, self.illegal)
                 following = game.kernels.act(state, game.rules, FORFEIT, self._scratch_mask, self._payout)
                 break
         self._state = state
@@ -52,7 +52,7 @@ class ParallelGame(SingleGame, ParallelEnv[str, Observation, Any]):
             infos,
         )
 
-    def _read(self, actions: Mapping[str, Any]) -> list[tuple[int, int]]:
+    def _read(self, actions: Mapping[str, Any]) -> list[int]:
         """The asked seats' action ids, in asking order."""
         if not isinstance(actions, Mapping):
             raise fields.wrong("actions", "a mapping of agents to actions", actions)
@@ -63,7 +63,7 @@ class ParallelGame(SingleGame, ParallelEnv[str, Observation, Any]):
                 agent = self.possible_agents[seat]
                 if agent not in actions:
                     raise InputError(f"{agent} is asked, but has no action.")
-                chosen.append((seat, action_id(actions[agent], self.game.action_count, agent)))
+                chosen.append(action_id(actions[agent], self.game.action_count, agent))
         return chosen
 
     def _is_asked(self, seat: int) -> bool:

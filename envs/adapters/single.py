@@ -1,7 +1,6 @@
 """What the AEC and Parallel adapters share: one game in progress, its spaces, positions and rendering."""
 
 import copy
-import secrets
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -10,7 +9,7 @@ from gymnasium import logger, spaces
 
 from bidzoo.envs import fields, positions
 from bidzoo.envs.adapters.actions import read_illegal
-from bidzoo.envs.engine import chance, sets
+from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, Array, record_type
 from bidzoo.envs.errors import InputError, unknown
 from bidzoo.envs.game import Game, Position
@@ -29,7 +28,7 @@ class SingleGame:
 
     Args:
         game: The game and its options.
-        render_mode: "ansi" returns text, "human" prints it after every cycle, "rgb_array" returns a picture.
+        render_mode: "ansi" returns text, "human" prints it after every step, "rgb_array" returns a picture.
         illegal: "forfeit" ends the game on a masked action; "raise" raises and leaves the game as it was.
         max_cycles: Truncate the game after this many cycles.
     """
@@ -141,24 +140,22 @@ class SingleGame:
 
     def _seat_of(self, agent: str) -> int:
         self._require_reset()
-        if agent not in self._seats:
-            raise unknown("agent", agent, self._seats)
-        return self._seats[agent]
+        try:
+            return self._seats[agent]
+        except (KeyError, TypeError):
+            raise unknown("agent", agent, self._seats) from None
 
     def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         """Replace the game, but only once the new one has been read without error."""
-        if seed is not None:
-            seed = positions.read_seed(seed)
-        elif len(self._state):
-            seed = chance.next_seed(self._state["seed"][0])
-        else:
-            seed = secrets.randbelow(chance.SEED_RANGE)
         if options is not None and not isinstance(options, Mapping):
             raise fields.wrong("options", "a mapping", options)
         position = options.get("position") if options else None
-        self._state = (
-            self.game.deal(seed) if position is None else positions.state_from(self.game, position, seed)
-        )
+        if position is not None:
+            self._state = positions.state_from(self.game, position, positions.choose_seed(seed, self._state))
+        elif seed is None and len(self._state):
+            self.game.deal_next(self._state)
+        else:
+            self._state = self.game.deal(positions.choose_seed(seed, self._state))
         self._seat = int(self._state["seat"][0])
         self.agents = self.possible_agents.copy()
 

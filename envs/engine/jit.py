@@ -14,19 +14,22 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_ENVS = Path(__file__).parents[1]
+_ENGINE = Path(__file__).parent
+_rules: set[Callable[..., Any]] = set()
 _subjects: dict[Callable[..., Any], str] = {}
 
 
 def rule(function: Function) -> Function:
     """A plain Python function that compiled code may call. It must not allocate arrays."""
+    _rules.add(function)
     # Without reference counting (_nrt), passing a row of an array costs nothing.
-    return cast(Function, register_jitable(_nrt=False, error_model="numpy", forceinline=True)(function))
+    return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
 
 
 def allocating_rule(function: Function) -> Function:
     """A `rule` that may allocate arrays. It can return one only to another of its kind."""
-    return cast(Function, register_jitable(_nrt=True, error_model="numpy", forceinline=False)(function))
+    _rules.add(function)
+    return cast(Function, register_jitable(_nrt=True, error_model="numpy")(function))
 
 
 def compiled(subject: str, **options: Any) -> Callable[[Function], Function]:
@@ -38,10 +41,10 @@ def compiled(subject: str, **options: Any) -> Callable[[Function], Function]:
     """
 
     def decorate(function: Function) -> Function:
-        # Numba names the cache file after the function and watches that one source file. With the
-        # digest in the name, an edit to a rule in another file cannot leave stale code running.
-        folder = Path(inspect.getfile(function)).parent
-        digest = hashlib.sha256(subject.encode() + _digest(_ENVS) + _digest(folder)).hexdigest()
+        # Numba names the cache file after the function and watches that one source file. With a
+        # digest of its rules' folders in the name, an edit in another file cannot leave stale code running.
+        folders = {_ENGINE, *(Path(inspect.getfile(used)).parent for used in _with_its_rules(function))}
+        digest = hashlib.sha256(b"".join([subject.encode(), *sorted(map(_digest, folders))])).hexdigest()
         function.__qualname__ = f"{function.__name__}_{digest[:12]}"
         _subjects[function] = subject
         settings = {"nogil": True, "error_model": "numpy", **options}
@@ -51,6 +54,18 @@ def compiled(subject: str, **options: Any) -> Callable[[Function], Function]:
             return cast(Function, numba.njit(**settings)(function))
 
     return decorate
+
+
+def _with_its_rules(function: Callable[..., Any]) -> set[Callable[..., Any]]:
+    """A function, the rules that it can call by name, and theirs."""
+    found, waiting = {function}, [function]
+    while waiting:
+        caller = waiting.pop()
+        names = [*caller.__globals__.values(), *(cell.cell_contents for cell in caller.__closure__ or ())]
+        rules = _rules.intersection(filter(inspect.isfunction, names)) - found
+        found |= rules
+        waiting += rules
+    return found
 
 
 @functools.cache

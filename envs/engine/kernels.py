@@ -49,6 +49,12 @@ def _clear(values: Array) -> None:
 
 
 @rule
+def _copy(source: Array, target: Array) -> None:
+    for index in range(len(target)):
+        target[index] = source[index]
+
+
+@rule
 def _forget_choices(game: CommonState) -> None:
     for seat in range(MAX_SEATS):
         game.choice[seat] = NOTHING
@@ -81,8 +87,9 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
     entry_point = compiled(title, _nrt=False)
 
     @rule
-    def begin(game: CommonState, rules: CommonRules, seed: int) -> None:
-        game.seed = seed
+    def begin(game: CommonState, rules: CommonRules, follow: bool) -> None:
+        if follow:
+            game.seed = next_seed(game.seed)
         game.cycles = 0
         game.offender = NOBODY
         _forget_choices(game)
@@ -150,16 +157,17 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
             mask[WAIT] = 1
 
     @entry_point
-    def start(games: Array, rules: Array, rows: Array, seeds: Array) -> None:
-        for index, row in enumerate(rows):
-            begin(games[row], rules[0], seeds[index])
+    def start(games: Array, rules: Array, rows: Array, follow: bool) -> None:
+        """Deal each of `rows` from its seed, or from the seed that follows it."""
+        for row in rows:
+            begin(games[row], rules[0], follow)
 
     @entry_point
     def act(games: Array, rules: Array, action: int, mask: Array, rewards: Array) -> int:
         """Play one action in a lone game, using `mask` as scratch. Returns the next seat, or ILLEGAL."""
         game = games[0]
         _clear(mask)
-        legal(game, rules[0], game.seat, mask)
+        legal(game, rules[0], max(game.seat, 0), mask)
         if action != FORFEIT and not mask[action]:
             return ILLEGAL
         _clear(rewards)
@@ -180,6 +188,7 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
         rules: Array,
         own_masks: Array,
         autoreset: bool,
+        payout: Array,
         rows: Array,
         actions: Array,
         seen: Array,
@@ -188,18 +197,19 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
         rewards: Array,
         done: Array,
     ) -> None:
+        """Play one action in each of `rows`, using `payout` as scratch, and fill in the last five arrays."""
         for index, row in enumerate(rows):
             game = games[row]
-            _clear(rewards[index])
+            _clear(payout)
             if game.seat != NOBODY:
-                play(game, rules[0], actions[index], rewards[index])
+                play(game, rules[0], actions[index], payout)
+            _copy(payout, rewards[index])
             done[index] = game.seat == NOBODY
             if autoreset and done[index]:
-                begin(game, rules[0], next_seed(game.seed))
+                begin(game, rules[0], autoreset)
             seats[index] = game.seat
             see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen[index], masks[index])
-            for action in range(masks.shape[1]):
-                own_masks[row, action] = masks[index, action]
+            _copy(masks[index], own_masks[row])
 
     @entry_point
     def look_many(games: Array, rules: Array, rows: Array, seats: Array, seen: Array, masks: Array) -> None:

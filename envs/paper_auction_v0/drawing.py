@@ -4,7 +4,7 @@ from bidzoo.envs.canvas import GOLD, INK, MUTED, PANEL, SEAT_COLOURS, Canvas
 from bidzoo.envs.engine.records import Array
 from bidzoo.envs.game import Position
 from bidzoo.envs.paper_auction_v0.options import Options
-from bidzoo.envs.seats import joined, outcome
+from bidzoo.envs.seats import counted, joined, outcome
 
 
 def _headline(view: Position) -> str:
@@ -36,7 +36,7 @@ def _status(view: Position, seat: int) -> str:
 def text(view: Position) -> str:
     lines = [f"Paper auction. {_headline(view)}. Bag: {' '.join(map(str, view['bag'])) or 'empty'}"]
     for seat, player in enumerate(view["players"]):
-        holdings = f"{player['points']:3} points {player['tokens']:4} tokens"
+        holdings = f"{counted(player['points'], 'point', 3)} {counted(player['tokens'], 'token', 4)}"
         lines.append(f"  player_{seat} {holdings}  {_status(view, seat)}".rstrip())
     return "\n".join([*lines, _last_round(view)])
 
@@ -56,11 +56,12 @@ def picture(view: Position, options: Options) -> Array:
         top, colour = 186 + 56 * seat, SEAT_COLOURS[seat]
         canvas.text(24, top + 14, f"player_{seat}", size=18, colour=colour)
         canvas.text(24, top + 34, _status(view, seat), size=13, colour=MUTED)
-        for left, fact, most in (
-            (132, "points", sum(options.prizes)),
-            (424, "tokens", max(*options.tokens, 1)),
+        for left, noun, most in (
+            (132, "point", sum(options.prizes)),
+            (424, "token", max(*options.tokens, 1)),
         ):
-            canvas.text(left, top + 12, f"{player[fact]} {fact}", size=15, colour=INK)
-            canvas.bar(left, top + 26, 272, player[fact] / most, colour)
+            count = player[f"{noun}s"]
+            canvas.text(left, top + 12, counted(count, noun), size=15, colour=INK)
+            canvas.bar(left, top + 26, 272, count / most, colour)
     canvas.text(24, 206 + 56 * options.players, _last_round(view), size=15, width=672)
     return canvas.pixels()

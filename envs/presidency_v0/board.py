@@ -1,8 +1,11 @@
 """The 50 states and DC: votes, borders and a place on the tile map."""
 
 import csv
+import difflib
 from dataclasses import dataclass
 from pathlib import Path
+
+from bidzoo.envs.errors import InputError, shown
 
 _TILE_MAP = """\
 AK .. .. .. .. .. .. .. .. .. ME
@@ -43,3 +46,14 @@ def _load() -> dict[str, UsState]:
 
 STATES = _load()
 """By code, in alphabetical order."""
+
+
+def read_code(given: object, field: str) -> str:
+    """A state's code in any letter case. A state's name is refused with its code as the hint."""
+    typed = given.strip().upper()[:100] if isinstance(given, str) else ""
+    if typed in STATES:
+        return typed
+    codes = {spelling: code for code, state in STATES.items() for spelling in (code, state.name.upper())}
+    nearest = difflib.get_close_matches(typed, codes, n=1)
+    hint = f"; did you mean {codes[nearest[0]]!r}?" if nearest else ", such as 'CO'."
+    raise InputError(f"{field} holds {shown(given)}, which is not a state's code{hint}")

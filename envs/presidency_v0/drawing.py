@@ -6,12 +6,17 @@ from bidzoo.envs.game import Position
 from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES, TILE_ROWS
 from bidzoo.envs.presidency_v0.options import Options
+from bidzoo.envs.seats import counted
 
 _TILE = 54
 
 
 def _owners(view: Position) -> dict[str, int]:
     return {code: seat for seat, player in enumerate(view["players"]) for code in player["states"]}
+
+
+def _cards(player: Position) -> int:
+    return len(player["hand"]) if "hand" in player else int(player["cards"])
 
 
 def _in_play(view: Position) -> list[str]:
@@ -31,7 +36,7 @@ def text(view: Position, options: Options) -> str:
     lines = [f"Presidency. {narration.headline(view, options)}."]
     lines += ["".join(map(tile, codes)) for codes in TILE_ROWS]
     for seat, player in enumerate(view["players"]):
-        holdings = f"{narration.votes(player):3} votes {player['cards']:3} cards"
+        holdings = f"{narration.votes(player):3} votes {counted(_cards(player), 'card', 3)}"
         lines.append(f"  player_{seat} {holdings}  {narration.status(view, seat)}")
     lines += [narration.last_turn(view), narration.situation(view)]
     return "\n".join(line.rstrip() for line in lines if line.strip())
@@ -54,7 +59,7 @@ def picture(view: Position, options: Options) -> Array:
     for seat, player in enumerate(view["players"]):
         top, votes = 62 + 72 * seat, narration.votes(player)
         canvas.text(648, top + 8, f"player_{seat}", size=17, colour=SEAT_COLOURS[seat])
-        canvas.text(736, top + 9, f"{votes} votes, {player['cards']} cards", size=14, width=160)
+        canvas.text(736, top + 9, f"{votes} votes, {counted(_cards(player), 'card')}", size=14, width=160)
         canvas.bar(648, top + 23, 248, votes / options.majority, SEAT_COLOURS[seat])
         canvas.text(648, top + 48, narration.status(view, seat), size=14, colour=MUTED, width=248)
     canvas.text(24, 520, narration.situation(view), size=17, width=872)

@@ -6,7 +6,7 @@ from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.envs.presidency_v0.money import millions
 from bidzoo.envs.presidency_v0.options import Options
 from bidzoo.envs.presidency_v0.trivia import CREDIT
-from bidzoo.envs.seats import outcome
+from bidzoo.envs.seats import counted, outcome
 
 EVENT_TITLES = {
     "standard": "Auction",
@@ -52,10 +52,10 @@ def credits(view: Position, seat: int) -> tuple[float, float]:
 
 def headline(view: Position, options: Options) -> str:
     if is_over(view):
-        counts = [(votes(player),) for player in view["players"]]
+        counts, turns = [(votes(player),) for player in view["players"]], counted(view["turn"], "turn")
         if "forfeit" not in view and counts.count(max(counts)) > 1:
-            return f"After {view['turn']} turns the vote is tied, and the most cash wins"
-        return f"After {view['turn']} turns, {outcome(view, counts)}"
+            return f"After {turns} the vote is tied, and the most cash wins"
+        return f"After {turns}, {outcome(view, counts)}"
     return f"Turn {view['turn'] + 1}: {EVENT_TITLES[view['event']]}. {options.majority} votes win"
 
 
@@ -74,9 +74,8 @@ def situation(view: Position) -> str:
         return f"{up}. {initiator} missed {auction['question']}: who challenges?"
     if "question" not in auction:
         return f"{up}."
-    return (
-        f"{up}. player_{auction.get('challenger', view['initiator'])} answered {auction['question']} rightly."
-    )
+    answerer = auction.get("challenger", view["initiator"])
+    return f"{up}. player_{answerer} answered {auction['question']} rightly."
 
 
 def status(view: Position, seat: int) -> str:
@@ -92,21 +91,23 @@ def status(view: Position, seat: int) -> str:
 
 
 def last_turn(view: Position) -> str:
-    if not (turn := view.get("last_turn")):
-        return ""
+    return f"Last turn: {_retell(view['last_turn'])}." if view.get("last_turn") else ""
+
+
+def _retell(turn: Position) -> str:
     lot, winner = ", ".join(turn["states"]), turn["winner"]
     cards = " + ".join(map(str, turn["paid"])) or "nothing"
     payee = "the bank" if turn["payee"] is None else f"player_{turn['payee']}"
     if winner is not None and "bids" in turn:
         price = f"a bid of {turn['bids'][winner]} with credits of {turn['credits']}"
-        return f"Last turn: player_{winner} won {lot} on {price}, and paid {payee} {cards}."
+        return f"player_{winner} won {lot} on {price}, and paid {payee} {cards}"
     if winner is not None:
-        return f"Last turn: player_{winner} won {lot} in a debate."
+        return f"player_{winner} won {lot} in a debate"
     if turn["payer"] is not None:
-        return f"Last turn: player_{turn['payer']} challenged, missed and paid {payee} {cards}; {lot} was not sold."
+        return f"player_{turn['payer']} challenged, missed and paid {payee} {cards}; {lot} was not sold"
     if "passed" in turn or "question" not in turn:
-        return f"Last turn: nobody bid for {lot}."
-    return f"Last turn: player_{turn['initiator']} missed {turn['question']} and drew a card; {lot} was not sold."
+        return f"nobody bid for {lot}"
+    return f"player_{turn['initiator']} missed {turn['question']} and drew a card; {lot} was not sold"
 
 
 def _with_votes(code: str) -> str:

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOTHING, Array, record_type
 from bidzoo.envs.errors import InputError
 from bidzoo.envs.game import CommonOptions, option
-from bidzoo.envs.presidency_v0.board import STATES
+from bidzoo.envs.presidency_v0.board import STATES, read_code
 from bidzoo.envs.presidency_v0.money import STEP, millions, read_amount
 from bidzoo.envs.presidency_v0.state import (
     CATEGORIES,
@@ -134,8 +134,10 @@ def by_question(accuracy: Accuracy) -> list[int]:
 def _read_board(given: object) -> tuple[str, ...]:
     if given is None:
         return tuple(STATES)
-    listed = fields.listing([given] if isinstance(given, str) else given, "states", 1, MAX_STATES)
-    codes = sorted(fields.one_of(code, "state code in states:", STATES) for code in listed)
+    if isinstance(given, str | Set):
+        given = [given] if isinstance(given, str) else list(given)
+    listed = fields.listing(given, "states", 1, MAX_STATES)
+    codes = sorted(read_code(code, "states") for code in listed)
     if twice := [code for code in codes if codes.count(code) > 1]:
         raise InputError(f"states names {twice[0]} twice.")
     return tuple(codes)

@@ -76,9 +76,14 @@ def _fewest_cards(hand: Array, rules: Rules, most: int) -> Array:
     fewest = np.full((rules.denominations + 1, most + 1), _UNREACHABLE, np.int32)
     fewest[0, 0] = 0
     for card in range(rules.denominations):
-        value = rules.card_value[card]
-        for count in range(min(hand[card], most // value) + 1):
-            with_it, without = fewest[card + 1, count * value :], fewest[card]
-            for rest in range(len(with_it)):
-                with_it[rest] = min(with_it[rest], without[rest] + count)
+        value, with_it = rules.card_value[card], fewest[card + 1]
+        for total in range(most + 1):
+            with_it[total] = fewest[card, total]
+        # Bundles of 1, 2, 4, ... cards, each taken or not, make every count in few passes.
+        left, bundle = min(hand[card], most // value), 1
+        while left:
+            for total in range(most, bundle * value - 1, -1):
+                with_it[total] = min(with_it[total], with_it[total - bundle * value] + bundle)
+            left -= bundle
+            bundle = min(2 * bundle, left)
     return fewest

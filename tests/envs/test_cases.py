@@ -22,9 +22,9 @@ def check_ending(env, rewards, case):
         assert list(rewards.values()) == pytest.approx(case["rewards"])
 
 
-@pytest.mark.parametrize(("name", "case"), CASES)
-def test_case_through_aec(name, case):
-    env = AecGame(make_game(name, **case.get("rules", {})), illegal="raise")
+@pytest.mark.parametrize(("game", "case"), CASES)
+def test_case_through_aec(game, case):
+    env = AecGame(make_game(game, **case.get("rules", {})), illegal="raise")
     env.reset(seed=0, options={"position": case["position"]})
     for seat, move in case["moves"]:
         assert env.agent_selection == f"player_{seat}"
@@ -33,9 +33,9 @@ def test_case_through_aec(name, case):
     check_ending(env, env.rewards, case)
 
 
-@pytest.mark.parametrize(("name", "case"), CASES)
-def test_case_through_parallel(name, case):
-    env = ParallelGame(make_game(name, **case.get("rules", {})), illegal="raise")
+@pytest.mark.parametrize(("game", "case"), CASES)
+def test_case_through_parallel(game, case):
+    env = ParallelGame(make_game(game, **case.get("rules", {})), illegal="raise")
     _, infos = env.reset(seed=0, options={"position": case["position"]})
     moves = [(f"player_{seat}", move) for seat, move in case["moves"]]
     while moves:

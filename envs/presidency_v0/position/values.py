@@ -8,7 +8,7 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, Array
 from bidzoo.envs.errors import InputError
 from bidzoo.envs.presidency_v0.bidding import OPENING_BID
-from bidzoo.envs.presidency_v0.board import STATES
+from bidzoo.envs.presidency_v0.board import read_code
 from bidzoo.envs.presidency_v0.money import millions, read_amount
 from bidzoo.envs.presidency_v0.options import MAX_CARD, MAX_HAND, Options
 from bidzoo.envs.presidency_v0.state import DEBATE_ROUNDS, MAX_STATES, QUESTIONS, Turn
@@ -17,7 +17,7 @@ PROCEEDINGS = ("question", "binary", "callers", "challenger", "bids", "passed")
 
 
 def read_state(code: object, field: str, options: Options) -> int:
-    known = fields.one_of(code, f"state code in {field}:", STATES)
+    known = read_code(code, field)
     if known not in options.states:
         raise InputError(f"{field} names {known}, which is not on this board.")
     return options.states.index(known)
