@@ -42,6 +42,15 @@ class Strategy(Agent):
             missing = self._solve_afresh(positions, missing, mixes)
         return mixes
 
+    def opening_bids(self) -> dict[int, Array]:
+        """For each prize that can come first, the chances of the first bids, seats × bids."""
+        opening = Stage.opening(self.game)
+        masks = np.arange(self.game.action_count) <= np.array(opening.budgets)[:, None]
+        return {
+            prize: self.probabilities(self._codec.openings(opening, prize), masks)
+            for prize in self._codec.kinds
+        }
+
     def save(self, path: str | os.PathLike[str], notes: dict[str, Any] | None = None) -> None:
         """Write a file that `load` reads. `notes` is JSON that goes into its header for people to read."""
         write_table(strategy_path(path), self.game, self.table, notes or {})

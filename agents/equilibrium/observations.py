@@ -83,5 +83,13 @@ class Codec:
         seen /= self.columns.scales
         return seen
 
+    def openings(self, stage: Stage, prize: int) -> Array:
+        """What each seat sees at the start of a game, with `prize` up."""
+        seats, columns = len(stage.budgets), self.columns
+        seen = np.tile(self.write_prizes(stage, prize), (seats, 1))
+        held = np.array([np.roll(stage.budgets, -seat) for seat in range(seats)])
+        seen[:, columns.tokens], seen[:, columns.bidding] = held / columns.scales[columns.tokens], 1
+        return seen
+
     def bag_of(self, positions: Positions, row: int) -> list[int]:
         return list(np.repeat(self.kinds, positions.bag[row]).tolist())

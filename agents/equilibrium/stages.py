@@ -24,9 +24,12 @@ MAX_BYTES = 3_500_000_000
 class TooLargeError(InputError):
     """A game that will not fit in memory or in reasonable time."""
 
+    def __init__(self, task: str, reason: str) -> None:
+        super().__init__(task, reason)
+        self.task, self.reason = task, reason
+
     def __str__(self) -> str:
-        task, reason = self.args
-        return f"This game is too large to {task}: {reason}; try fewer players, tokens or prizes."
+        return f"This game is too large to {self.task}: {self.reason}; try fewer players, tokens or prizes."
 
 
 class Stage(NamedTuple):

@@ -48,8 +48,9 @@ def _filed_if_open(stage: Stage) -> Stage | None:
     return None if stage.leaders() else filed(stage)[0]
 
 
-def _key(stage: Stage, prize: int, kinds: list[int]) -> list[int]:
+def _key(block: tuple[Stage, int], kinds: list[int]) -> list[int]:
     """The prize, the points, the budgets of seats without any, and how many of each kind stay in the bag."""
+    stage, prize = block
     unspent = [0 if won else budget for won, budget in zip(stage.points, stage.budgets, strict=True)]
     return [prize, *stage.points, *unspent, *stage.count_left(prize, kinds)]
 
@@ -66,8 +67,8 @@ class Plan:
         check_size("solve", positions, size, positions * slots * self.width, MAX_WORK)
         kinds = sorted(set(opening.bag))
         blocks = [(stage, prize) for layer in self.layers for stage in layer for prize in set(stage.bag)]
-        blocks.sort(key=lambda block: _key(*block, kinds))
-        self.keys = np.array([_key(*block, kinds) for block in blocks])
+        blocks.sort(key=lambda block: _key(block, kinds))
+        self.keys = np.array([_key(block, kinds) for block in blocks])
         self.starts = np.cumsum([0] + [stage.size for stage, _ in blocks[:-1]])
         self.start_of = dict(zip(blocks, self.starts.tolist(), strict=True))
 

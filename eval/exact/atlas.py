@@ -87,10 +87,15 @@ class Atlas:
         keys = np.column_stack((positions.prize, positions.bag, points, budgets)).tolist()
         blocks = np.array([self._block_of.get(tuple(key), DECIDED) for key in keys], np.int64)
         is_open = abs(points[:, 0] - points[:, 1:].max(axis=1)) <= positions.on_offer
-        is_open &= np.ptp(np.sort(points)[:, -2:], axis=1) <= positions.on_offer
         if (is_open & positions.may_bid & (blocks == DECIDED)).any():
             raise InputError("A best response knows only the positions that play can reach from the start.")
         return np.where(positions.may_bid, blocks, DECIDED)
+
+    def cells_of(self, blocks: Ints, tokens: Ints) -> Ints:
+        grids = self._grids
+        stages = np.searchsorted(grids.first_block, blocks, side="right") - 1
+        cells: Ints = grids.first_cell[stages] + (grids.strides[stages] * tokens).sum(axis=1)
+        return cells
 
     def describe_blocks(self, columns: int) -> Blocks:
         """For values that are stored `columns` to a cell: one if they are exact, or two bounds."""

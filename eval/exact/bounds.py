@@ -12,8 +12,11 @@ from collections.abc import Callable, Generator, Iterator
 
 import numpy as np
 
+from bidzoo.agents.equilibrium.observations import Positions
 from bidzoo.agents.equilibrium.stages import Ints
 from bidzoo.agents.equilibrium.workers import OnProgress, in_threads, part_of
+from bidzoo.envs.engine.records import Array
+from bidzoo.eval.exact.atlas import DECIDED
 from bidzoo.eval.exact.limits import HIGH, LOW
 from bidzoo.eval.exact.values import Values, runs
 
@@ -21,38 +24,56 @@ FIRST_THRESHOLD = 1e-4
 LAST_THRESHOLD = 1e-16
 THRESHOLD_STEP = 4
 NODE_SHARE = 0.03  # a cell's threshold is shared among its prizes and ties
+SIDE_GAP = 1e-3
 LIMITS_BATCH = 1 << 14
 SCAN = 1 << 20
 FIRST_PASS = 0.1  # its part of the progress bar
 
 
 def tighten(values: Values, gap: float, seconds: float, on_progress: OnProgress) -> None:
-    """Narrow the bounds until they are within `gap`, or for `seconds` after the first pass."""
-    values.fill(
-        values.limits, lambda _, cells: runs(cells, LIMITS_BATCH), part_of(on_progress, 0, FIRST_PASS)
-    )
-    start, report = time.monotonic(), part_of(on_progress, FIRST_PASS, 1)
+    """Narrow the openings' bounds until they are within `gap`, or for `seconds` after the first pass."""
+    first_pass = part_of(on_progress, 0, FIRST_PASS)
+    values.fill(values.limits, lambda _, cells: runs(cells, LIMITS_BATCH), first_pass)
+    openings = np.unique(values.atlas.openings)
+    _narrow(values, openings, np.ones(len(openings)), gap, seconds, part_of(on_progress, FIRST_PASS, 1))
+
+
+def tighten_at(
+    values: Values, positions: Positions, weights: Array, seconds: float, on_progress: OnProgress
+) -> None:
+    """After `tighten`, narrow the bounds at other positions, each as far as its weight deserves."""
+    blocks = values.atlas.locate(positions)
+    rows = blocks != DECIDED
+    cells = values.atlas.cells_of(blocks[rows], positions.tokens[rows])
+    _narrow(values, cells, weights[rows], SIDE_GAP, seconds, on_progress)
+
+
+def _narrow(
+    values: Values, roots: Ints, weights: Array, gap: float, seconds: float, on_progress: OnProgress
+) -> None:
+    """Sweep until the weighted sum of the gaps at `roots` is at most `gap`, or time is up."""
+    start = time.monotonic()
 
     def seconds_left() -> float:
         spent = time.monotonic() - start
-        report(min(spent / seconds, 1))
+        on_progress(min(spent / seconds, 1))
         return seconds - spent
 
     threshold = FIRST_THRESHOLD
-    while np.ptp(values.at_openings(), axis=1).max() > gap and threshold > LAST_THRESHOLD:
-        if not _Sweep(values, threshold).run(seconds_left):
+    while weights @ np.ptp(values.shares[roots], axis=1) > gap and threshold > LAST_THRESHOLD:
+        if not _Sweep(values, roots, weights, threshold).run(seconds_left):
             break
         threshold /= THRESHOLD_STEP
 
 
 class _Sweep:
-    """Goes forward to find the cells that matter, then back to carry what was learnt to the opening."""
+    """Goes forward to find the cells that matter, then back to carry what was learnt to the roots."""
 
-    def __init__(self, values: Values, threshold: float) -> None:
+    def __init__(self, values: Values, roots: Ints, weights: Array, threshold: float) -> None:
         self.values, self.threshold = values, threshold
         # Threads may lose each other's additions to this, which at worst delays a cell by a sweep.
         self.reach = np.zeros(values.atlas.cells, np.float32)
-        self.reach[values.atlas.openings] = 1.0
+        np.add.at(self.reach, roots, weights)
 
     def run(self, seconds_left: Callable[[], float]) -> bool:
         """Returns False if it had to turn back early."""

@@ -14,7 +14,7 @@ from bidzoo.envs.engine.records import Array
 from bidzoo.envs.paper_auction_v0 import PaperAuction
 from bidzoo.eval.exact.atlas import Atlas
 from bidzoo.eval.exact.bounds import tighten
-from bidzoo.eval.exact.leaks import Leak, find_leaks
+from bidzoo.eval.exact.leaks import COMMONEST, Leak, find_leaks
 from bidzoo.eval.exact.limits import LOW
 from bidzoo.eval.exact.nodes import most_answers
 from bidzoo.eval.exact.values import Values
@@ -36,12 +36,22 @@ class Responder(Agent):
         super().__init__(values.atlas.game, f"best response to {values.agent.name}")
         self.values = values
 
+    def bid_values(self, observations: Array, masks: Array) -> Array:
+        """The win share after each bid, with best play from then on; at least that, under bounds.
+
+        It is 0 for an illegal bid, and for every bid once points have decided the seat's fate.
+        """
+        return self._worth(observations, masks, prune=False)
+
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        self._check_shapes(observations, masks)
-        worth = self.values.bid_values(self.values.atlas.codec.read(observations, masks), prune=True)
+        best = self._worth(observations, masks, prune=True).argmax(axis=1)
         chances = np.zeros(np.shape(masks), np.float32)
-        chances[np.arange(len(chances)), worth[:, LOW].argmax(axis=1)] = 1
+        chances[np.arange(len(chances)), best] = 1
         return chances
+
+    def _worth(self, observations: Array, masks: Array, prune: bool) -> Array:
+        self._check_shapes(observations, masks)
+        return self.values.bid_values(self.values.atlas.codec.read(observations, masks), prune=prune)[:, LOW]
 
 
 @dataclass(frozen=True)
@@ -62,9 +72,14 @@ class BestResponse:
     def fair_share(self) -> float:
         return 1 / len(self.by_seat)
 
-    def leaks(self, count: int = 5) -> list[Leak]:
+    def leaks(self, count: int = 5, on_progress: OnProgress | None = None) -> list[Leak]:
         """The positions in which the agent gives away the most, worst first."""
-        return find_leaks(self.responder.values, fields.whole(count, "count", 0, 1_000_000))
+        count = fields.whole(count, "count", 0, COMMONEST)
+        return find_leaks(self.responder.values, count, part_of(on_progress)) if count else []
+
+
+def read_minutes(minutes: float) -> float:
+    return fields.number(minutes, "minutes", 0.001, MAX_MINUTES)
 
 
 def has_exact_answer(game: Game[Any]) -> bool:
@@ -103,21 +118,19 @@ def best_response(
     if not isinstance(agent, Agent):
         raise fields.wrong("agent", "an Agent, as bidzoo.agents.load returns", agent)
     wanted_gap = USUAL_GAP if gap is None else fields.number(gap, "gap", 0, 1)
-    seconds = 60 * (
-        USUAL_MINUTES if minutes is None else fields.number(minutes, "minutes", 0.001, MAX_MINUTES)
-    )
+    seconds = 60 * (USUAL_MINUTES if minutes is None else read_minutes(minutes))
     atlas, report = map_game(agent.game), part_of(on_progress)
     if gap is None and _fits_exactly(atlas):
         values = Values(atlas, agent, 1, count_threads(threads))
         values.solve(report)
     else:
         values = Values(atlas, agent, 2, count_threads(threads))
-        tighten(values, max(wanted_gap - 2 * ROUNDING, ROUNDING), seconds, report)
+        tighten(values, max(wanted_gap - 2 * ROUNDING, ROUNDING / 2), seconds, report)
     report(1.0)
 
     low, high = values.at_openings().T
     exact = bool((high - low).max() <= ROUNDING)
-    low, high = (low, low) if exact else ((low - ROUNDING).clip(0, 1), (high + ROUNDING).clip(0, 1))
+    low, high = (low, high) if exact else ((low - ROUNDING).clip(0, 1), (high + ROUNDING).clip(0, 1))
     return BestResponse(
         float(low.mean()), float(high.mean()), exact, low.tolist(), atlas.positions, Responder(values)
     )

@@ -77,7 +77,9 @@ class Values:
         find_limits(drawn.blocks, drawn.tokens, self.shares.ravel(), self._blocks.after, limits)
         return self._over_draws(drawn, limits[:, 0, 0])
 
-    def appraise(self, cells: Ints, reach: Array, threshold: float, *, prune: bool, onward: Array | None = None) -> Floats:
+    def appraise(
+        self, cells: Ints, reach: Array, threshold: float, *, prune: bool, onward: Array | None = None
+    ) -> Floats:
         """The values of some cells, asking the agent at nodes where more than `threshold` is at stake.
 
         With `onward`, the reach of the cells that follow is added to it.
