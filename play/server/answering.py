@@ -7,6 +7,7 @@ import numpy as np
 
 from bidzoo.agents import Agent
 from bidzoo.agents.base import draw_actions
+from bidzoo.agents.export.short_views import complete
 from bidzoo.envs import Game, InputError, Position, fields
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import MAX_SEATS, Array
@@ -15,7 +16,6 @@ from bidzoo.envs.positions import state_from, view_of
 from bidzoo.envs.seats import joined
 from bidzoo.play.server.messages import ActReply, ActRequest
 from bidzoo.play.server.roster import Roster
-from bidzoo.play.server.short_views import complete
 
 NO_CHANCE = 1e-30  # near where float32 ends
 _unseeded = np.random.default_rng()

@@ -5,12 +5,11 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from bidzoo.agents import Agent, champions, load_for
+from bidzoo.agents.export.writing import public_name
 from bidzoo.agents.heuristics import ROSTERS
-from bidzoo.agents.loading import built_in
 from bidzoo.agents.pedigree import pedigree
 from bidzoo.envs import GAMES, Game, InputError, fields, make_game
 from bidzoo.envs.engine.records import MAX_SEATS
@@ -44,7 +43,7 @@ class Roster:
     def add(self, entry: str, game: Game[Any]) -> None:
         """Offer a built-in agent, or `[NAME=]SPEC` under the rules of `game`."""
         named = re.fullmatch(r"([\w.-]+)=(.+)", entry)
-        name, spec = named.groups() if named else (_name_for(entry, game), entry)
+        name, spec = named.groups() if named else (public_name(entry, game), entry)
         if name.lower() in map(str.lower, self._offered[game.name]):
             raise InputError(f"Two agents are called {name!r}; name them with NAME=SPEC.")
         agents = []
@@ -100,14 +99,6 @@ def _ships(level: str, game: Game[Any]) -> bool:
 
 def _heuristics(game: Game[Any]) -> list[str]:
     return ["expert", *ROSTERS[game.name].players, "random"]
-
-
-def _name_for(spec: str, game: Game[Any]) -> str:
-    """A file goes by its name, and a run's `agent.onnx` by its folder's."""
-    if spec in built_in(game.name):
-        return spec
-    path = Path(spec).resolve()
-    return path.parent.name if path.stem == "agent" else path.stem.rpartition(":")[2]
 
 
 def _unusual(game: Game[Any]) -> dict[str, Any]:

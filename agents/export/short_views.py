@@ -1,7 +1,7 @@
 """Completes a view that holds only what a frontend knows.
 
 The engine would deal the gaps at random. Here each gets a fixed, ordinary value, so that one request always
-has the same probabilities, and the exported module (`agents/export/js/`) can give them too. Anything that is
+has the same probabilities, and the exported module (`js/`) can give them too. Anything that is
 malformed is left for the engine to refuse, or refused with the engine's own readers.
 """
 
@@ -40,6 +40,8 @@ def complete(game: Game[Any], view: Mapping[str, Any], seat: int) -> Position:
         paper["players"] = _stated_players(paper["players"], game.players)
     if "tie" in paper:
         paper["tie"] = _stated(paper["tie"], "tie")
+    if isinstance(paper.get("history"), list):
+        paper["history"] = [_stated(sale, f"history[{at}]") for at, sale in enumerate(paper["history"])]
     return paper
 
 

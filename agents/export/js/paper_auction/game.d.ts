@@ -1,0 +1,26 @@
+export type Action = `bid ${number}`;
+
+export interface Player {
+  /** By default, the whole budget. */
+  tokens?: number;
+  points?: number;
+}
+
+export interface View extends CommonView {
+  /** The prize that is up. */
+  prize: number;
+  /** The prizes still to come. By default, all the others. */
+  bag?: readonly number[];
+  players?: readonly Player[];
+  /** Who bids again after a tie for highest. `rebids` is 1 for the first rebid on this prize. */
+  tie?: { seats: readonly Seat[]; rebids?: number; first_bids?: readonly number[] } | null;
+  /** Observed only under the rule `history`. */
+  history?: readonly { prize: number; first_bids: readonly number[] }[];
+  /** The agent does not read it. */
+  shown?: unknown;
+}
+
+export interface About extends CommonAbout {
+  game: "paper_auction";
+  rules: { players: number; tokens: number[]; prizes: number[]; max_rebids: number; history: boolean };
+}

@@ -1,0 +1,84 @@
+// The Paper auction: from a view to what a seat observes and may bid.
+
+import { AGENT } from "../agent.js";
+import { listing, refuse, shown, stated, whole } from "../checks.js";
+import { checkAsked, onePerSeat, readCommon, readPlayers, readSeats, refuseFinished } from "../seats.js";
+import { SEATS, seenFrom, sum } from "../seats.js";
+
+const { prizes: PRIZES, tokens: BUDGETS, max_rebids: MAX_REBIDS } = AGENT.rules;
+
+export function decisionIn(given, seat) {
+  const view = readCommon(given, ["prize", "bag", "players", "tie", "history", "shown"]);
+  if (given.prize === undefined) refuse("view.prize is missing: say which prize is up.");
+  if (given.prize === null) refuseFinished();
+  const game = { ...readPrizes(view), ...readTie(view.tie) };
+  game.players = readStandings(view.players, sum(PRIZES) - game.prize - sum(game.bag));
+  checkAsked(view, game.bidders, seat);
+  const bids = Array.from({ length: game.players[seat].tokens + 1 }, (_, bid) => [`bid ${bid}`, bid]);
+  return { facts: see(game, seat), legal: Object.fromEntries(bids) };
+}
+
+function readPrizes(view) {
+  const unplaced = [...PRIZES];
+  const place = (prize, field) => {
+    if (unplaced.includes(prize)) return unplaced.splice(unplaced.indexOf(prize), 1)[0];
+    refuse(`${field} has a ${shown(prize)} too many for the prizes ${PRIZES.join(", ")}.`);
+  };
+  const history = listing(view.history ?? [], "history", 0, PRIZES.length).map((entry, at) => {
+    const sale = stated(entry, `history[${at}]`, ["prize", "first_bids"]);
+    return { prize: place(sale.prize, "history"), bids: readFirstBids(sale.first_bids, `history[${at}]`) };
+  });
+  const prize = place(view.prize, "prize");
+  const bag = listing(view.bag ?? unplaced, "bag", 0, PRIZES.length).map((each) => place(each, "bag"));
+  return { history, prize, bag };
+}
+
+function readFirstBids(bids, field) {
+  return onePerSeat(bids, `${field}.first_bids`).map((bid, seat) =>
+    whole(bid, `${field}.first_bids[${seat}]`, 0, BUDGETS[seat]),
+  );
+}
+
+function readTie(given) {
+  if (given === undefined) return { bidders: SEATS, rebids: 0 };
+  const tie = stated(given, "tie", ["seats", "rebids", "first_bids"]);
+  if (!MAX_REBIDS) refuse("tie cannot be, because max_rebids is 0.");
+  const bidders = readSeats(tie.seats, "tie.seats").sort();
+  if (bidders.length < 2) refuse("tie.seats must name at least two seats.");
+  if (tie.first_bids !== undefined) readFirstBids(tie.first_bids, "tie");
+  return { bidders, rebids: whole(tie.rebids ?? 1, "tie.rebids", 1, MAX_REBIDS) };
+}
+
+function readStandings(given, awarded) {
+  const players = readPlayers(given ?? SEATS.map(() => ({})), ["tokens", "points"]).map((player, seat) => ({
+    tokens: whole(player.tokens ?? BUDGETS[seat], `players[${seat}].tokens`, 0, BUDGETS[seat]),
+    points: whole(player.points ?? 0, `players[${seat}].points`, 0, sum(PRIZES)),
+  }));
+  const held = sum(players.map((player) => player.points));
+  if (held > awarded) refuse(`The players' points add up to ${held}, but only ${awarded} have left the bag.`);
+  return players;
+}
+
+function see({ prize, bag, players, bidders, rebids, history }, viewer) {
+  const stake = sum(PRIZES);
+  const budget = Math.max(...BUDGETS, 1);
+  const copies = (prizes, value) => prizes.filter((each) => each === value).length;
+  const facts = new Map([
+    ["prize", prize / stake],
+    ["bag.points", sum(bag) / stake],
+    ["bag.prizes", bag.length / PRIZES.length],
+    ["rebids", rebids / Math.max(MAX_REBIDS, 1)],
+    [`prize.is_${prize}`, 1],
+    ...bag.map((value) => [`bag.holds_${value}`, copies(bag, value) / copies(PRIZES, value)]),
+  ]);
+  // A view may leave the earliest sales out. The sales are observed only under the rule `history`.
+  const firstKnown = PRIZES.length - bag.length - history.length;
+  history.forEach((sale, at) => facts.set(`sale_${firstKnown + at}.prize`, sale.prize / stake));
+  for (const [name, seat] of seenFrom(viewer)) {
+    facts.set(`${name}.tokens`, players[seat].tokens / budget);
+    facts.set(`${name}.points`, players[seat].points / stake);
+    facts.set(`${name}.bidding`, bidders.includes(seat));
+    history.forEach((sale, at) => facts.set(`sale_${firstKnown + at}.${name}.first_bid`, sale.bids[seat] / budget));
+  }
+  return facts;
+}

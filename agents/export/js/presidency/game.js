@@ -1,0 +1,75 @@
+// Presidency: from a view to what a seat observes and may do. What a view leaves out gets the same
+// fixed values as on the server.
+
+import { AGENT } from "../agent.js";
+import { listing, oneOf, refuse, whole } from "../checks.js";
+import { checkAsked, readCommon, readSeat, refuseFinished } from "../seats.js";
+import { checkAuction, readAuction } from "./auction.js";
+import { see } from "./observation.js";
+import { readHoldings, readStates, settlePurses } from "./players.js";
+import { askedSeats, CODES, EVENTS, exposedStates, isRaid, legalPairs, MAJORITY, votesOf } from "./rules.js";
+
+export function decisionIn(given, seat) {
+  const view = readCommon(given, ["turn", "initiator", "event", "row", "players", "auction", "last_turn"]);
+  const game = { ...readHoldings(view.players), ...readAuction(view.auction) };
+  game.turn = whole(view.turn ?? usualTurn(game), "turn", 0, AGENT.rules.max_turns);
+  if (isDecided(game)) refuseFinished();
+  game.event = oneOf(view.event ?? usualEvent(game), "event", EVENTS);
+  game.initiator = readSeat(view.initiator ?? usualInitiator(game, seat), "initiator");
+  listOffers(game, view.row);
+  game.phase ??= game.event === "super_tuesday" ? "blind" : "pick";
+  if (game.up) checkAuction(game);
+  settlePurses(game, seat);
+  checkAsked(view, askedSeats(game), seat);
+  return { facts: see(game, seat), legal: Object.fromEntries(legalPairs(game, seat)) };
+}
+
+function isDecided({ players, owners, turn }) {
+  const won = players.some((player) => votesOf(player.states) >= MAJORITY);
+  return won || owners.size === CODES.length || turn >= AGENT.rules.max_turns;
+}
+
+/** The rivals' states in an October Surprise or a Recount; otherwise, or failing that, the row. */
+function listOffers(game, givenRow) {
+  const row = givenRow === undefined ? undefined : readRow(game, givenRow);
+  if (isRaid(game.event)) {
+    game.offers = exposedStates(game);
+    if (game.offers.length) return;
+    game.event = "standard";
+  }
+  game.offers = row ?? usualRow(game);
+}
+
+function readRow({ owners }, given) {
+  const row = listing(readStates(given, "row"), "row", 1, AGENT.rules.row_size);
+  const owned = row.find((code) => owners.has(code));
+  return owned ? refuse(`row names ${owned}, which is owned.`) : row;
+}
+
+function usualTurn({ owners }) {
+  return Math.min(Math.floor(AGENT.shortViews.turnsAState * owners.size), AGENT.rules.max_turns - 1);
+}
+
+/** Any state can be contested, as a Recount of the one that its owner gained last. */
+function usualEvent({ up, owners, players }) {
+  if (!owners.has(up)) return "standard";
+  const owner = players[owners.get(up)];
+  owner.states = [...owner.states.filter((code) => code !== up), up];
+  return "recount";
+}
+
+function usualInitiator({ up, owners, phase, question, bids, passed }, viewer) {
+  const made = bids.filter(Boolean);
+  const begun = made.length || passed.length || phase === "call";
+  if (begun && (question || owners.has(up))) refuse("view.initiator is missing: say who picked the state.");
+  return made.length ? bids.indexOf(Math.min(...made)) : (passed[0] ?? viewer);
+}
+
+/** The state that is up, and unowned ones of middling size. */
+function usualRow({ up, owners }) {
+  if (!up) refuse("view needs an auction, or a row of states to pick from or to bid on blind.");
+  const free = CODES.filter((code) => !owners.has(code) && code !== up).sort((a, b) => votesOf([a]) - votesOf([b]));
+  const middle = Math.floor(free.length / 2);
+  const first = owners.has(up) ? [] : [up];
+  return [...first, ...free.slice(middle), ...free.slice(0, middle)].slice(0, AGENT.rules.row_size);
+}

@@ -1,0 +1,27 @@
+"""Write a trained agent for a frontend. js is one ES module with no dependencies, with TypeScript types
+beside it. onnx is one file for game engines, with test vectors beside it."""
+
+import argparse
+from pathlib import Path
+
+from bidzoo.agents.export.writing import ENDINGS, export
+from bidzoo.cli import common
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_game(parser)
+    parser.add_argument(
+        "agent", metavar="AGENT", help="champion, medium, easy, an .onnx file or a run folder"
+    )
+    parser.add_argument("--format", metavar="|".join(ENDINGS), help="by default, as the ending of --out says")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="ends in .mjs, .js or .onnx")
+    common.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    written = export(args.agent, common.game_from(args), args.out, args.format)
+    if args.json:
+        common.print_json({"files": [{"path": str(path), "bytes": path.stat().st_size} for path in written]})
+        return
+    for path in written:
+        print(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB).")

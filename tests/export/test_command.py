@@ -1,0 +1,104 @@
+"""`bidzoo export`, and the formats that it writes."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+from bidzoo.agents import load
+from bidzoo.agents.export.writing import export
+from bidzoo.cli.main import main
+from bidzoo.envs import GAMES, make_game
+from bidzoo.envs.positions import state_from
+
+STORED = Path(__file__).parent / "format_1"
+
+
+def metadata_of(path):
+    return {entry.key: json.loads(entry.value) for entry in onnx.load(path).metadata_props}
+
+
+@pytest.mark.parametrize(
+    ("flags", "written"),
+    [
+        (["--format", "js", "--out", "bot.js"], {"bot.js", "bot.d.ts"}),
+        (["--out", "new/bot.v2.mjs"], {"new/bot.v2.mjs", "new/bot.v2.d.mts"}),
+        (["--format", "ONNX", "--out", "bot.onnx"], {"bot.onnx", "bot.vectors.json"}),
+    ],
+)
+def test_writes_the_file_and_its_companion(tmp_path, monkeypatch, capsys, flags, written):
+    monkeypatch.chdir(tmp_path)
+    assert main(["export", "paper_auction", "easy", "--rule", "players=4", "--json", *flags]) == 0
+    assert {file["path"] for file in json.loads(capsys.readouterr().out)["files"]} == written
+    assert {str(path) for path in Path().rglob("*") if path.is_file()} == written
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["expert", "--out", "a.mjs"], "expert is not a trained network, so it has no weights to export"),
+        (["random", "--out", "a.onnx"], "`bidzoo serve paper_auction random`"),
+        (["champion", "--format", "js", "--out", "a.onnx"], "must end in .mjs or .js"),
+        (["champion", "--out", "a"], "must end in .mjs or .js or .onnx"),
+        (["champion", "--format", "wasm", "--out", "a.js"], "Unknown format 'wasm'"),
+        (["champion", "--rule", "tokens=9", "--out", "a.js"], "standard rules"),
+        (["absent.onnx", "--out", "a.js"], "absent.onnx cannot be read"),
+    ],
+)
+def test_refusals_name_the_cause_and_write_nothing(tmp_path, monkeypatch, capsys, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    assert main(["export", "paper_auction", *arguments]) == 2
+    assert cause in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_onnx_describes_itself_and_its_vectors_hold(shipped, game):
+    exported = shipped(game)
+    onnx.checker.check_model(exported.onnx, full_check=True)
+    told, agent = metadata_of(exported.onnx), load(exported.onnx, game)
+    assert told["observation_names"] == exported.game.observation_names
+    cases = json.loads(exported.onnx.with_suffix(".vectors.json").read_text())["cases"]
+    assert len(cases) == 64
+    for case in cases:
+        seen = exported.game.observe(state_from(exported.game, case["view"], 0), case["seat"], asked=True)
+        assert np.array_equal(seen["observation"], np.float32(case["observation"]))
+        chances = agent.probabilities(seen["observation"][None], seen["action_mask"][None])[0]
+        assert chances == pytest.approx(case["probabilities"], abs=1e-6)
+        facts = dict(
+            zip(told["observation_names"], seen["observation"] * told["observation_scales"], strict=True)
+        )
+        for name, action in case["legal"].items():
+            verb, _, what = told["action_names"][action].partition(" ")
+            if what.startswith("lowest_bid+"):
+                assert float(name[4:]) == pytest.approx(facts["lowest_bid"] + float(what.partition("+")[2]))
+            elif verb == "pick":
+                assert name.startswith("pick ")
+                assert facts[f"{what}.votes"] > 0
+            else:
+                assert name == told["action_names"][action]
+
+
+def test_format_1_is_still_read_and_written(tmp_path):
+    """The stored file is an export, so exporting it again must change nothing that a frontend relies on."""
+    rules = ["--rule", "players=2", "--rule", "tokens=2", "--rule", "prizes=1,2"]
+    again = tmp_path / "tiny.onnx"
+    assert main(["export", "paper_auction", str(STORED / "tiny.onnx"), *rules, "--out", str(again)]) == 0
+    assert metadata_of(again) == metadata_of(STORED / "tiny.onnx")
+    stored, written = (
+        json.loads((folder / "tiny.vectors.json").read_text()) for folder in (STORED, tmp_path)
+    )
+    assert written | {"cases": None} == stored | {"cases": None}
+    assert written["cases"][0].keys() == stored["cases"][0].keys()
+
+
+def test_the_module_gives_the_stored_vectors(node, tmp_path):
+    stored = json.loads((STORED / "tiny.vectors.json").read_text())
+    game = make_game(stored["game"], **stored["rules"])
+    module, _ = export(str(STORED / "tiny.onnx"), game, tmp_path / "tiny.mjs")
+    answers = json.loads(node("ask_module.js", module, given=stored["cases"]))
+    for case, answer in zip(stored["cases"], answers, strict=True):
+        wanted = {name: case["probabilities"][action] for name, action in case["legal"].items()}
+        assert answer["probabilities"] == pytest.approx(wanted, abs=stored["tolerance"])
