@@ -1,0 +1,106 @@
+"""Play against the agents, at a table in the browser or in the terminal."""
+
+import argparse
+import itertools
+import os
+import sys
+import threading
+import webbrowser
+from collections.abc import Callable
+from pathlib import Path
+
+from fastapi import FastAPI
+
+from bidzoo.cli import common
+from bidzoo.cli.serve import add_address
+from bidzoo.envs import InputError
+from bidzoo.envs.engine.chance import MAX_SEED
+from bidzoo.eval.replay import Replay
+from bidzoo.play import terminal
+from bidzoo.play.questions import read_questions
+from bidzoo.play.server import running
+from bidzoo.play.server.guard import is_loopback
+from bidzoo.play.table import House, Table
+from bidzoo.play.table.app import table_app
+from bidzoo.play.table.house import ANSWER_SECONDS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_game(parser)
+    parser.add_argument(
+        "--level", metavar="AGENT", help="easy, medium (the default), hard, or any other agent, such as yours"
+    )
+    parser.add_argument("--questions", type=Path, metavar="FILE", help="a CSV of your own trivia")
+    parser.add_argument(
+        "--seconds",
+        type=common.whole_argument(1, 3_600),
+        default=ANSWER_SECONDS,
+        help="the time for an answer (default: %(default)s)",
+    )
+    parser.add_argument("--late", action="store_true", help="join Presidency for its home stretch")
+    parser.add_argument("--seed", type=common.whole_argument(0, MAX_SEED), help="deal this game")
+    parser.add_argument(
+        "--save",
+        type=Path,
+        metavar="FILE",
+        help="save each game's replay; a name that is taken gets a number",
+    )
+    add_display(parser, 8270)
+
+
+def add_display(parser: argparse.ArgumentParser, default_port: int) -> None:
+    parser.add_argument("--terminal", action="store_true", help="use the terminal, not the browser")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    add_address(parser, default_port)
+
+
+def run(args: argparse.Namespace) -> None:
+    game = common.game_from(args)
+    if game.name != "presidency" and (args.questions or args.late):
+        raise InputError(f"{'--questions' if args.questions else '--late'} is for presidency alone.")
+    house = House(
+        game,
+        args.level,
+        questions=args.questions and read_questions(args.questions),
+        seconds=args.seconds,
+        seed=args.seed,
+        keep=args.save and _keeper(args.save),
+    )
+    if not args.terminal:
+        house.warm_up()
+        return open_in_browser(table_app(house, args.host, args.late), args, "The table")
+    table = Table(house, house.level, args.late)
+    try:
+        return terminal.play(table, common.console())
+    finally:
+        if house.keep and not table.over:
+            house.keep(table.replay())
+
+
+def open_in_browser(app: FastAPI, args: argparse.Namespace, what: str) -> None:
+    with running.listen(args.host, args.port) as listener:
+        url = running.url_of(listener)
+        print(f"{what} is at {url}; Ctrl-C stops.", flush=True)
+        if not is_loopback(args.host):
+            print(f"Anyone who can reach {args.host} can open it: there is no password.", file=sys.stderr)
+        # With no display, `webbrowser` would start a text browser in this terminal.
+        has_display = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(os.environ)
+        if has_display and not args.no_browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        running.run(app, listener)
+
+
+def _keeper(path: Path) -> Callable[[Replay], None]:
+    if path.is_dir() or not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
+        raise InputError(f"--save needs a file's name in a folder that can be written to, not {path}.")
+
+    def keep(replay: Replay) -> None:
+        numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+        free = next(name for name in itertools.chain([path], numbered) if not name.exists())
+        try:
+            replay.save(free)
+            print(f"Saved the replay as {free}.", file=sys.stderr)
+        except InputError as error:  # the game's review still shows
+            print(error, file=sys.stderr)
+
+    return keep

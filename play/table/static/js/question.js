@@ -1,0 +1,63 @@
+// A trivia question and its verdict. The clock here only shows the server's.
+
+import { capitalised, h, keyed } from "./dom.js";
+
+/** Without `answer` the choices are only shown, as when deciding whether to challenge. */
+export function questionCard(question, answer, timeUp) {
+  const choices = question.choices.map((choice, index) => {
+    const missed = choice === question.missed;
+    const words = h("span", choice, missed && h("small", "tried, and wrong"));
+    if (!answer) return h("div.choice", { is: { missed } }, words);
+    const attributes = { is: { missed }, disabled: missed, onclick: () => answer(choice) };
+    return keyed("button.choice", String(index + 1), attributes, words);
+  });
+  const typed = answer && !choices.length && typedAnswer(answer);
+  return card(question, clock(question, timeUp), choices, typed);
+}
+
+export function verdictCard(verdict, skip) {
+  const shown = verdict.choices.length ? verdict.choices : [verdict.answer];
+  const choices = shown.map((choice) => {
+    const right = choice === verdict.answer;
+    const wrong = !right && choice === verdict.given;
+    const sign = right ? "✓" : wrong ? "✗" : "";
+    return h("div.choice", { is: { right, wrong } }, h("i", sign), h("span", choice));
+  });
+  const title = verdict.right ? "Right!" : verdict.given === null ? "Out of time" : "Wrong";
+  return [h("div.title", h("h2", title), skip), card(verdict, null, choices)];
+}
+
+function card(question, timer, choices, typed) {
+  return h(
+    "div.question",
+    h("div.kind", capitalised(question.kind), timer),
+    h("p.text", { dir: "auto" }, question.text),
+    h("div.answers", choices),
+    typed,
+  );
+}
+
+function typedAnswer(answer) {
+  const attributes = { type: "text", maxlength: 200, autocomplete: "off", required: true, "data-focus": true };
+  const input = h("input", { ...attributes, "aria-label": "Your answer" });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    answer(input.value);
+  };
+  return h("form.actions", { onsubmit }, input, h("button.primary", "Answer"));
+}
+
+function clock({ seconds, seconds_left: secondsLeft }, timeUp) {
+  const timer = h("span.clock", { role: "timer" });
+  const deadline = performance.now() + 1000 * secondsLeft;
+  function tick() {
+    const left = Math.max(deadline - performance.now(), 0) / 1000;
+    timer.textContent = `${Math.ceil(left)} s`;
+    timer.style.setProperty("--share", left / seconds);
+    timer.classList.toggle("urgent", left <= 5);
+    if (left) setTimeout(() => timer.isConnected && tick(), 100);
+    else setTimeout(() => timer.isConnected && timeUp());
+  }
+  tick();
+  return timer;
+}

@@ -1,0 +1,77 @@
+"""The choices that Presidency puts to a person, each with what it would mean."""
+
+import copy
+from typing import Any
+
+from bidzoo.envs import Game, Position
+from bidzoo.envs.positions import state_from, view_of
+from bidzoo.envs.presidency_v0 import narration
+from bidzoo.envs.presidency_v0.board import STATES
+from bidzoo.eval.replay import asked_seat
+from bidzoo.play.table.stories.base import Json, Story, amount_of, option
+from bidzoo.play.table.stories.presidency.payments import Receipt, lot_name, lot_votes, money, stakes
+
+_PASS = 0
+
+
+def prompt(story: Story, view: Position, legal: list[str], seat: int) -> Json:
+    if view["event"] == "super_tuesday":
+        title = f"Your blind bid for {lot_votes(view['row'])} votes"
+        return {"kind": "sealed", "title": title, "options": _bids(story.game, view, legal, seat)}
+    if "auction" not in view:
+        title = "Pick a state to debate for" if view["event"] == "debate" else "Pick a state to auction"
+        return {"kind": "pick", "title": title, "options": [_pick(story, view, act, seat) for act in legal]}
+    auction = view["auction"]
+    if auction["phase"] == "ask":
+        title = "Choose the debate's subject" if view["event"] == "debate" else "Choose your question"
+        return {"kind": "ask", "title": title, "options": [_ask(view, action) for action in legal]}
+    if auction["phase"] == "call":
+        credit, penalty = stakes(auction["question"])
+        rival = story.names[view["initiator"]]
+        terms = f"Right: a {money(credit)} credit. Wrong: pay {rival} {money(penalty)}."
+        options = [option("challenge", "Challenge", terms), option("pass", "Pass")]
+        return {"kind": "call", "title": f"{rival} missed. Do you challenge?", "options": options}
+    title = f"{'Your bid' if 'bids' in auction else 'Open the bidding'} for {lot_name([auction['state']])}"
+    return {"kind": "bid", "title": title, "options": _bids(story.game, view, legal, seat)}
+
+
+def _pick(story: Story, view: Position, action: str, seat: int) -> Json:
+    state = STATES[action.removeprefix("pick ")]
+    put_up = view | {"auction": {"phase": "ask", "state": state.code}}
+    facts = [f"{state.votes} votes"]
+    for owner, player in enumerate(view["players"]):
+        if state.code in player["states"]:
+            facts.append(f"held by {story.names[owner]}")
+    if view["event"] != "debate" and (border := narration.credits(put_up, seat)[1]):
+        facts.append(f"your border credit {money(border)}")
+    return option(action, state.name, " · ".join(facts), state=state.code)
+
+
+def _ask(view: Position, action: str) -> Json:
+    _, category, difficulty = action.split()
+    if view["event"] == "debate":
+        return option(action, category.capitalize(), "hard questions for all")
+    return option(action, category.capitalize(), f"{difficulty} · {money(stakes(action)[0])} credit")
+
+
+def _bids(game: Game[Any], view: Position, legal: list[str], seat: int) -> list[Json]:
+    """The engine plays each bid out against passes, so the cards shown are those that it would take."""
+    alone = copy.deepcopy(view)
+    for answer in alone.get("answered", []):
+        answer["action"] = "pass"
+    start, options = state_from(game, alone, seed=0), []
+    for action, number in game.legal_actions(start, seat, asked=True).items():
+        if number == _PASS:
+            options.append(option(action, "Pass"))
+            continue
+        state = start.copy()
+        game.act(state, number)
+        while state["turn"][0] == view["turn"] and asked_seat(state) != seat:
+            game.act(state, _PASS)
+        receipt = Receipt.of(view, view_of(game, state, seat)["last_turn"])
+        detail = f"{receipt.sum_in_words()}. You would pay {receipt.cards_in_words()}."
+        amount = amount_of(action)
+        options.append(
+            option(action, f"Bid {money(amount)}", detail, amount=amount, receipt=receipt.as_json())
+        )
+    return [choice for choice in options if choice["action"] in legal]
