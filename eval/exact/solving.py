@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-import time
+from time import monotonic
 from typing import Any
 
 from bidzoo.agents.equilibrium.induction import USUAL_EFFORT, induct
@@ -69,7 +69,7 @@ def solve(
         raise fields.wrong("game", "a Game, as bidzoo.envs.make_game returns", game)
     auction, path = paper_auction(game, "Solving"), None if out is None else strategy_path(out)
     target = 1 / game.players + fields.number(tolerance, "tolerance", 0, 1)
-    deadline, report = time.monotonic() + 60 * read_minutes(minutes), part_of(on_progress)
+    deadline, report = monotonic() + 60 * read_minutes(minutes), part_of(on_progress)
 
     def keep(solution: Solution) -> Solution:
         if path:
@@ -77,7 +77,7 @@ def solve(
         return solution
 
     def report_in_time(done: float) -> None:
-        if time.monotonic() > deadline:
+        if monotonic() > deadline:
             raise _OutOfTimeError
         report(done)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from bidzoo.envs.engine.records import Array
 from bidzoo.envs.game import Position
+from bidzoo.envs.seats import counted
 
 BIDS_TOLD = 4
 UNLIKELY = 0.005  # would be shown as 0%
@@ -34,7 +35,7 @@ def tell_position(position: Position) -> str:
     if tie:
         up += f", in rebid {tie['rebids']}"
     own, *rivals = (
-        f"{_counted(player['tokens'], 'token')} and {_counted(player['points'], 'point')}"
+        f"{counted(player['tokens'], 'token')} and {counted(player['points'], 'point')}"
         + (" (out of the tie)" if tie and seat not in tie["seats"] else "")
         for seat, player in enumerate(position["players"])
     )
@@ -42,10 +43,6 @@ def tell_position(position: Position) -> str:
         return f"{up}. Everyone has {own}."
     others = "its rivals have" if rivals[1:] else "its rival has"
     return f"{up}. It has {own}; {others} {', then '.join(rivals)}."
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _join(parts: Sequence[object], conjunction: str) -> str:
