@@ -4,6 +4,8 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for tests that import onnxruntime before bidzoo
+
 settings.register_profile(
     "bidzoo", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
