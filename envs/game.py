@@ -5,17 +5,19 @@ import functools
 import json
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
 from bidzoo.envs import fields
+from bidzoo.envs.engine.jit import specialised
 from bidzoo.envs.engine.kernels import WAIT, Kernels
 from bidzoo.envs.engine.records import MAX_SEATS, Array, record_type
 from bidzoo.envs.errors import unknown
 
 Position = dict[str, Any]
+Observation = dict[str, Array]
 _ONLY_ROW = np.zeros(1, np.int64)
 
 
@@ -101,6 +103,10 @@ class Game(ABC, Generic[Options]):
         self.observation_names = [element.name for element in self.elements]
         self.observation_size = len(self.elements)
         self.action_count = self.count_actions()
+        self._seen, self._mask = (
+            np.zeros(self.observation_size, np.float32),
+            np.zeros(self.action_count, np.int8),
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(type(self), **self.options.as_json()), ()
@@ -150,10 +156,9 @@ class Game(ABC, Generic[Options]):
         """Turn `state` into the new game that follows it when the caller names no seed."""
         self.kernels.start(state, self.rules, _ONLY_ROW, True)
 
-    def observe(self, state: Array, seat: int, asked: bool) -> dict[str, Array]:
-        seen = np.empty(self.observation_size, np.float32)
-        mask = np.empty(self.action_count, np.int8)
-        self.kernels.look(state, self.rules, seat, asked, seen, mask)
+    def observe(self, state: Array, seat: int, asked: bool) -> Observation:
+        seen, mask = self._seen.copy(), self._mask.copy()
+        self._look(state, self.rules, seat, asked, seen, mask)
         return {"observation": seen, "action_mask": mask}
 
     def legal_actions(self, state: Array, seat: int, asked: bool) -> dict[str, int]:
@@ -164,5 +169,23 @@ class Game(ABC, Generic[Options]):
 
     def act(self, state: Array, action: int) -> int:
         """Play an id from the action space, or FORFEIT, for the asked seat. Returns the next, or ILLEGAL."""
-        scratch = np.empty(self.action_count, np.int8)
-        return self.kernels.act(state, self.rules, action, scratch, np.empty(self.players))
+        return self.advance(state, action, np.empty(self.players))[0]
+
+    def advance(self, state: Array, action: int, rewards: Array) -> tuple[int, Observation]:
+        """`act`, which also writes float64 `rewards` and returns the next seat's observation."""
+        seen, mask = self._seen.copy(), self._mask.copy()
+        seat = self._act(state, self.rules, action, seen, mask, rewards)
+        return seat, {"observation": seen, "action_mask": mask}
+
+    # In a lone game, Numba would take longer to look up the arguments' types than to run the rules.
+
+    @functools.cached_property
+    def _look(self) -> Callable[..., None]:
+        return specialised(
+            self.kernels.look, self.blank_states(1), self.rules, 0, True, self._seen, self._mask
+        )
+
+    @functools.cached_property
+    def _act(self) -> Callable[..., int]:
+        arrays = self._seen, self._mask, np.empty(self.players)
+        return specialised(self.kernels.act, self.blank_states(1), self.rules, 0, *arrays)

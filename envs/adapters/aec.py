@@ -5,10 +5,11 @@ from typing import Any
 from pettingzoo import AECEnv
 
 from bidzoo.envs.adapters.actions import action_id, object_to
-from bidzoo.envs.adapters.single import Observation, SingleGame
+from bidzoo.envs.adapters.single import SingleGame
 from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
 from bidzoo.envs.engine.records import NOBODY
 from bidzoo.envs.errors import InputError
+from bidzoo.envs.game import Observation
 
 Last = tuple[Observation | None, float, bool, bool, dict[str, Any]]
 
@@ -18,6 +19,7 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._start(seed, options)
+        self._unclaimed: Observation | None = None  # what a step saw for the next seat, until `last` takes it
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = self.rewards.copy()
         self.terminations = dict.fromkeys(self.agents, False)
@@ -38,7 +40,8 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
         if self._seat == NOBODY:
             return self._last_after_the_end(observe)
         agent = self.agent_selection
-        seen = self.game.observe(self._state, self._seat, True) if observe else None
+        seen, self._unclaimed = self._unclaimed, None
+        seen = (seen or self.game.observe(self._state, self._seat, True)) if observe else None
         return seen, self._cumulative_rewards[agent], False, False, self.infos[agent]
 
     def step(self, action: Any) -> None:
@@ -48,11 +51,11 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
         game = self.game
         if type(action) is not int or not 0 <= action < game.action_count:
             action = action_id(action, game.action_count, self.agent_selection)
-        seat = game.kernels.act(self._state, game.rules, action, self._scratch_mask, self._payout)
+        seat, seen = game.advance(self._state, action, self._payout)
         if seat == ILLEGAL:
             object_to(game, self._state, action, self.illegal)
-            seat = game.kernels.act(self._state, game.rules, FORFEIT, self._scratch_mask, self._payout)
-        self._seat = seat
+            seat, seen = game.advance(self._state, FORFEIT, self._payout)
+        self._seat, self._unclaimed = seat, seen
         if self._pays_score or seat == NOBODY:
             self._cumulative_rewards[self.agent_selection] = 0.0
             self._pay()

@@ -1,8 +1,6 @@
 """Many games at once: one decision a game a step."""
 
 import copy
-import functools
-import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from bidzoo.envs import fields
 from bidzoo.envs.adapters.actions import action_id, object_to, read_illegal
-from bidzoo.envs.adapters.threads import MAX_THREADS, run_together
+from bidzoo.envs.adapters.memory import Recycler
+from bidzoo.envs.adapters.threads import MAX_THREADS, share_out
 from bidzoo.envs.engine.kernels import FORFEIT, first_illegal, slot_seeds
 from bidzoo.envs.engine.records import NOBODY, Array, record_type
 from bidzoo.envs.errors import InputError
@@ -19,6 +18,7 @@ from bidzoo.envs.game import Game, Position
 from bidzoo.envs.positions import choose_seed, position_of, read_seed, state_from, view_of
 
 MAX_BYTES = 2**32  # for the games and one step's arrays
+_WAKING_BYTES = 400_000  # about how many of those are played in the time that a thread takes to wake
 
 
 class Step(NamedTuple):
@@ -59,6 +59,8 @@ class Batch:
         self.observation_names = game.observation_names
         self.states = game.blank_states(0)
         """The engine's records, secrets included. Read them; do not write."""
+        self._head_start = max(_WAKING_BYTES // each, 1)
+        self._recycler = Recycler((self.size, game.observation_size))
         self._every_row = np.arange(self.size, dtype=np.int64)
         # Actions are checked against our own masks, since the caller may write to those it was given.
         self._masks = np.zeros((self.size, game.action_count), np.int8)
@@ -118,16 +120,15 @@ class Batch:
         rows = self._read_rows(only)
         chosen = self._read_actions(actions, rows, forfeit)
         step = self._blank_step(len(rows))
-        if self.threads == 1:
-            self._play(rows, chosen, *step)
-        else:
-            edges = [len(rows) * thread // self.threads for thread in range(self.threads + 1)]
-            run_together(
-                [
-                    functools.partial(self._play, *[array[begin:end] for array in (rows, chosen, *step)])
-                    for begin, end in itertools.pairwise(edges)
-                ]
+
+        def play(part: slice) -> None:
+            payout = np.empty(64)[: self.game.players]  # padded, so that no two threads share a cache line
+            arrays = [array[part] for array in (rows, chosen, *step)]
+            self.game.kernels.step_many(
+                self.states, self.game.rules, self._masks, self.autoreset, payout, *arrays
             )
+
+        share_out(play, len(rows), self.threads, self._head_start)
         return step
 
     def observe(self, seats: ArrayLike, only: ArrayLike | None = None) -> tuple[Array, Array]:
@@ -166,20 +167,15 @@ class Batch:
         self.states = np.array(self.states).view(record_type(self.game.state_protocol))
         self._masks = np.array(self._masks)
 
-    def _play(self, *arrays: Array) -> None:
-        payout = np.empty(self.game.players)
-        self.game.kernels.step_many(
-            self.states, self.game.rules, self._masks, self.autoreset, payout, *arrays
-        )
-
     def _state(self, row: int) -> Array:
         self._read_rows(None)
         row = fields.whole(row, "The game's number", 0, self.size - 1)
         return self.states[row : row + 1]
 
     def _blank_step(self, count: int) -> Step:
+        shape = count, self.game.observation_size
         return Step(
-            np.empty((count, self.game.observation_size), np.float32),
+            self._recycler.empty() if count == self.size else np.empty(shape, np.float32),
             np.empty((count, self.game.action_count), np.int8),
             np.empty(count, np.int64),
             np.empty((count, self.game.players), np.float32),

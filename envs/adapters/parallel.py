@@ -7,11 +7,12 @@ from pettingzoo import ParallelEnv
 
 from bidzoo.envs import fields
 from bidzoo.envs.adapters.actions import action_id, object_to
-from bidzoo.envs.adapters.single import Observation, SingleGame
+from bidzoo.envs.adapters.single import SingleGame
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
 from bidzoo.envs.engine.records import NOBODY
 from bidzoo.envs.errors import InputError
+from bidzoo.envs.game import Observation
 
 Infos = dict[str, dict[str, Any]]
 
@@ -34,10 +35,10 @@ class ParallelGame(SingleGame, ParallelEnv[str, Observation, Any]):
         # Playing on a copy leaves the game as it was if a later seat's action is refused.
         state = self._state.copy()
         for action in self._read(actions):
-            following = game.kernels.act(state, game.rules, action, self._scratch_mask, self._payout)
+            following, _ = game.advance(state, action, self._payout)
             if following == ILLEGAL:
                 object_to(game, state, action, self.illegal)
-                following = game.kernels.act(state, game.rules, FORFEIT, self._scratch_mask, self._payout)
+                following, _ = game.advance(state, FORFEIT, self._payout)
                 break
         self._state = state
         terminated = following == NOBODY

@@ -12,10 +12,9 @@ from bidzoo.envs.adapters.actions import read_illegal
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, Array, record_type
 from bidzoo.envs.errors import InputError, unknown
-from bidzoo.envs.game import Game, Position
+from bidzoo.envs.game import Game, Observation, Position
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
-Observation = dict[str, Array]
 
 
 def observation_box(game: Game[Any]) -> spaces.Box:
@@ -70,7 +69,6 @@ class SingleGame:
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._state = game.blank_states(0)
         self._seat = NOBODY  # who is asked next; NOBODY after a truncation too
-        self._scratch_mask = np.empty(game.action_count, np.int8)
         self._payout = np.zeros(game.players)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:

@@ -1,26 +1,55 @@
 """Runs slices of a batch side by side. The kernels release the GIL, so plain threads are enough."""
 
 import functools
+import itertools
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+import queue
+import threading
+from collections.abc import Callable
 
 MAX_THREADS = 256
 
+Job = Callable[[slice], None]
+Outcomes = queue.SimpleQueue[BaseException | None]
+
+
+def share_out(job: Job, count: int, threads: int, head_start: int) -> None:
+    """Run `job` on slices of `count` rows. This thread takes `head_start` more, while the others wake."""
+    shared = count - head_start
+    if threads == 1 or shared < head_start:
+        job(slice(count))
+        return
+    edges = [0, *(head_start + shared * thread // threads for thread in range(1, threads + 1))]
+    own, *others = itertools.starmap(slice, itertools.pairwise(edges))
+    outcomes: Outcomes = queue.SimpleQueue()
+    for worker, rows in enumerate(others):
+        _inbox(os.getpid(), worker).put((job, rows, outcomes))
+    _run(job, own, outcomes)
+    for error in [outcomes.get() for _ in range(threads)]:
+        if error:
+            raise error
+
 
 @functools.cache
-def _pool(process_id: int) -> ThreadPoolExecutor:
-    # Keyed by process, because a forked child inherits the pool but not its threads.
-    return ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="bidzoo")
+def _inbox(process_id: int, worker: int) -> queue.SimpleQueue[tuple[Job, slice, Outcomes]]:
+    """Starts a worker. A `ThreadPoolExecutor` would spend much of a small step on its futures.
+
+    Keyed by process, because a forked child inherits the queues but not the threads.
+    """
+    inbox: queue.SimpleQueue[tuple[Job, slice, Outcomes]] = queue.SimpleQueue()
+
+    def work() -> None:
+        while True:
+            _run(*inbox.get())
+
+    threading.Thread(target=work, name=f"bidzoo-{worker}", daemon=True).start()
+    return inbox
 
 
-def run_together(jobs: Sequence[Callable[[], None]]) -> None:
-    """Run the first job on this thread and the others on the pool, and wait for all."""
-    futures = [_pool(os.getpid()).submit(job) for job in jobs[1:]]
+def _run(job: Job, rows: slice, outcomes: Outcomes) -> None:
     try:
-        jobs[0]()
-        for future in futures:
-            future.result()
-    except BaseException:
-        wait(futures)
-        raise
+        job(rows)
+    except BaseException as error:
+        outcomes.put(error)
+    else:
+        outcomes.put(None)

@@ -21,8 +21,7 @@ def _mix(bits: np.uint64) -> np.uint64:
     bits = np.add(bits, np.uint64(0x9E3779B97F4A7C15))
     bits = np.multiply(bits ^ (bits >> np.uint64(30)), np.uint64(0xBF58476D1CE4E5B9))
     bits = np.multiply(bits ^ (bits >> np.uint64(27)), np.uint64(0x94D049BB133111EB))
-    bits ^= bits >> np.uint64(31)
-    return bits
+    return np.uint64(bits ^ (bits >> np.uint64(31)))
 
 
 @rule

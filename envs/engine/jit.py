@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import register_jitable
+from numba.extending import is_jitted, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -54,6 +54,13 @@ def compiled(subject: str, **options: Any) -> Callable[[Function], Function]:
             return cast(Function, numba.njit(**settings)(function))
 
     return decorate
+
+
+def specialised(kernel: Function, *example: object) -> Function:
+    """A compiled function for arguments of the example's types alone, which it no longer looks up."""
+    if not is_jitted(kernel):
+        return kernel
+    return cast(Function, cast(Any, kernel).compile(tuple(map(numba.typeof, example))))
 
 
 def _with_its_rules(function: Callable[..., Any]) -> set[Callable[..., Any]]:

@@ -163,8 +163,8 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
             begin(games[row], rules[0], follow)
 
     @entry_point
-    def act(games: Array, rules: Array, action: int, mask: Array, rewards: Array) -> int:
-        """Play one action in a lone game, using `mask` as scratch. Returns the next seat, or ILLEGAL."""
+    def act(games: Array, rules: Array, action: int, seen: Array, mask: Array, rewards: Array) -> int:
+        """Play one action in a lone game. Returns the next seat, having written what it sees, or ILLEGAL."""
         game = games[0]
         _clear(mask)
         legal(game, rules[0], max(game.seat, 0), mask)
@@ -172,6 +172,7 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
             return ILLEGAL
         _clear(rewards)
         play(game, rules[0], action, rewards)
+        see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen, mask)
         return int(game.seat)
 
     @entry_point
@@ -209,6 +210,8 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
                 begin(game, rules[0], autoreset)
             seats[index] = game.seat
             see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen[index], masks[index])
+        # The caller's core read these last. In a loop of their own, the waits for its cache overlap.
+        for index, row in enumerate(rows):
             _copy(masks[index], own_masks[row])
 
     @entry_point

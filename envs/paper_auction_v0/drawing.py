@@ -19,7 +19,7 @@ def _headline(view: Position) -> str:
 def _last_round(view: Position) -> str:
     if not (shown := view.get("shown")):
         return "No bids have been shown."
-    bids = ", ".join("-" if bid is None else str(bid) for bid in shown["bids"])
+    bids = ", ".join("out" if bid is None else str(bid) for bid in shown["bids"])
     winner = shown["winner"]
     result = "a tie" if winner is None else f"player_{winner} paid {shown['bids'][winner]}"
     return f"Last bids, for prize {shown['prize']}: {bids}; {result}."

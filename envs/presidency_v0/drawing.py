@@ -44,7 +44,7 @@ def text(view: Position, options: Options) -> str:
 
 def picture(view: Position, options: Options) -> Array:
     canvas = Canvas(920, 576)
-    canvas.text(24, 30, narration.headline(view, options), size=22)
+    canvas.text(24, 30, narration.headline(view, options), size=22, width=600)
     owners, in_play = _owners(view), _in_play(view)
     for code in options.states:
         state, owner = STATES[code], owners.get(code)
@@ -62,6 +62,10 @@ def picture(view: Position, options: Options) -> Array:
         canvas.text(736, top + 9, f"{votes} votes, {counted(_cards(player), 'card')}", size=14, width=160)
         canvas.bar(648, top + 23, 248, votes / options.majority, SEAT_COLOURS[seat])
         canvas.text(648, top + 48, narration.status(view, seat), size=14, colour=MUTED, width=248)
+    canvas.box(648, 24, 14, 14, GOLD)
+    canvas.text(668, 31, "face-up row", size=13, colour=MUTED)
+    canvas.box(764, 24, 14, 14, PANEL, INK)
+    canvas.text(784, 31, "on offer", size=13, colour=MUTED)
     canvas.text(24, 520, narration.situation(view), size=17, width=872)
     canvas.text(24, 548, narration.last_turn(view), size=15, colour=MUTED, width=872)
     return canvas.pixels()

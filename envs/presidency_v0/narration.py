@@ -100,11 +100,11 @@ def _retell(turn: Position) -> str:
     payee = "the bank" if turn["payee"] is None else f"player_{turn['payee']}"
     if winner is not None and "bids" in turn:
         price = f"a bid of {turn['bids'][winner]} with credits of {turn['credits']}"
-        return f"player_{winner} won {lot} on {price}, and paid {payee} {cards}"
+        return f"player_{winner} won {lot} on {price}, and paid {cards} to {payee}"
     if winner is not None:
         return f"player_{winner} won {lot} in a debate"
     if turn["payer"] is not None:
-        return f"player_{turn['payer']} challenged, missed and paid {payee} {cards}; {lot} was not sold"
+        return f"player_{turn['payer']} challenged, missed and paid {cards} to {payee}; {lot} was not sold"
     if "passed" in turn or "question" not in turn:
         return f"nobody bid for {lot}"
     return f"player_{turn['initiator']} missed {turn['question']} and drew a card; {lot} was not sold"

@@ -23,6 +23,7 @@ def fingerprint(names, threads=2):
         for options in GAMES[name]:
             game = make_game(name, **options)
             batch, env = Batch(game, 3, illegal="raise", threads=threads), AecGame(game)
+            batch._head_start = 1  # or so few games would not be shared among threads
             step = batch.reset(seeds=[0, 2**63, 2**64 - 1])
             for number in range(150):
                 step = batch.step((rng.random(step.action_mask.shape) * step.action_mask).argmax(axis=1))

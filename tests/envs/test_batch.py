@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from bidzoo.envs import Batch, ForfeitWarning, make_game, paper_auction_v0
+from bidzoo.envs.adapters.threads import share_out
 
 from .playing import assert_same_steps, is_over, legal_batch, refusal, started
 
@@ -58,15 +59,28 @@ def test_without_autoreset_a_finished_game_waits_and_pays_once(game):
     assert np.flatnonzero(batch.states["seat"] >= 0).tolist() == [2, 5]
 
 
-@pytest.mark.parametrize(("size", "threads"), [(1, 2), (37, 2), (37, 5), (3000, 3)])
+@pytest.mark.parametrize(("size", "threads"), [(1, 2), (1501, 2), (3001, 5)])
 def test_the_games_are_the_same_whatever_the_number_of_threads(game, size, threads):
     alone, shared = Batch(game, size), Batch(game, size, threads=threads)
     assert_same_games(steps(alone, alone.reset(seed=1), 30), steps(shared, shared.reset(seed=1), 30))
 
 
+def test_an_error_in_a_thread_reaches_the_caller_once_every_slice_is_played():
+    played = np.zeros(100, int)
+
+    def job(rows):
+        played[rows] += 1
+        if rows.stop == 100:
+            raise MemoryError
+
+    with pytest.raises(MemoryError):
+        share_out(job, 100, threads=3, head_start=10)
+    assert (played == 1).all()
+
+
 def test_batches_step_side_by_side_in_the_callers_threads(game):
     def run(threads):
-        batch = Batch(game, 1024, threads=threads)
+        batch = Batch(game, 2048, threads=threads)
         return steps(batch, batch.reset(seed=1), 20)
 
     with ThreadPoolExecutor(3) as pool:
@@ -90,6 +104,17 @@ def test_returned_arrays_are_never_reused_or_relied_on(game):
         kept.append((step, copy.deepcopy(step)))
         step = batch.step(actions)
     assert_same_games(*zip(*kept, strict=True))
+
+
+@pytest.mark.parametrize("keep", [lambda seen: seen[5, 2:], lambda seen: seen.T.view(np.int32), memoryview])
+def test_any_view_of_a_large_observation_keeps_it_from_reuse(keep):
+    batch, rng = Batch(make_game("presidency"), 2048), np.random.default_rng(0)
+    step, kept = batch.reset(seed=1), []
+    for number in range(12):
+        if number % 3 == 0:
+            kept.append((keep(step.observation), np.array(keep(step.observation))))
+        step = batch.step(legal_batch(step, rng))
+    assert_same_steps(*zip(*kept, strict=True))
 
 
 def test_copies_pickles_positions_and_saved_records_continue_identically(game):

@@ -149,6 +149,14 @@ def test_returned_arrays_are_never_reused(module):
     assert all(data_equivalence(seen, then, exact=True) for seen, then in kept)
 
 
+def test_last_gives_a_new_observation_each_time(module):
+    env = module.env()
+    env.reset(seed=1)
+    for _ in zip(range(20), decisions(env, 0), strict=False):
+        env.last()[0]["observation"][:] = 7
+        assert data_equivalence(env.last()[0], env.observe(env.agent_selection), exact=True)
+
+
 def test_writing_to_an_observation_changes_nothing(module):
     env = module.env(illegal="raise")
     env.reset(seed=1, options={"position": {"players": [{"tokens": 1}] * 3}} if "paper" in str(env) else None)
