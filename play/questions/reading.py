@@ -102,7 +102,9 @@ def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, l
         for cells in reader:
             yield line, [_tidy(cell) for cell in cells]
             line = start + reader.line_num + 1
-    except csv.Error:
+    except csv.Error as error:
+        if "limit" in str(error):
+            raise InputError(f"line {line}: A cell is far too long, or its quotes are not closed.") from None
         raise InputError(
             f"line {line}: A quotation mark is not closed, or is not doubled inside a quoted cell."
         ) from None

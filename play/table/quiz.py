@@ -1,9 +1,9 @@
 """Puts real questions to a person, against the server's clock."""
 
 import random
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from time import monotonic
 
 from bidzoo.envs import InputError, Position
 from bidzoo.envs.errors import shown
@@ -23,10 +23,10 @@ class Quiz:
     deadline: float | None = None
 
     def start(self) -> None:
-        self.deadline = time.monotonic() + self.seconds
+        self.deadline = monotonic() + self.seconds
 
     def seconds_left(self) -> float:
-        return self.seconds if self.deadline is None else max(self.deadline - time.monotonic(), 0)
+        return self.seconds if self.deadline is None else max(self.deadline - monotonic(), 0)
 
     def face(self) -> Json:
         """All but the answer."""
@@ -49,7 +49,7 @@ class Quiz:
         return self.face() | {"given": given, "answer": self.question.answer, "right": right, "told": told}
 
     def solution(self) -> str:
-        return f"{self.question.text} {self.question.answer.removesuffix('.')}."
+        return f"{self.question.text} Answer: {self.question.answer.removesuffix('.')}."
 
 
 class Quizmaster:

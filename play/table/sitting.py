@@ -1,5 +1,7 @@
 """One game between a person, in seat 0, and agents. Nothing that it gives out holds a secret."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from bidzoo.envs import InputError, Position, fields
@@ -9,6 +11,7 @@ from bidzoo.envs.positions import view_of
 from bidzoo.eval.replay import Move, Replay, Trivia, after, asked_seat, winners_of
 from bidzoo.play.table.hints import hint
 from bidzoo.play.table.house import House
+from bidzoo.play.table.joining import agent_move, close_race
 from bidzoo.play.table.quiz import Quiz, Quizmaster, answers_needed
 from bidzoo.play.table.stories import Json, story_of
 from bidzoo.play.table.stories.base import YOU, amount_of, frame, line
@@ -24,15 +27,17 @@ class Table:
     Args:
         house: The rules, opponents and questions.
         level: One of the house's opponents, who fills every other seat.
-        late: Whether that agent also plays the person's seat until the game's last stretch.
+        late: Whether that agent also plays the person's seat until Presidency's home stretch.
     """
 
     def __init__(self, house: House, level: str, late: bool = False) -> None:
         self.house, self.game = house, house.game
         self.level = fields.one_of(level, "level", house.opponents)
+        self._agent = house.opponents[self.level]
         self.step = 0
         """Rises whenever the prompt changes, so that a move made twice, or too late, can be told."""
-        self._seed = house.next_seed()
+        late = late and self.game.name == "presidency"
+        self._seed, early = close_race(house, self._agent, PERSON) if late else (house.next_seed(), [])
         self._rng = np.random.default_rng(self._seed)
         binary_percent = getattr(self.game.options, "binary_percent", 0)
         self._quizmaster = Quizmaster(house.questions, self._seed, house.seconds, binary_percent)
@@ -48,7 +53,7 @@ class Table:
         self._limit: tuple[int, float] | None = None  # a turn, and how high to raise for the person in it
         self._stood_in = False
         if late:
-            self._stand_in(to_the_end=False)
+            self._stand_in(early)
         self._advance()
 
     @property
@@ -58,6 +63,8 @@ class Table:
     def show(self) -> Json:
         """What has happened since the person last moved, as frames, and what they are asked now."""
         self.check_clock()
+        if self._quiz is None and asked_seat(self._state) not in (PERSON, NOBODY):
+            self._advance()  # an agent failed on its move, so it is asked again
         return {
             "step": self.step,
             "names": self._story.names,
@@ -124,7 +131,7 @@ class Table:
         if self._waiting:
             self._play(self._waiting)
         self._waiting = self._quiz = None
-        self._stand_in(to_the_end=True)
+        self._stand_in(iter(lambda: None if self.over else self._agent_move(), None))
         self._advance()
 
     def hint(self) -> Json:
@@ -142,6 +149,8 @@ class Table:
             raise InputError("The game is over.")
         if self._waiting or (self._quiz and self._quiz.deadline is None):
             raise InputError("A question comes first.")
+        if asked_seat(self._state) != PERSON:
+            raise InputError("It is not your move.")
 
     def _phase(self) -> str | None:
         phase: str | None = self._view.get("auction", {}).get("phase")
@@ -190,15 +199,15 @@ class Table:
     def _advance(self) -> None:
         """Play on until the person has something to decide or to answer."""
         while not self.over:
-            move = self._waiting or self._next_move()
+            move, self._waiting = self._waiting or self._next_move(), None
             if move is None:
                 if self._phase() == "call":
                     kind = self._view["auction"]["question"]
                     self._quiz = self._called = self._quizmaster.pose(kind, missed=True)
                 return
             self._quiz = self._question_for(move)
-            self._waiting = move if self._quiz else None
             if self._quiz:
+                self._waiting = move
                 return
             self._play(move)
         if self.house.keep:
@@ -217,9 +226,7 @@ class Table:
         return None
 
     def _agent_move(self) -> Move:
-        seat = asked_seat(self._state)
-        action = self.house.opponents[self.level].act(self.game.observe(self._state, seat, True), self._rng)
-        return Move(seat, self.game.name_actions(self._state, [action])[0])
+        return agent_move(self.game, self._agent, self._state, self._rng)[0]
 
     def _question_for(self, move: Move) -> Quiz | None:
         """Try the move on a copy, to learn whether it calls for one more answer from the person."""
@@ -251,10 +258,11 @@ class Table:
             self._called = None
         self._frames += self._story.tell(before, move, self._view)
 
-    def _stand_in(self, to_the_end: bool) -> None:
-        self._stood_in, self._story.attended = True, False
-        while not self.over and (to_the_end or not self._story.is_last_stretch(self._view)):
-            self._play(self._agent_move())
+    def _stand_in(self, moves: Iterable[Move]) -> None:
+        self._story.attended = False
+        for move in moves:
+            self._stood_in = True
+            self._play(move)
         self._story.attended = True
         self._begin()
 

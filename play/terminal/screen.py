@@ -1,5 +1,7 @@
 """Draws scenes, narration and reviews. All of it is `Text`, so nothing that users wrote becomes markup."""
 
+import io
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -9,7 +11,7 @@ from bidzoo.envs.presidency_v0.board import TILE_ROWS
 from bidzoo.play.table.stories import Json
 from bidzoo.play.table.stories.presidency.payments import money
 
-_MARKS = "*^o#%+"  # by seat, so that owners can be told apart without colour
+_MARKS = "*^#+%&"  # by seat, so that owners can be told apart without colour
 _COLOURS = ("yellow", "red", "bright_blue", "green", "magenta", "cyan")
 _BAR = 18
 
@@ -17,6 +19,8 @@ _BAR = 18
 class Screen:
     def __init__(self, console: Console, board: Json, names: list[str]) -> None:
         self.console, self.board, self.names = console, board, names
+        if isinstance(console.file, io.TextIOWrapper):  # its encoding may lack a sign or a question's letter
+            console.file.reconfigure(errors="replace")
 
     def say(self, text: str, style: str = "") -> None:
         self.console.print(Text(text, style))
@@ -25,6 +29,8 @@ class Screen:
         """A typed line, or None at the end of the input."""
         try:
             return self.console.input(Text(f"{question} ", "bold")).strip()
+        except UnicodeDecodeError:
+            return "help"
         except EOFError:
             self.console.print()
             return None
@@ -96,7 +102,7 @@ class Screen:
         majority, rows = self.board["majority"], []
         for seat, player in enumerate(scene["players"]):
             filled = min(_BAR * player["votes"] // majority, _BAR)
-            race = Text(f"{'#' * filled:.<{_BAR}} {player['votes']:3}", _COLOURS[seat])
+            race = Text(f"{'=' * filled:.<{_BAR}} {player['votes']:3}", _COLOURS[seat])
             credits = [f"{player[name]:g} {name}" for name in ("trivia", "border") if player[name]]
             bid = "passed" if player["passed"] else money(player["bid"]) if player["bid"] else ""
             rows.append(

@@ -40,10 +40,6 @@ class Story(ABC):
     @abstractmethod
     def review(self, view: Position, winners: list[int]) -> Json: ...
 
-    def is_last_stretch(self, view: Position) -> bool:
-        """Whether a person who joins late takes over here."""
-        return True
-
     def object_name(self, seat: int) -> str:
         """A name as it stands inside a sentence."""
         return "you" if seat == self.person else self.names[seat]
@@ -89,7 +85,3 @@ def amount_of(bid: str) -> float:
 
 def joined(words: Sequence[str]) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else words[0]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

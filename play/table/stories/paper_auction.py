@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from bidzoo.envs import Game, Position
+from bidzoo.envs.seats import counted
 from bidzoo.eval.replay import Move
-from bidzoo.play.table.stories.base import Json, Story, amount_of, counted, frame, line, option, section
+from bidzoo.play.table.stories.base import Json, Story, amount_of, frame, line, option, section
 
 
 class Sale(NamedTuple):
@@ -126,7 +127,7 @@ class PaperStory(Story):
             offered = sum(first_bids) / max(sum(sale.prize for sale in self._sales), 1)
             paid = f"{sum(s.price for s in won) / sum(s.prize for s in won):.1f}" if won else "–"
             rows.append([name, len(won), f"{offered:.1f}", paid, max(first_bids, default=0)])
-        columns = ["", "Prizes", "Bid a point", "Paid a point", "Top first bid"]
+        columns = ["", "Prizes", "Bid per point", "Paid per point", "Top first bid"]
         return section("How each player bid", columns, rows)
 
     def _every_bid(self) -> Json:

@@ -49,7 +49,7 @@ export function showLobby(setup, message, closable, start) {
   const levels = setup.levels.map((level) => [level, level in LEVELS ? capitalised(level) : level, LEVELS[level]]);
   const lengths = [
     ["full", "Full campaign", "From the first state"],
-    ["late", "Home stretch", "Take over for the last third"],
+    ["late", "Home stretch", "Take over a close race"],
   ];
   const begin = () => {
     const chosen = new FormData(form);

@@ -21,6 +21,14 @@ function pressByKey(event) {
   }
 }
 
+/** The second click of a double click would land on the next prompt's button. */
+function dropSecondClick(event) {
+  if (event.detail === 2 && event.target.closest("button.choice, [data-action]")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+
 async function start() {
   const setup = await call("api/setup");
   const { board } = setup;
@@ -31,6 +39,7 @@ async function start() {
   byId("pace").value = recall("pace") ?? "1";
   byId("pace").onchange = () => remember("pace", byId("pace").value);
   document.addEventListener("keydown", pressByKey);
+  byId("prompt").addEventListener("click", dropSecondClick, true);
 
   const screen = new Screen(board.game === "presidency" ? await presidency(board) : paperAuction(board));
   await (setup.replay ? watch(screen, setup.replay) : play(screen, setup));

@@ -4,7 +4,6 @@ import { call } from "./api.js";
 import { MARKS, fill, svg } from "./dom.js";
 
 const PATTERNS = ["", "M0 5h10", "M5 5h.01", "M5 0v10M0 5h10", "M5 0v10", "M2 5h6M5 2v6"]; // by seat
-const MOST_CREDITED = 3; // borders
 
 export async function makeMap(board) {
   const { states: shapes } = await call("map.json");
@@ -18,7 +17,7 @@ export async function makeMap(board) {
     { viewBox: "0 0 1010 612", role: "img" },
     svg("defs", PATTERNS.map(pattern)),
     Object.keys(shapes).map((code) => lands.get(code) ?? svg("path.absent", { d: shapes[code].outline })),
-    codes.filter((code) => shapes[code].chip).map((code) => link("line.leader", shapes[code].at, shapes[code].chip)),
+    codes.filter((code) => shapes[code].chip).map((code) => leader(shapes[code].at, shapes[code].chip)),
     outlines,
     labels,
   );
@@ -55,7 +54,7 @@ export async function makeMap(board) {
     fill(labels, drawn);
     fill(
       outlines,
-      creditLinks(scene),
+      credited(scene).map((code) => svg("path.credited", { d: shapes[code].outline })),
       scene.offers.map((code) => svg("path.offered", { d: shapes[code].outline })),
       scene.lot.map((code) => svg("path.up", { d: shapes[code].outline })),
     );
@@ -63,16 +62,9 @@ export async function makeMap(board) {
     element.setAttribute("aria-label", `Map. ${holdings.join(" ")}`);
   }
 
-  /** A dotted line from each state that earns a border credit. */
-  function creditLinks({ lot: [up], players }) {
-    return players.flatMap(({ border, states }) => {
-      const credited = border ? states.filter((code) => board.states[up].borders.includes(code)) : [];
-      return credited.slice(0, MOST_CREDITED).map((code) => {
-        const [from, to] = [shapes[code].at, shapes[up].at];
-        const along = (share) => from.map((start, axis) => start + share * (to[axis] - start));
-        return link("line.credit", along(0.34), along(0.66));
-      });
-    });
+  /** The states that earn a border credit. */
+  function credited({ lot: [up], players }) {
+    return players.flatMap(({ border, states }) => states.filter((code) => border && board.states[up].borders.includes(code)));
   }
 
   function silhouette(code) {
@@ -94,4 +86,4 @@ function pattern(path, seat) {
   );
 }
 
-const link = (selector, [x1, y1], [x2, y2]) => svg(selector, { x1, y1, x2, y2 });
+const leader = ([x1, y1], [x2, y2]) => svg("line.leader", { x1, y1, x2, y2 });

@@ -1,6 +1,6 @@
 // Draws a Presidency scene: the race, the map, the auction, the hands and the last payment.
 
-import { byId, counted, fill, h, mark, money, sum } from "./dom.js";
+import { byId, fill, h, mark, money, sum } from "./dom.js";
 import { makeMap } from "./map.js";
 
 const LADDER_STEPS = 7;
@@ -82,12 +82,12 @@ function notes(values) {
 
 function hand(values, seat, name) {
   const total = h("h2", name ? [mark(seat), name] : "Your hand", h("b", money(sum(values))));
-  return h("div.hand", total, h("div.notes", values.length ? notes(values) : h("small", counted(0, "card"))));
+  return h("div.hand", total, h("div.notes", values.length ? notes(values) : h("small", "No cards")));
 }
 
 function outcome({ outcome: ended, settled }) {
   if (!ended) return h("div.outcome.panel", h("h2", "Payments"), h("p", "Each sale is explained here: bid − credits = owed."));
-  const title = h("h2", ended.seat !== null && mark(ended.seat), ended.title);
+  const title = h("h2", ended.seat !== null && mark(ended.seat), ended.title, !settled && h("small", "last turn"));
   if (!ended.receipt) return h("div.outcome.panel", { is: { settled } }, title, h("p", ended.text));
   const { bid, trivia, border, owed, paid, lost } = ended.receipt;
   const term = (value, label) => h("span.term", h("b", value), h("small", label));

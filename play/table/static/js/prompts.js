@@ -27,7 +27,7 @@ export function put(prompt, table) {
     prompt.question && questionCard(prompt.question, answer, table.timeUp),
     prompt.options && (["bid", "sealed"].includes(prompt.kind) ? bidBox : choices)(prompt, table.move),
   );
-  byId("spoken").append(` ${prompt.title}. ${prompt.question?.text ?? ""}`);
+  fill(byId("asked"), `${prompt.title} ${prompt.question?.text ?? ""}`);
   if (document.activeElement.tagName !== "SELECT") {
     (panel.querySelector("[data-focus]") ?? panel).focus({ preventScroll: true });
   }

@@ -28,10 +28,13 @@ def prompt(story: Story, view: Position, legal: list[str], seat: int) -> Json:
     if auction["phase"] == "call":
         credit, penalty = stakes(auction["question"])
         rival = story.names[view["initiator"]]
-        terms = f"Right: a {money(credit)} credit. Wrong: pay {rival} {money(penalty)}."
+        terms = f"Win a {money(credit)} credit, or pay {money(penalty)}"
         options = [option("challenge", "Challenge", terms), option("pass", "Pass")]
         return {"kind": "call", "title": f"{rival} missed. Do you challenge?", "options": options}
-    title = f"{'Your bid' if 'bids' in auction else 'Open the bidding'} for {lot_name([auction['state']])}"
+    title = f"Open the bidding for {lot_name([auction['state']])}"
+    if "bids" in auction:
+        highest = max(filter(None, auction["bids"]))
+        title = f"Beat {story.names[auction['bids'].index(highest)]}’s {money(highest)}?"
     return {"kind": "bid", "title": title, "options": _bids(story.game, view, legal, seat)}
 
 
@@ -51,7 +54,7 @@ def _ask(view: Position, action: str) -> Json:
     _, category, difficulty = action.split()
     if view["event"] == "debate":
         return option(action, category.capitalize(), "hard questions for all")
-    return option(action, category.capitalize(), f"{difficulty} · {money(stakes(action)[0])} credit")
+    return option(action, f"{difficulty.capitalize()} {category}", f"{money(stakes(action)[0])} credit")
 
 
 def _bids(game: Game[Any], view: Position, legal: list[str], seat: int) -> list[Json]:

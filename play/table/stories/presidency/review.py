@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from bidzoo.envs import Position
 from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.money import STEP
-from bidzoo.play.table.stories.base import Json, Story, counted, section
+from bidzoo.envs.seats import counted
+from bidzoo.play.table.stories.base import Json, Story, section
 from bidzoo.play.table.stories.presidency.payments import Receipt, lot_name, lot_votes, money
 
 _WORST = 5
@@ -59,9 +60,9 @@ def _overpaid(story: Story, turns: list[Ended]) -> Json:
         for sale in sales
         if sale.receipt and story.is_reviewed(sale.turn["winner"], sale.attended)
     )
-    text = f"The table paid ${rate:.2f}M in cash a vote. "
+    text = f"The table paid ${rate:.2f}M in cash per vote. "
     text += "These cost the most above that. " if rows else "No purchase cost much more than that. "
-    text += f"{money(lost)} in all was lost in change."
+    text += f"{money(lost)} in all was lost in change." if lost else "Nothing was lost in change."
     columns, skipped = ["Buyer", "State (votes)", "Paid", "Over", "Why"], story.person is not None
     return section(
         story.overpaid_title(), columns[skipped:], [row[skipped:] for _, row in rows[:_WORST]], text
@@ -85,9 +86,11 @@ def _why(sale: Ended) -> str:
 
 
 def _habits(story: Story, turns: list[Ended]) -> Json:
-    by_seat = [_habits_of(seat, turns) for seat in range(len(story.names))]
+    attended = [ended for ended in turns if ended.attended] or turns
+    text = f"In the {counted(len(attended), 'turn')} that you played." if len(attended) < len(turns) else ""
+    by_seat = [_habits_of(seat, attended) for seat in range(len(story.names))]
     rows = [[habit, *(habits[habit] for habits in by_seat)] for habit in by_seat[0]]
-    return section("How each player bid", ["", *story.names], rows)
+    return section("How each player bid", ["", *story.names], rows, text)
 
 
 def _habits_of(seat: int, turns: list[Ended]) -> dict[str, str]:
@@ -107,13 +110,13 @@ def _habits_of(seat: int, turns: list[Ended]) -> dict[str, str]:
     return {
         "Auctions bid in": f"{len(entered)} of {len(auctions)}",
         "Auctions won": str(len(won)),
-        "Top bid a vote": _a_vote(sum(ended.turn["bids"][seat] for ended in entered), entered),
-        "Cash paid a vote": _a_vote(sum(ended.paid for ended in won), won),
+        "Top bid per vote": _per_vote(sum(ended.turn["bids"][seat] for ended in entered), entered),
+        "Cash paid per vote": _per_vote(sum(ended.paid for ended in won), won),
         "Raises that jumped": f"{sum(step > STEP for step in raises)} of {len(raises)}",
         "Questions right": f"{sum(asked)} of {len(asked)}",
         "Challenges right": f"{sum(challenged)} of {len(challenged)}",
     }
 
 
-def _a_vote(amount: float, sales: list[Ended]) -> str:
+def _per_vote(amount: float, sales: list[Ended]) -> str:
     return f"${amount / sum(sale.votes for sale in sales):.2f}M" if sales else "–"

@@ -18,7 +18,6 @@ _EVENT_NOTES = {
     "super_tuesday": "The whole row goes to the highest blind bid. No trivia, no credits.",
     "debate": "Hard questions for all. The last one standing takes the state for free.",
 }
-_LAST_STRETCH = 0.3  # of the states are left, or of the majority is missing
 
 
 class PresidencyStory(Story):
@@ -55,7 +54,13 @@ class PresidencyStory(Story):
         turn = after["last_turn"] if ended else after["auction"]
         told = self._proceedings(before, move, turn)
         if not ended:
-            return [frame(self._scene(after), told, "move" if move.action[0] in "bp" else "turn")]
+            return [
+                frame(
+                    self._scene(after),
+                    told,
+                    "move" if before.get("auction", {}).get("phase") == "bid" else "turn",
+                )
+            ]
         frames = [frame(self._settled(before, after, told), told, "result")]
         self._ladder = []
         return frames if narration.is_over(after) else [*frames, self.opening(after)]
@@ -66,12 +71,6 @@ class PresidencyStory(Story):
 
     def review(self, view: Position, winners: list[int]) -> Json:
         return review.review(self, self._turns, view, winners)
-
-    def is_last_stretch(self, view: Position) -> bool:
-        options, players = self.game.options, view["players"]
-        unowned = 1 - sum(len(player["states"]) for player in players) / len(options.states)
-        missing = 1 - max(map(narration.votes, players)) / options.majority
-        return min(unowned, missing) <= _LAST_STRETCH
 
     def _proceedings(self, before: Position, move: Move, turn: Position) -> list[Json]:
         """What a move showed the table. `turn` is the auction after it, or the turn that it ended."""
@@ -90,7 +89,8 @@ class PresidencyStory(Story):
         right = turn.get("phase") == "bid"
         if before["auction"]["phase"] == "call":
             return self._calls(turn, credit if right else None)
-        kind = " ".join(reversed(turn["question"].split()))
+        category, difficulty = turn["question"].split()
+        kind = f"{'an' if difficulty == 'easy' else 'a'} {difficulty} {category} question"
         if right:
             return [line(move.seat, f"{name} got {kind} right: {credit}.")]
         closed = " It had two choices, so nobody may challenge." if turn["binary"] else ""

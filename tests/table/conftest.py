@@ -1,0 +1,93 @@
+import random
+
+import numpy as np
+import pytest
+
+from bidzoo.agents import Agent
+from bidzoo.envs import make_game
+from bidzoo.play.questions import shipped_questions
+from bidzoo.play.table import House, Table
+
+SMALL_BOARD = ["AZ", "CO", "KS", "NE", "NM", "NV", "OK", "UT", "WY"]
+
+
+class Scripted(Agent):
+    """The "meek" one takes its first legal action, so it passes. The "eager" one challenges and raises."""
+
+    def probabilities(self, observations, masks):
+        chances = np.zeros(masks.shape, np.float32)
+        for row, mask in enumerate(masks):
+            chances[row, np.flatnonzero(mask)[: 1 + (self.name == "eager")][-1]] = 1
+        return chances
+
+
+class Person:
+    """Plays at a table through its public methods, and keeps all that it is shown."""
+
+    def __init__(self, table, seed=0):
+        self.table, self.rng, self.shown = table, random.Random(seed), []
+
+    def look(self):
+        self.shown.append(self.table.show())
+        return self.shown[-1]["prompt"]
+
+    def until(self, *kinds):
+        """Make random moves until one of these prompts, or the end."""
+        while (prompt := self.look()) and prompt["kind"] not in kinds:
+            if prompt["kind"] == "ready":
+                self.table.reveal()
+            elif prompt["kind"] == "answer":
+                self.table.answer(self.rng.choice(prompt["question"]["choices"] or ["a guess"]))
+            else:
+                self.table.act(self.rng.choice(prompt["options"][:4])["action"])
+        return prompt
+
+    def answer(self, rightly):
+        question = self.until("answer")["question"]
+        [known] = [each for each in self.table.house.questions if each.text == question["text"]]
+        self.table.answer(known.answer if rightly else known.wrong[0])
+        return question
+
+    def heard(self):
+        """The narration since the last move."""
+        return " ".join(line["text"] for frame in self.table.show()["frames"] for line in frame["lines"])
+
+
+@pytest.fixture
+def house():
+    """Makes a house whose opponents, by default, play the same however the real agents are tuned."""
+
+    def make(game="presidency", *, seed=1, level="meek", questions=None, seconds=30, keep=None, **rules):
+        if game == "presidency":
+            rules = {"states": SMALL_BOARD} | rules
+        made = House(make_game(game, **rules), questions=questions, seconds=seconds, seed=seed, keep=keep)
+        made.opponents |= {name: Scripted(made.game, name) for name in ("meek", "eager")}
+        made.level = level
+        return made
+
+    return make
+
+
+@pytest.fixture
+def seated(house):
+    def sit(*args, late=False, **settings):
+        made = house(*args, **settings)
+        return Person(Table(made, made.level, late))
+
+    return sit
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """The server's clock for questions, which moves only when a test adds to `now`."""
+
+    class Clock:
+        now = 0.0
+
+    monkeypatch.setattr("bidzoo.play.table.quiz.monotonic", lambda: Clock.now)
+    return Clock
+
+
+@pytest.fixture
+def right_answers():
+    return {question.text: question.answer for question in shipped_questions()}
