@@ -67,7 +67,7 @@ def _run(argv: list[str]) -> int:
     command = importlib.import_module(f"bidzoo.cli.{argv[0]}")
     parser = Parser(prog=f"bidzoo {argv[0]}", description=command.__doc__)
     command.add_arguments(parser)
-    args, extra = parser.parse_known_intermixed_args(argv[1:])
+    args, extra = parser.parse_known_intermixed_args(argv[1:], argparse.Namespace(argv=argv))
     if extra and extra[0].startswith("--"):
         raise unknown("flag", extra[0].partition("=")[0], parser._option_string_actions)
     if extra:

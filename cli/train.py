@@ -1,0 +1,140 @@
+"""Train an agent with masked PPO in a league, write DIR/agent.onnx, and benchmark it."""
+
+import argparse
+import json
+import shlex
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bidzoo.agents import load_for
+from bidzoo.agents.files import read_toml, write_atomically
+from bidzoo.cli.common import add_json, add_rules, print_json, progress_bar, read_pairs, whole_argument
+from bidzoo.cli.report import add_games, benchmark, print_benchmark
+from bidzoo.envs import GAMES, InputError, fields, make_game
+from bidzoo.envs.engine.chance import SEED_RANGE
+
+if TYPE_CHECKING:  # torch is slow to import, so --help and most refusals do without it
+    from bidzoo.train.runs import Status
+    from bidzoo.train.settings import Config
+
+USUAL_MINUTES = 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    seed = whole_argument(0, SEED_RANGE - 1)
+    parser.add_argument(
+        "game", metavar="GAME", nargs="?", help=f"{' or '.join(GAMES)}; a config names its own"
+    )
+    add_rules(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run's folder")
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--minutes", type=float, metavar="M", help=f"time to train (default {USUAL_MINUTES})")
+    length.add_argument(
+        "--steps",
+        type=whole_argument(1, 10**13),
+        metavar="N",
+        help="decisions to learn from; repeats exactly",
+    )
+    seeds = parser.add_mutually_exclusive_group()
+    seeds.add_argument("--seed", type=seed, metavar="S", help="default 0")
+    seeds.add_argument("--seeds", type=seed, nargs="+", metavar="S", help="one run a seed, in DIR/seed_S")
+    parser.add_argument("--ray", metavar="ADDRESS", help="train on the Ray cluster at HOST:PORT")
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="a run's config.toml; other flags override it"
+    )
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="a trainer setting; repeatable"
+    )
+    existing = parser.add_mutually_exclusive_group()
+    existing.add_argument("--resume", action="store_true", help="go on with the run in DIR")
+    existing.add_argument("--overwrite", action="store_true", help="replace the run in DIR")
+    add_games(parser)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    document = _describe_run(args)
+    from bidzoo.train.run_folder import RunFolder
+    from bidzoo.train.settings import Config
+
+    config, reports = Config.read(document), []
+    try:
+        for seed, path, status in _train(config, args):
+            folder = RunFolder(path)
+            rate = status.steps / status.seconds
+            _tell(
+                f"Wrote {folder.agent}: {status.steps:,} decisions in {status.seconds:,.0f} s, {rate:,.0f} a second."
+            )
+            report = benchmark(config.game, load_for(folder.agent, config.game), [], args.games, seed=0)
+            report |= {"training_seed": seed, "steps": status.steps, "training_seconds": status.seconds}
+            write_atomically(folder.benchmark, json.dumps({"format": 1, **report}, indent=2).encode())
+            reports.append(report)
+            if not args.json:
+                print_benchmark(config.game, report)
+    except KeyboardInterrupt:
+        _tell("To go on from the last checkpoint, run the same command with --resume.")
+        raise
+    if args.json:
+        print_json(
+            {"runs": sorted(reports, key=lambda run: run["training_seed"])} if _is_many(args) else reports[0]
+        )
+
+
+def _describe_run(args: argparse.Namespace) -> dict[str, Any]:
+    """The config, or that of the run to resume, with the flags laid over it."""
+    source = args.config
+    if args.resume and not source:
+        stored = sorted(args.out.glob("seed_*/config.toml" if _is_many(args) else "config.toml"))
+        if not stored and not _is_many(args):
+            raise InputError(f"{args.out} holds no run to resume.")
+        source = stored[0] if stored else None
+    document = read_toml(source, "config") if source else {}
+    if args.game:
+        named = fields.one_of(args.game, "game", GAMES)
+        if fields.one_of(document.setdefault("game", named), "game", GAMES) != named:
+            raise InputError(f"{source} is for {document['game']}, not {named}.")
+    for key, pairs, flag in (("rules", args.rule, "--rule"), ("settings", args.set, "--set")):
+        if isinstance(document.setdefault(key, {}), Mapping):
+            document[key] |= read_pairs(pairs, flag)
+    if not source and args.game:
+        make_game(args.game, **document["rules"])
+    if args.seed is not None:
+        document["seed"] = args.seed
+    if args.steps is not None or args.minutes is not None:
+        document |= {"steps": args.steps, "minutes": args.minutes}
+    elif "steps" not in document:
+        document.setdefault("minutes", USUAL_MINUTES)
+    return document
+
+
+def _train(config: "Config", args: argparse.Namespace) -> Iterator[tuple[int, Path, "Status"]]:
+    from bidzoo.train.runs import train
+    from bidzoo.train.seeds import train_seeds
+
+    how = {"resume": args.resume, "overwrite": args.overwrite, "command": shlex.join(["bidzoo", *args.argv])}
+    if _is_many(args):
+        seeds = list(dict.fromkeys(args.seeds or [config.seed]))
+        for job, status in train_seeds(config, args.out, seeds, ray=args.ray, **how):
+            yield job.config.seed, job.folder, status
+        return
+    with progress_bar() as bar:
+        task, tenths = bar.add_task("Setting up", total=1), set()
+
+        def show(status: "Status") -> None:
+            bar.update(task, completed=status.progress, description=f"Training: {status.steps:,} decisions")
+            if bar.disable and int(status.progress * 10) not in tenths:  # a log file gets lines instead
+                tenths.add(int(status.progress * 10))
+                _tell(f"Training: {status.progress:.0%}, {status.steps:,} decisions")
+
+        status = train(config, args.out, on_progress=show, **how)
+    yield config.seed, args.out, status
+
+
+def _is_many(args: argparse.Namespace) -> bool:
+    return bool(args.seeds or args.ray)
+
+
+def _tell(message: str) -> None:
+    print(message, file=sys.stderr)

@@ -1,0 +1,50 @@
+"""A trainer's state as one file of plain arrays and JSON, which nothing has to unpickle."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from bidzoo.agents.files import write_atomically
+from bidzoo.envs import InputError
+from bidzoo.envs.engine.records import Array
+from bidzoo.envs.errors import shown
+
+FORMAT = 1
+
+
+def write_checkpoint(path: Path, state: dict[str, Any]) -> None:
+    arrays: dict[str, Array] = {}
+
+    def set_aside(value: Array | torch.Tensor) -> dict[str, str]:
+        name = str(len(arrays))
+        arrays[name] = np.asarray(value)
+        return {"$tensor" if isinstance(value, torch.Tensor) else "$array": name}
+
+    outline = json.dumps({"format": FORMAT, **state}, default=set_aside)
+    content = io.BytesIO()
+    np.savez(content, allow_pickle=False, outline=np.frombuffer(outline.encode(), np.uint8), **arrays)
+    write_atomically(path, content.getvalue())
+
+
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+
+            def put_back(entry: dict[str, Any]) -> Any:
+                if "$tensor" in entry:
+                    return torch.from_numpy(arrays[entry["$tensor"]])
+                return arrays[entry["$array"]] if "$array" in entry else entry
+
+            state: dict[str, Any] = json.loads(arrays["outline"].tobytes(), object_hook=put_back)
+    except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError):
+        raise InputError(f"The checkpoint {path} is damaged.") from None
+    if state.get("format") != FORMAT:
+        raise InputError(
+            f"{path} has checkpoint format {shown(state.get('format'))}, but this bidzoo reads {FORMAT}."
+        )
+    return state

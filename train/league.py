@@ -1,0 +1,114 @@
+"""Who sits at each table: the learner, opponents, past snapshots and an exploiter."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bidzoo.agents.base import Agent
+from bidzoo.agents.heuristics.base import Heuristic
+from bidzoo.agents.onnx_agent import OnnxAgent
+from bidzoo.envs import Game
+from bidzoo.envs.engine.records import Array
+from bidzoo.train.settings import Settings
+
+# A seat holds a member of the league: one of these two, an opponent or a snapshot.
+LEARNER, EXPLOITER, FIRST_OPPONENT = range(3)
+SELF_TABLE, OPPONENT_TABLE, SNAPSHOT_TABLE, MIXED_TABLE, EXPLOITER_TABLE = range(5)
+_MEMORY = 4000  # games, roughly, over which the learner's record against a member is kept
+
+
+class League:
+    def __init__(
+        self, game: Game[Any], settings: Settings, opponents: Sequence[Agent], rng: np.random.Generator
+    ) -> None:
+        self.game, self.settings, self.rng = game, settings, rng
+        self.opponents = list(opponents)
+        self.snapshots: list[OnnxAgent] = []
+        self.first_snapshot = FIRST_OPPONENT + len(opponents)
+        self.size = self.first_snapshot + settings.snapshots
+        self.seating = np.zeros((settings.tables, game.players), np.int64)
+        self.rival = np.zeros(settings.tables, np.int64)
+        """The member whose record a table counts toward; LEARNER if it counts toward none."""
+        parameters = max(len(agent.parameters) if isinstance(agent, Heuristic) else 0 for agent in opponents)
+        self.whims = np.zeros((*self.seating.shape, parameters), np.float32)
+        self.wins, self.games = np.zeros(self.size), np.zeros(self.size)
+        self.seat(np.arange(settings.tables))
+
+    def win_shares(self) -> Array:
+        """By member, a learner's seat's recent share of the win against it. It starts at the fair share."""
+        shares: Array = (self.wins + 1 / self.game.players) / (self.games + 1)
+        return shares
+
+    def seat(self, tables: Array) -> None:
+        """Draw new players for these tables."""
+        count, players = len(tables), self.game.players
+        shares = np.array(self.settings.table_shares)
+        kinds = self.rng.choice(len(shares), count, p=shares / shares.sum())
+        opponents = np.arange(FIRST_OPPONENT, self.first_snapshot)
+        snapshots = self.first_snapshot + np.arange(len(self.snapshots))
+        rival = np.full(count, LEARNER)
+        rival[kinds == OPPONENT_TABLE] = self._draw(opponents, np.count_nonzero(kinds == OPPONENT_TABLE))
+        if self.snapshots:
+            rival[kinds == SNAPSHOT_TABLE] = self._draw(snapshots, np.count_nonzero(kinds == SNAPSHOT_TABLE))
+        seating = np.repeat(rival[:, None], players, axis=1)
+        mixed = kinds == MIXED_TABLE
+        seating[mixed] = self._draw(np.r_[LEARNER, opponents, snapshots], (np.count_nonzero(mixed), players))
+        exploited = kinds == EXPLOITER_TABLE
+        seating[np.arange(count), self.rng.integers(players, size=count)] = np.where(
+            exploited, EXPLOITER, LEARNER
+        )
+        self.seating[tables], self.rival[tables] = seating, np.where(exploited, EXPLOITER, rival)
+        # Some tables meet the heuristics nearly as tuned, and others meet wild variants.
+        spread = self.rng.exponential(self.settings.whim, (count, 1, 1))
+        # At half of them the rivals are alike.
+        whims = self.rng.standard_normal((count, *self.whims.shape[1:]))
+        alike = self.rng.random((count, 1, 1)) < 0.5
+        self.whims[tables] = spread * np.where(alike, whims[:, :1], whims)
+
+    def probabilities(
+        self, member: int, observations: Array, masks: Array, tables: Array, seats: Array
+    ) -> Array:
+        """For a member that does not learn."""
+        agent = [*self.opponents, *self.snapshots][member - FIRST_OPPONENT]
+        if isinstance(agent, Heuristic):
+            return agent.varied_probabilities(observations, masks, self.whims[tables, seats])
+        return agent.probabilities(observations, masks)
+
+    def record(self, tables: Array, shares: Array) -> None:
+        """Note each seat's share of the win in games that have ended."""
+        own = self.seating[tables] == LEARNER
+        games = np.bincount(self.rival[tables], minlength=self.size)
+        wins = np.bincount(self.rival[tables], (shares * own).sum(axis=1) / own.sum(axis=1), self.size)
+        memory = _MEMORY / (_MEMORY + games) * (1 - 1e-3)
+        self.wins, self.games = self.wins * memory + wins, self.games * memory + games
+
+    def admit(self, snapshot: bytes) -> None:
+        """Add a snapshot. If there is no room, it replaces the one that the learner beats most."""
+        agent = OnnxAgent(self.game, "snapshot", snapshot)
+        if len(self.snapshots) < self.settings.snapshots:
+            self.snapshots.append(agent)
+        else:
+            weakest = int(self.win_shares()[self.first_snapshot :].argmax())
+            self.snapshots[weakest] = agent
+            self.wins[self.first_snapshot + weakest] = self.games[self.first_snapshot + weakest] = 0
+
+    def state(self) -> dict[str, Any]:
+        snapshots = [np.frombuffer(agent.content, np.uint8) for agent in self.snapshots]
+        return {name: getattr(self, name) for name in _KEPT} | {"snapshots": snapshots}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        for name in _KEPT:
+            getattr(self, name)[:] = state[name]
+        self.snapshots = [
+            OnnxAgent(self.game, "snapshot", content.tobytes()) for content in state["snapshots"]
+        ]
+
+    def _draw(self, members: Array, shape: int | tuple[int, int]) -> Array:
+        """More often those that the learner loses to."""
+        weights = (1 - self.win_shares()[members]) ** 2 + 0.02
+        drawn: Array = self.rng.choice(members, shape, p=weights / weights.sum())
+        return drawn
+
+
+_KEPT = ("seating", "rival", "whims", "wins", "games")

@@ -1,0 +1,158 @@
+"""MaskablePPO, fed by tables at which it may hold any number of seats."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+
+from bidzoo.agents.base import draw_actions
+from bidzoo.agents.network import Network
+from bidzoo.envs import Game
+from bidzoo.envs.engine.records import Array
+from bidzoo.train.encoding import Encoding
+from bidzoo.train.policy import BidderPolicy
+from bidzoo.train.settings import Settings
+from bidzoo.train.soap import Soap
+from bidzoo.train.trajectories import Trajectories
+
+_ROWS_A_PASS = 2048  # keeps the activations in the processor's cache
+_DOUBT = 0.03  # how much of a teacher's certainty is left over for trying other actions
+
+
+class Learner(MaskablePPO):
+    """The update is the stock `train`. The trainer takes the place of `learn` and of the environment."""
+
+    policy: BidderPolicy
+
+    def __init__(
+        self, game: Game[Any], settings: Settings, encoding: Encoding, secrets: int, rng: np.random.Generator
+    ) -> None:
+        super().__init__(
+            BidderPolicy,
+            env=None,  # type: ignore[arg-type]
+            learning_rate=lambda remaining: settings.learning_rate * remaining,
+            n_steps=1,
+            batch_size=settings.minibatch,
+            n_epochs=settings.epochs,
+            gamma=1,
+            gae_lambda=settings.gae_lambda,
+            ent_coef=1,
+            policy_kwargs={
+                "public": len(encoding),
+                "net_arch": {"pi": settings.layers, "vf": settings.critic_layers},
+                "optimizer_class": Soap if settings.optimizer == "soap" else torch.optim.Adam,
+            },
+            device="cpu",
+            _init_setup_model=False,
+        )
+        self.settings, self.encoding, self.rng = settings, encoding, rng
+        self.observation_space = spaces.Box(-np.inf, np.inf, (len(encoding) + secrets,))
+        self.action_space, self.n_envs = spaces.Discrete(game.action_count), 1
+        with torch.random.fork_rng():
+            torch.manual_seed(int(rng.integers(2**63)))
+            self._setup_model()
+        self.set_logger(Logger(None, []))
+        self.trajectories = Trajectories(
+            settings.tables, game.players, settings.horizon, len(encoding) + secrets, game.action_count, rng
+        )
+        self.rollout_buffer = self.trajectories  # type: ignore[assignment]
+
+    @torch.no_grad()
+    def decide(self, observations: Array, masks: Array, tables: Array, seats: Array, secrets: Array) -> Array:
+        """Sample and remember an action at each of `tables`, which index the first two arguments."""
+        kept = self.trajectories
+        rows = kept.extend(tables, seats)
+        features = kept.features[rows]
+        self.encoding.write(observations, tables, features)
+        features[:, len(self.encoding) :] = secrets
+        kept.masks[rows] = masks.take(tables, axis=0)
+        logs = self.policy.log_chances(torch.from_numpy(features), torch.from_numpy(kept.masks[rows]).float())
+        kept.actions[rows] = actions = draw_actions(
+            torch.softmax(logs, 1).numpy(), self.rng.random(len(tables))
+        )
+        kept.log_probs[rows] = logs.numpy()[np.arange(len(tables)), actions]
+        self.num_timesteps += len(tables)
+        return actions
+
+    def improve(self, progress: float) -> None:
+        """One PPO update. `progress` runs from 0 to 1, and anneals the learning rate and the entropy."""
+        settings = self.settings
+        self._current_progress_remaining = min(2 * (1 - progress), 1) * 0.95 + 0.05
+        self.policy.entropy_weight = settings.entropy + (settings.final_entropy - settings.entropy) * progress
+        self.policy.pull_weight = settings.pull
+        if self._finish_rollout():
+            self.logger.record(
+                "train/surprise", -float(self.trajectories.log_probs[self.trajectories.rows].mean())
+            )
+            if settings.thin:
+                k = self.trajectories
+                keep = (k.log_probs[k.rows] < -0.05) | (self.rng.random(len(k.rows)) > settings.thin)
+                self.logger.record("train/kept", keep.mean())
+                k.rows, k.values, k.advantages, k.returns = (
+                    k.rows[keep],
+                    k.values[keep],
+                    k.advantages[keep],
+                    k.returns[keep],
+                )
+            self.train()
+            self.policy.average(settings.averaging)
+        self.trajectories.keep_open()
+
+    def imitate(self, lessons: Array | None) -> None:
+        """Fit the critic, and fit the actor to a teacher's probabilities for the latest rows, if given."""
+        kept, optimizer = self.trajectories, self.policy.optimizer
+        if self._finish_rollout():
+            for batch in kept.get(self.settings.minibatch):
+                loss = torch.nn.functional.mse_loss(self.policy.values(batch.observations), batch.returns)
+                if lessons is not None and len(lessons):
+                    loss = loss + self._lesson_loss(lessons)
+                optimizer.zero_grad()
+                loss.backward()  # type: ignore[no-untyped-call]
+                optimizer.step()
+            self.policy.average(1)
+        kept.keep_open()
+
+    def network(self) -> Network:
+        return self.encoding.to_network(self.policy.slow_layers())
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "policy": self.policy.state_dict(),
+            "optimizer": list(self.policy.optimizer.state_dict()["state"].items()),
+            "steps": self.num_timesteps,
+            "open_decisions": self.trajectories.state(),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.policy.load_state_dict(state["policy"])
+        optimizer = self.policy.optimizer
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(state["optimizer"])})
+        self.num_timesteps = state["steps"]
+        self.trajectories.restore(state["open_decisions"])
+
+    @torch.no_grad()
+    def _finish_rollout(self) -> bool:
+        """Whether there is enough to learn from: advantages are normalised, which takes two."""
+        features = torch.from_numpy(self.trajectories.features[: self.trajectories.size])
+        values = torch.cat([self.policy.values(part) for part in features.split(_ROWS_A_PASS)])  # type: ignore[no-untyped-call]
+        self.trajectories.finish(values.numpy(), self.gae_lambda)
+        return len(self.trajectories.rows) > 1
+
+    def _lesson_loss(self, lessons: Array) -> torch.Tensor:
+        kept = self.trajectories
+        chosen = self.rng.integers(len(lessons), size=self.settings.minibatch)
+        rows = chosen + kept.size - len(lessons)
+        masks = torch.from_numpy(kept.masks[rows]).float()
+        taught = torch.from_numpy(lessons[chosen])
+        # Doubt goes mostly to ids near the teacher's, which are nearly the same bid.
+        ids = torch.arange(masks.shape[1])
+        nearby = (taught @ 0.5 ** (ids[:, None] - ids).abs()) * masks
+        target = (1 - _DOUBT) * taught + _DOUBT * nearby / nearby.sum(dim=1, keepdim=True)
+        return (
+            -(target * self.policy.log_chances(torch.from_numpy(kept.features[rows]), masks))
+            .sum(dim=1)
+            .mean()
+        )

@@ -1,0 +1,129 @@
+"""Training into a run folder, with logs and checkpoints."""
+
+import contextlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+
+from bidzoo.agents.files import write_atomically
+from bidzoo.envs import InputError
+from bidzoo.envs.errors import shown
+from bidzoo.train import curve
+from bidzoo.train.checkpoint import read_checkpoint, write_checkpoint
+from bidzoo.train.run_folder import RunFolder
+from bidzoo.train.settings import Config
+from bidzoo.train.trainer import Trainer
+
+_POINTS_A_CURVE = 200
+
+
+class Status(NamedTuple):
+    progress: float
+    """From 0 to 1."""
+    steps: int
+    seconds: float
+    """Spent in training, over all launches."""
+
+
+def train(
+    config: Config,
+    out: str | os.PathLike[str],
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    command: str | None = None,
+    on_progress: Callable[[Status], None] | None = None,
+) -> Status:
+    """Train, and leave the run with its agent.onnx in the folder `out`.
+
+    Args:
+        config: The run. To resume, it must be the folder's own, but for its length.
+        out: The folder.
+        resume: Go on from the folder's last checkpoint.
+        overwrite: Replace a run that the folder holds.
+        command: What to record as the command line.
+        on_progress: Called after each rollout.
+    """
+    folder = RunFolder(Path(out))
+    if resume:
+        _check_same(folder.stored_config(), config, folder.path)
+    elif not overwrite:
+        folder.check_free()
+    # Made first, so that a bad opponent or teacher costs nobody an earlier run.
+    trainer, points = (None, []) if resume else (Trainer(config), [])
+    with folder.lock():
+        if trainer is None:
+            trainer, points = _reopen(config, folder)
+        elif overwrite:
+            folder.clear()
+        else:
+            folder.check_free()
+        folder.record_launch(config, command, trainer.steps)
+        with contextlib.closing(Logger(None, [TensorBoardOutputFormat(str(folder.logs))])) as logger:
+            trainer.learner.set_logger(logger)
+            _run(trainer, points, folder, on_progress)
+    return Status(1, trainer.steps, trainer.seconds)
+
+
+def _run(
+    trainer: Trainer,
+    points: list[curve.Point],
+    folder: RunFolder,
+    on_progress: Callable[[Status], None] | None,
+) -> None:
+    saved_at, milestone, plotted = trainer.seconds, trainer.milestone, int(trainer.progress * _POINTS_A_CURVE)
+    logger = trainer.learner.logger
+    for progress in trainer.rollouts():
+        if int(progress * _POINTS_A_CURVE) > plotted:
+            plotted = int(progress * _POINTS_A_CURVE)
+            points.append(curve.Point(trainer.steps, trainer.seconds, trainer.win_shares()))
+            for name, share in points[-1].win_shares.items():
+                logger.record(f"win_share/{name}", share)
+            logger.record("time/decisions_a_second", trainer.steps / trainer.seconds)
+            logger.dump(trainer.steps)
+        if trainer.milestone > milestone:
+            milestone = trainer.milestone
+            write_atomically(folder.checkpoints / f"step_{trainer.steps:011}.onnx", trainer.agent().content)
+        if progress < 1 and trainer.seconds - saved_at >= trainer.config.settings.checkpoint_seconds:
+            saved_at = trainer.seconds
+            _save(trainer, points, folder)
+        if on_progress:
+            on_progress(Status(progress, trainer.steps, trainer.seconds))
+    _save(trainer, points, folder)
+
+
+def _save(trainer: Trainer, points: list[curve.Point], folder: RunFolder) -> None:
+    """The checkpoint comes first, because the other files can be made again from it."""
+    run = {"config": trainer.config.as_document(), "curve": points, "trainer": trainer.state()}
+    write_checkpoint(folder.checkpoint, run)
+    write_atomically(folder.agent, trainer.agent().content)
+    write_atomically(folder.curve_table, curve.as_csv(points))
+    write_atomically(folder.curve_picture, curve.as_picture(points, trainer.config.game))
+
+
+def _reopen(config: Config, folder: RunFolder) -> tuple[Trainer, list[curve.Point]]:
+    if not folder.checkpoint.exists():  # it was stopped before its first
+        return Trainer(config), []
+    run = read_checkpoint(folder.checkpoint)
+    _check_same(Config.read(run["config"]), config, folder.path)  # config.toml may have been edited
+    return Trainer(config, checkpoint=run["trainer"]), [curve.Point(*point) for point in run["curve"]]
+
+
+def _check_same(stored: Config, asked: Config, path: Path) -> None:
+    before, now = (
+        {
+            "game": config.game.name,
+            "seed": config.seed,
+            **config.game.options.as_json(),
+            **vars(config.settings),
+        }
+        for config in (stored, asked)
+    )
+    for name, value in before.items():
+        if now[name] != value and name not in ("threads", "checkpoint_seconds"):
+            raise InputError(
+                f"The run in {path} has {name}={shown(value)}, so it cannot be resumed with {shown(now[name])}."
+            )

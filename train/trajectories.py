@@ -1,0 +1,116 @@
+"""A rollout buffer that keeps one trajectory a seat."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
+
+from bidzoo.envs.engine.jit import compiled
+from bidzoo.envs.engine.records import Array
+
+OPEN, ENDED = -1, -2
+
+
+class Trajectories:
+    """Decisions in the order made, each linked to the next one of the same seat in the same game.
+
+    A seat collects rewards between its decisions, so the losers get their last reward too. Its latest
+    decision is open: the outcome is not known yet, so it waits for the next rollout.
+    """
+
+    def __init__(
+        self, tables: int, seats: int, horizon: int, features: int, actions: int, rng: np.random.Generator
+    ) -> None:
+        room = tables * (horizon + seats)
+        self.rng = rng
+        self.size = 0
+        self.latest = np.full((tables, seats), OPEN)
+        self.features = np.zeros((room, features), np.float32)
+        self.masks = np.zeros((room, actions), np.int8)
+        self.actions = np.zeros(room, np.int64)
+        self.log_probs = np.zeros(room, np.float32)
+        self.rewards = np.zeros(room, np.float32)
+        self.following = np.zeros(room, np.int64)
+        self.rows = np.zeros(0, np.int64)
+        """The decisions to learn from. The next three have one entry for each."""
+        self.values = self.advantages = self.returns = np.zeros(0, np.float32)
+
+    def extend(self, tables: Array, seats: Array) -> slice:
+        """Rows for a new decision by each of these seats, which the caller fills."""
+        rows = np.arange(self.size, self.size + len(tables))
+        before = self.latest[tables, seats]
+        self.following[before[before != OPEN]] = rows[before != OPEN]
+        self.latest[tables, seats] = rows
+        added = slice(self.size, self.size + len(tables))
+        self.following[added], self.rewards[added] = OPEN, 0
+        self.size = added.stop
+        return added
+
+    def pay(self, tables: Array, rewards: Array, done: Array) -> None:
+        """`rewards` is tables × seats."""
+        latest = self.latest[tables]
+        self.rewards[latest[latest != OPEN]] += rewards[latest != OPEN]
+        last = latest[done]
+        self.following[last[last != OPEN]] = ENDED
+        self.latest[tables[done]] = OPEN
+
+    def finish(self, values: Array, gae_lambda: float) -> None:
+        """Work out advantages, given the critic's value of every row. Nothing is discounted."""
+        self.rows = np.flatnonzero(self.following[: self.size] != OPEN)
+        self.advantages = _advantages(self.rewards, values, self.following, gae_lambda)[self.rows]
+        self.values = values[self.rows]
+        self.returns = self.values + self.advantages
+
+    def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
+        """Shuffled minibatches of nearly equal size, as `MaskablePPO.train` asks for them."""
+        order = self.rng.permutation(len(self.rows))
+        for chosen in np.array_split(order, max(round(len(order) / batch_size), 1)):
+            rows = self.rows[chosen]
+            parts = (
+                self.features.take(rows, axis=0),
+                self.actions[rows],
+                self.values[chosen],
+                self.log_probs[rows],
+                self.advantages[chosen],
+                self.returns[chosen],
+                self.masks.take(rows, axis=0).astype(np.float32),
+            )
+            yield MaskableRolloutBufferSamples(*map(torch.from_numpy, parts))
+
+    def keep_open(self) -> None:
+        """Forget every decision that has been learned from."""
+        waiting = self.latest != OPEN
+        self.restore(
+            {name: getattr(self, name)[self.latest[waiting]] for name in _KEPT} | {"waiting": waiting}
+        )
+
+    def forget(self) -> None:
+        self.size = 0
+        self.latest[:] = OPEN
+
+    def state(self) -> dict[str, Array]:
+        """Between rollouts."""
+        return {name: getattr(self, name)[: self.size] for name in _KEPT} | {"waiting": self.latest != OPEN}
+
+    def restore(self, state: dict[str, Array]) -> None:
+        self.size = len(state["actions"])
+        for name in _KEPT:
+            getattr(self, name)[: self.size] = state[name]
+        self.following[: self.size] = OPEN
+        self.latest[:] = OPEN
+        self.latest[state["waiting"]] = np.arange(self.size)
+
+
+_KEPT = ("features", "masks", "actions", "log_probs", "rewards")
+
+
+@compiled("the trainer")
+def _advantages(rewards: Array, values: Array, following: Array, gae_lambda: float) -> Array:
+    advantages = np.zeros(len(values), np.float32)
+    for row in range(len(values) - 1, -1, -1):
+        later = following[row]
+        if later != OPEN:
+            future = 0.0 if later == ENDED else values[later] + gae_lambda * advantages[later]
+            advantages[row] = rewards[row] + future - values[row]
+    return advantages
