@@ -14,7 +14,7 @@ from bidzoo.eval.arena.admission import admit
 from bidzoo.eval.arena.running import Summary, play_missing
 from bidzoo.eval.arena.store import open_store
 from bidzoo.eval.arena.wording import counted, printable
-from bidzoo.eval.cluster import available_cores
+from bidzoo.eval.cluster import available_cores, check_ray
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,6 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.workers and args.ray:
         raise InputError("Give --workers or --ray, not both.")
+    if args.ray is not None:
+        check_ray(args.ray)
     game = fields.one_of(args.game, "game", GAMES)
     settings, home = _from_flags(args) | {"game": game}, Path()
     if args.season:

@@ -118,9 +118,5 @@ def _print_board(board: Leaderboard) -> None:
     out.print(table, text.summary(board), sep="")
     for row in board.entries:
         for fault in row.fault_kinds:
-            game = shlex.join(map(str, fault["game"]))
-            print(
-                printable(
-                    f"{row.name}: {fault['count']:,} {fault['kind']}; it {fault['first']} (game: {game})."
-                )
-            )
+            how_many, game = counted(fault["count"], "fault"), shlex.join(map(str, fault["game"]))
+            print(printable(f"{row.name}: {how_many} ({fault['kind']}). In `{game}` it {fault['first']}."))

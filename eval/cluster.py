@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import contextlib
+import importlib.util
 import itertools
 import multiprocessing
 import os
@@ -91,7 +92,8 @@ def _call(function: Callable[[Argument], Result], argument: Argument) -> Result:
     return function(argument)
 
 
-def _join(address: str) -> Any:
+def check_ray(address: str) -> None:
+    """Refuse at once an address that `map_on_ray` cannot use."""
     host, _, port = address.rpartition(":")
     if not host or not port.isdecimal() or int(port) >= 2**16:
         raise InputError(f"A Ray address is HOST:PORT, such as 127.0.0.1:6379, not {shown(address)}.")
@@ -99,14 +101,18 @@ def _join(address: str) -> Any:
         socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
     except (OSError, UnicodeError):
         raise InputError(f"No Ray cluster answers at {address}.") from None
+    if importlib.util.find_spec("ray") is None:
+        raise InputError("--ray needs Ray, which is bidzoo's extra `ray`: pip install ray")
+
+
+def _join(address: str) -> Any:
+    check_ray(address)
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    if host in ("localhost", "127.0.0.1", "[::1]"):
+    if address.rpartition(":")[0] in ("localhost", "127.0.0.1", "[::1]"):
         # Despite its name, this is what keeps Ray on Linux from probing 8.8.8.8 for an outward address.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-    try:
-        import ray
-    except ImportError:
-        raise InputError("--ray needs Ray, which is bidzoo's extra `ray`: pip install ray") from None
+    import ray
+
     try:
         ray.init(address=address, log_to_driver=False, logging_level="error")
     except Exception as error:  # a refused token, another version, no node on this machine

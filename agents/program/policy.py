@@ -12,7 +12,7 @@ import numpy as np
 
 from bidzoo.agents.base import Agent, checked
 from bidzoo.agents.program.child import Child, Fault, Limits
-from bidzoo.envs import Game
+from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.records import Array
 
 ROWS_A_CALL = 256
@@ -37,7 +37,13 @@ class GuardedPolicy(Agent):
             # With -P, a file in the working folder cannot stand in for one of our imports.
             command = [sys.executable, "-P", "-m", "bidzoo.agents.program.policy_host"]
             self._child = Child(command, self._folder, self._limits.memory_mb)
-            _call(self._child, {"game": self.game.name, "rules": self.game.options.as_json()}, _BOOT_SECONDS)
+            try:
+                _call(
+                    self._child, {"game": self.game.name, "rules": self.game.options.as_json()}, _BOOT_SECONDS
+                )
+            except Fault as fault:
+                self.close()
+                raise InputError(f"The process for {self.name} did not start: it {fault.detail}.") from None
             module, content = ("", self._source) if isinstance(self._source, bytes) else (self._source, b"")
             try:
                 _call(self._child, {"name": self.name, "module": module}, LOAD_SECONDS, content)

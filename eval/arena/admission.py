@@ -1,7 +1,9 @@
 """Opens a season or goes on with one, and lets entrants in. Either all of a request is stored, or none."""
 
+import itertools
 import secrets
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +37,7 @@ def admit(
         with open_store(path, create=True) as store:
             if store.has_season():
                 season = store.season().amended(settings, path)
-                known = [store.entrant(each) for each in {entry.entrant for entry in store.entries()}]
+                known = [replace(store.entrant(entry.entrant), content=b"") for entry in store.entries()]
     is_new = season is None
     season = season or Season.read({"seed": secrets.randbelow(MAX_SEED + 1), **settings})
     references = _identify_all(season.references if is_new else (), season, home, known)
@@ -51,10 +53,8 @@ def admit(
         for name, entrant in references.items():
             store.enter(name, entrant, reference=True)
         moves = {name: store.enter(name, entrant) for name, entrant in entrants.items()}
-        _check(store, season)
-    notices = [
-        f"{name} has changed; the earlier one is now {moved}." for name, moved in moves.items() if moved
-    ]
+        notices = [f"{name} has changed; the earlier one is now {to}." for name, to in moves.items() if to]
+        notices += _call_roll(store, season)
     if season.seed < GUESSABLE_SEEDS and any(entrant.is_code for entrant in entrants.values()):
         notices.append("A program could guess this season's seed; for a competition, give none.")
     return notices
@@ -67,8 +67,10 @@ def _identify_all(
     for argument in arguments:
         name, spec = split_name(argument, folder)
         entrant = _unchanged_program(spec, season, folder, known) or identify(spec, season.game, folder)
+        if name in found and found[name].hash != entrant.hash:
+            raise InputError(f"The name {name} is given to two different entrants.")
         if name in found:
-            raise InputError(f"The name {name} is given twice; tell copies apart as in copy={spec}.")
+            name = next(copy for number in itertools.count(2) if (copy := f"{name}#{number}") not in found)
         if all(entrant.hash != other.hash for other in (*known, *found.values())):
             examine(entrant, season.game, season.limits)
         found[name] = entrant
@@ -85,10 +87,16 @@ def _unchanged_program(spec: str, season: Season, folder: Path, known: Sequence[
     return next((each for each in same if not each.absence(season.game)), None)
 
 
-def _check(store: Store, season: Season) -> None:
-    entries = store.entries()
+def _call_roll(store: Store, season: Season) -> list[str]:
+    """Retire those who can no longer play, and bring back those who can again."""
+    entries, notices = store.entries(), []
     if len(entries) > MAX_NAMES:
         raise InputError(f"An arena holds at most {MAX_NAMES} entrants, not {len(entries):,}.")
     for entry in entries:
-        if entry.reference and (reason := store.entrant(entry.entrant).absence(season.game)):
+        reason = store.entrant(entry.entrant).absence(season.game)
+        if reason and entry.reference:
             raise InputError(f"This season cannot go on without its reference {entry.name}, but {reason}.")
+        if reason and not entry.retired:
+            notices.append(f"{entry.name} is retired, because {reason}.")
+        store.set_retired(entry.entrant, bool(reason))
+    return notices

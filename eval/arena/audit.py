@@ -36,7 +36,7 @@ def verify(store: Store, watcher: Callable[[int, int], None] | None = None) -> A
         if entrant.content and hashlib.sha256(entrant.content).hexdigest() != entrant.hash:
             problems.append(f"{name}: its stored file does not have its hash.")
     for pairing in scheduled:
-        title, before = f"{names[pairing[0]]} against {names[pairing[1]]}", games
+        title = f"{names[pairing[0]]} against {names[pairing[1]]}"
         for deals in blocks(season.deals, _DEALS_A_BATCH):
             results = store.results(pairing, deals)
             games += len(results)
@@ -46,8 +46,6 @@ def verify(store: Store, watcher: Callable[[int, int], None] | None = None) -> A
             ]
             if watcher:
                 watcher(games, len(scheduled) * each)
-        if games - before < each:
-            problems.append(f"{title}: {each - games + before:,} of {each:,} games are missing.")
     return Audit(games, problems)
 
 

@@ -98,7 +98,8 @@ def identify(spec: str, game: Game[Any], folder: Path) -> Entrant:
     path = folder / spec / "agent.onnx" if os.path.isdir(folder / spec) else folder / spec
     if path.suffix.lower() == ".npz":
         load_for(path, game)
-        return Entrant(_hash_file(path), "strategy", spec, files={str(path): _hash_file(path)})
+        digest = _hash_file(path)
+        return Entrant(digest, "strategy", spec, files={str(path): digest})
     if path.suffix.lower() in (".zip", ".pkl", ".pt", ".pth") or not (path.suffix or os.path.exists(path)):
         load_for(spec, game)  # says what is wrong
     if path.suffix.lower() in (".py", ".js", ".mjs", ".sh"):
@@ -138,7 +139,8 @@ def _built_in(name: str, game: Game[Any]) -> Entrant:
 
 def _module(spec: str, folder: Path) -> Entrant:
     top = re.split("[.:]", spec)[0]
-    found = importlib.util.find_spec(top) or importlib.machinery.PathFinder.find_spec(top, [str(folder)])
+    found = None if top == "__main__" else importlib.util.find_spec(top)
+    found = found or importlib.machinery.PathFinder.find_spec(top, [str(folder)])
     if found is None:
         raise InputError(f"There is no module {top} here or among the installed packages.")
     paths = [path for root in found.submodule_search_locations or [] for path in Path(root).rglob("*.py")]

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from bidzoo.envs.engine.records import Array
 from bidzoo.eval.arena.contenders import release_agents
 from bidzoo.eval.arena.referee import Block, play_block
-from bidzoo.eval.arena.schedule import blocks, pairings
+from bidzoo.eval.arena.schedule import blocks, open_pairings
 from bidzoo.eval.arena.store import Pairing, Store
 from bidzoo.eval.cluster import map_on_cores, map_on_ray
 
@@ -39,10 +40,10 @@ def play_missing(
     entrant = functools.lru_cache(maxsize=8)(store.entrant)
     summary, wanted = Summary(), []
 
-    def unplayed(pairing: Pairing, deals: range) -> np.ndarray:
+    def unplayed(pairing: Pairing, deals: range) -> Array:
         return deals.start + np.flatnonzero(np.isnan(store.shares(pairing, deals, players)))
 
-    for pairing in pairings(entries, players):
+    for pairing in open_pairings(entries, players):
         for deals in blocks(season.deals, DEALS_A_PROGRAM_BLOCK if programs & {*pairing} else DEALS_A_BLOCK):
             if count := len(unplayed(pairing, deals)):
                 wanted.append((pairing, deals))

@@ -18,6 +18,11 @@ def pairings(entries: Sequence[Entry], players: int) -> list[Pairing]:
     return listed
 
 
+def open_pairings(entries: Sequence[Entry], players: int) -> list[Pairing]:
+    """Those in which both can still play."""
+    return pairings([entry for entry in entries if not entry.retired], players)
+
+
 def blocks(deals: int, size: int) -> Iterator[range]:
     return (range(first, min(first + size, deals)) for first in range(0, deals, size))
 

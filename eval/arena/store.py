@@ -25,7 +25,7 @@ PRAGMA user_version = {SCHEMA_VERSION};
 CREATE TABLE season (id INTEGER PRIMARY KEY CHECK (id = 1), settings TEXT NOT NULL);
 CREATE TABLE entrants (
     id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, spec TEXT NOT NULL,
-    folder TEXT NOT NULL, files TEXT NOT NULL);
+    folder TEXT NOT NULL, files TEXT NOT NULL, retired INTEGER NOT NULL);
 CREATE TABLE contents (entrant INTEGER PRIMARY KEY REFERENCES entrants, content BLOB NOT NULL);
 CREATE TABLE names (
     name TEXT PRIMARY KEY, entrant INTEGER NOT NULL REFERENCES entrants, reference INTEGER NOT NULL);
@@ -53,6 +53,8 @@ class Entry(NamedTuple):
     hash: str
     kind: str
     reference: bool
+    retired: bool
+    """It can no longer play as it was entered. The games that it has played still count."""
 
 
 class Result(NamedTuple):
@@ -78,6 +80,8 @@ MOVE_TYPE = np.dtype("<u2")
 def open_store(path: Path, create: bool = False) -> Iterator["Store"]:
     if not create and not path.exists():
         raise InputError(f"There is no file {path}; `bidzoo arena` makes one.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} for the arena file.")
     try:
         address = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
         connection = sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=True)
@@ -121,10 +125,10 @@ class Store:
     def entries(self) -> list[Entry]:
         """In order of hash, on which neither names nor the order of entering have any bearing."""
         rows = self.query(
-            "SELECT name, id, hash, kind, reference FROM names JOIN entrants ON id = entrant "
+            "SELECT name, id, hash, kind, reference, retired FROM names JOIN entrants ON id = entrant "
             "ORDER BY hash, name"
         )
-        return [Entry._make([*row, bool(reference)]) for *row, reference in rows]
+        return [Entry._make([*row, bool(reference), bool(retired)]) for *row, reference, retired in rows]
 
     def entry(self, name: str) -> Entry:
         entries = {entry.name: entry for entry in self.entries()}
@@ -143,7 +147,7 @@ class Store:
     def enter(self, name: str, entrant: Entrant, reference: bool = False) -> str | None:
         """If the name was another entrant's, that one stays on under a new name, which is returned."""
         self.query(
-            "INSERT INTO entrants VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT (hash) DO UPDATE "
+            "INSERT INTO entrants VALUES (NULL, ?, ?, ?, ?, ?, 0) ON CONFLICT (hash) DO UPDATE "
             "SET spec = excluded.spec, folder = excluded.folder, files = excluded.files",
             [entrant.hash, entrant.kind, entrant.spec, entrant.folder, json.dumps(entrant.files)],
         )
@@ -159,6 +163,9 @@ class Store:
         self.query("DELETE FROM names WHERE name = ? AND entrant = ?", [f"{name}@{entrant.hash[:8]}", number])
         self.query("INSERT OR IGNORE INTO names VALUES (?, ?, ?)", [name, number, reference])
         return moved
+
+    def set_retired(self, entrant: int, retired: bool) -> None:
+        self.query("UPDATE entrants SET retired = ? WHERE id = ?", [retired, entrant])
 
     def withdraw(self, name: str) -> None:
         """Its games stay in the file, and count again if it comes back."""
@@ -191,7 +198,7 @@ class Store:
         whole = f"AND seat BETWEEN 0 AND {players - 1} GROUP BY deal HAVING count(*) = {players}"
         found = np.fromiter(self._games("deal, avg(share)", pairing, deals, whole), "i8, f8")
         shares = np.full(len(deals), np.nan)
-        shares[found["f0"] - deals.start] = found["f1"]
+        shares[found["f0"] - deals.start] = found["f1"].clip(0, 1)
         return shares
 
     def _games(self, columns: str, pairing: Pairing, deals: range, rest: str) -> sqlite3.Cursor:

@@ -48,6 +48,8 @@ def rate(
     linked = _largest_group(count, pairings[useful])
     useful &= linked[pairings[:, 0]]
     if not useful.any():
+        if count == 1 and played.any():  # copies of one entrant, and nobody else
+            ratings.rating[0], ratings.reach[0] = CENTRE, 0
         return ratings
     dealt = played[useful].any(axis=0)
     model = _Model(linked.cumsum()[pairings[useful]] - 1, shares[useful][:, dealt], players)

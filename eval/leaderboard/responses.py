@@ -30,13 +30,14 @@ def add_best_responses(store: Store, watcher: Callable[[str, float], None]) -> d
             continue
         agent = entrant.agent(season.game, season.limits)
         try:
-            found = best_response(agent, on_progress=functools.partial(watcher, entry.name))
+            found = best_response(agent, gap=0, on_progress=functools.partial(watcher, entry.name))
         except InputError as error:
             passed_over[entry.name] = str(error).rstrip(".")
             continue
         finally:
             if isinstance(agent, GuardedPolicy):
                 agent.close()
-        high = found.win_share if found.exact else found.high
-        store.query("REPLACE INTO best_responses VALUES (?, ?, ?)", [entry.entrant, found.win_share, high])
+        store.query(
+            "REPLACE INTO best_responses VALUES (?, ?, ?)", [entry.entrant, found.win_share, found.high]
+        )
     return passed_over

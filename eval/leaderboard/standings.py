@@ -32,11 +32,12 @@ class Standing:
     worst_win_share: float | None
     best_response_win_share: float | None
     best_response_high: float | None
-    """The same as `best_response_win_share` if that is exact, and else its upper bound."""
+    """What nobody can exceed. It is within 1e-5 of the figure above unless the solver ran out of time."""
     games: int
     faults: int
     seconds_a_move: float | None
     reference: bool
+    retired: bool
     kind: str
     hash: str
     tied_with: list[str]
@@ -129,6 +130,7 @@ class _Ranking:
             faults=sum(record.games for record in tally.faults.get(own, [])),
             seconds_a_move=tally.seconds_a_move.get(own),
             reference=entry.reference,
+            retired=entry.retired,
             kind=entry.kind,
             hash=entry.hash,
             head_to_head={

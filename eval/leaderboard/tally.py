@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bidzoo.envs.engine.records import Array
-from bidzoo.eval.arena.schedule import pairings
+from bidzoo.eval.arena.schedule import open_pairings, pairings
 from bidzoo.eval.arena.store import Pairing, Store
 from bidzoo.eval.benchmark import interval
 
@@ -42,7 +42,8 @@ class Tally:
             games = players * int(np.isfinite(shares).sum())
             self.games.update(dict.fromkeys(pairing, games))
             self.total_games += games
-        self.missing_games = len(self.shares) * len(deals) * players - self.total_games
+        unplayed = (np.isnan(self.shares[each]).sum() for each in open_pairings(self.entries, players))
+        self.missing_games = players * int(sum(unplayed))
         self.faults = self._count_faults(store)
         self.seconds_a_move = dict(store.query("SELECT entrant, seconds / moves FROM timings WHERE moves"))
         self.best_responses = {row[0]: row[1:] for row in store.query("SELECT * FROM best_responses")}

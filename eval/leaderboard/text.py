@@ -54,7 +54,7 @@ def columns(board: Leaderboard) -> dict[str, Callable[[Standing], str]]:
     """Each heading, with how to write a row's cell."""
     listed: dict[str, Callable[[Standing], str]] = {
         "Rank": rank,
-        "Entrant": lambda row: row.name + " (ref)" * row.reference,
+        "Entrant": lambda row: row.name + " (ref)" * row.reference + " (retired)" * row.retired,
         "Rating": rating,
         "Win share": lambda row: percent(row.win_share),
         "Worst matchup": worst_matchup,
@@ -104,4 +104,4 @@ def _sheet_text(value: object) -> object:
     """An apostrophe stops a spreadsheet from reading a formula, also one that splits cells at semicolons."""
     if not isinstance(value, str):
         return value
-    return re.sub(r'(^|;)(?=[\s"]*[-+=@])', r"\1'", printable(value))
+    return re.sub(r'(^(?=\s*[-+=@])|;(?="?[-+=@]))', r"\1'", printable(value))

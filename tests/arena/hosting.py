@@ -1,0 +1,63 @@
+"""What the arena's tests do as a host."""
+
+import contextlib
+import shlex
+import sqlite3
+import sys
+import time
+from pathlib import Path
+
+from bidzoo.cli.main import main
+
+ROOT = Path(__file__).parents[2]
+PATIENT = ["--limit", "move_seconds=60", "--limit", "start_seconds=120"]  # the machine may be busy
+
+
+def bot(mode, folder):
+    return "cmd:" + shlex.join(
+        [sys.executable, "-I", "-S", str(Path(__file__).with_name("bot.py")), mode, str(folder)]
+    )
+
+
+def arena_arguments(db, *rest, game="paper_auction"):
+    return ["arena", game, *map(str, rest), "--db", str(db)]
+
+
+def arena(db, *rest, game="paper_auction"):
+    """Returns the exit status."""
+    workers = [] if {"--workers", "--ray"} & {*rest} else ["--workers", "1"]
+    return main(arena_arguments(db, *rest, *workers, game=game))
+
+
+def sql(db, query, *parameters):
+    with contextlib.closing(sqlite3.connect(db)) as connection, connection:
+        return connection.execute(query, parameters).fetchall()
+
+
+def games(db):
+    """Every stored game, with hashes in place of ids."""
+    return sql(
+        db,
+        "SELECT one.hash, other.hash, deal, seat, share, moves, offender, fault FROM games "
+        "JOIN entrants one ON one.id = entrant JOIN entrants other ON other.id = rival ORDER BY 1, 2, 3, 4",
+    )
+
+
+def wait_for(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+def noted(path):
+    """The process ids that `bot.py` wrote to a file."""
+    return [int(line) for line in path.read_text().split()] if path.exists() else []
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False

@@ -1,0 +1,159 @@
+"""Scheduling, identity, and runs that are split, killed or doubled."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from bidzoo.agents import load_for
+from bidzoo.agents.champions import shipped_file
+from bidzoo.agents.heuristics import base
+from bidzoo.envs import make_game
+from bidzoo.eval.arena.entrants import identify, split_name
+from bidzoo.eval.arena.store import open_store
+from bidzoo.eval.leaderboard import leaderboard
+from bidzoo.eval.match import play
+
+from .hosting import PATIENT, arena, arena_arguments, bot, games, is_alive, noted, sql, wait_for
+
+PAPER = make_game("paper_auction")
+
+
+def start(db, *arguments):
+    return subprocess.Popen([sys.executable, "-m", "bidzoo.cli", *arena_arguments(db, *arguments)])
+
+
+@pytest.mark.parametrize(("players", "pairings"), [(2, 3), (3, 6), (5, 6)])
+def test_every_pairing_plays_every_deal_from_every_seat(db, players, pairings):
+    assert arena(db, "random", "paced", "saver", "--deals", 7, "--rule", f"players={players}") == 0
+    places = sql(db, "SELECT deal, seat, count(*) FROM games GROUP BY deal, seat")
+    assert places == [(deal, seat, pairings) for deal in range(7) for seat in range(players)]
+
+
+@pytest.mark.parametrize("name", ["paper_auction", "presidency"])
+def test_stored_shares_are_those_of_a_plain_match(db, name):
+    assert arena(db, "paced", "random", "--deals", 8, "--seed", 3, game=name) == 0
+    with open_store(db) as store:
+        season = store.season()
+        stored = store.results((store.entry("paced").entrant, store.entry("random").entrant), range(8))
+    seats = np.array([result.seat for result in stored])
+    agents = [load_for(agent, season.game) for agent in ("paced", "random")]
+    seating = (np.arange(3) != seats[:, None]).astype(int)
+    shares = play(season.game, agents, seating, season.seeds(result.deal for result in stored))
+    assert [result.share for result in stored] == shares[np.arange(24), seats].tolist()
+
+
+def test_only_missing_games_are_played(db, tmp_path, capsys):
+    def played(*arguments):
+        assert arena(db, *arguments, "--json") == 0
+        return json.loads(capsys.readouterr().out)["played"]
+
+    assert played("random", "paced", "--deals", 5, "--seed", 1) == 2 * 15
+    assert played("random", "paced") == 0
+    assert played("saver") == 4 * 15
+    assert played("--deals", 6) == 6 * 3
+    sql(db, "DELETE FROM games WHERE deal = 2 AND seat = 1")
+    assert played() == 6
+    assert played("--withdraw", "saver", "renamed=saver") == 0
+    assert arena(tmp_path / "once.db", "saver", "paced", "random", "--deals", 6, "--seed", 1) == 0
+    assert games(db) == games(tmp_path / "once.db")
+
+
+def test_without_a_seed_each_file_has_its_own_deals(db, tmp_path):
+    for path in (db, tmp_path / "other.db"):
+        assert arena(path, "random", "paced", "--deals", 5) == 0
+    assert games(db) != games(tmp_path / "other.db")
+
+
+def test_a_changed_file_is_a_new_entrant_and_the_old_one_plays_on(db, tmp_path, ranked):
+    entry = tmp_path / "entry.onnx"
+    shutil.copy(shipped_file("easy", PAPER), entry)
+    first = identify(str(entry), PAPER, tmp_path).hash
+    assert arena(db, f"mine={entry}", "random", "--deals", 3, *PATIENT) == 0
+    shutil.copy(shipped_file("medium", PAPER), entry)
+    assert arena(db, f"mine={entry}") == 0
+    entries = ranked(db)
+    assert entries.keys() == {"random", "mine", f"mine@{first[:8]}"}
+    assert entries[f"mine@{first[:8]}"]["hash"] == first != entries["mine"]["hash"]
+    assert entries["mine"]["head_to_head"].keys() == {"random", f"mine@{first[:8]}"}
+    assert not any(entry["faults"] for entry in entries.values())
+
+
+def test_a_changed_program_is_not_played_under_its_old_hash(db, tmp_path, capsys):
+    script = tmp_path / "bot.sh"
+    script.write_text("""while read -r line; do echo '{"action": "bid 0"}'; done\n""")
+    assert arena(db, f"shell=cmd:sh {script}", "random", "--deals", 1, *PATIENT) == 0
+    script.write_text("exit 1\n")
+    assert arena(db, "paced") == 0
+    assert f"shell is retired, because {script} has changed" in capsys.readouterr().err
+    assert sql(db, "SELECT count(*), count(fault) FROM games") == [(12, 0)]
+    assert arena(db, f"shell=cmd:sh {script}") == 0
+    with open_store(db) as store:
+        board = leaderboard(store)
+    versions = {(row.retired, row.games, row.faults) for row in board.entries if row.kind == "program"}
+    assert (versions, board.missing_games) == ({(True, 6, 0), (False, 12, 12)}, 0)
+
+
+def test_a_program_that_changes_in_mid_run_plays_no_further(db, tmp_path, capsys):
+    script = tmp_path / "bot.sh"
+    script.write_text('echo >> "$0"\n')
+    assert arena(db, f"shifty=cmd:sh {script}", "random", "paced", "--deals", 1, *PATIENT) == 0
+    assert f"shifty could not play, because {script} has changed" in capsys.readouterr().err
+    assert sql(db, "SELECT count(*), count(fault) FROM games") == [(9, 3)]
+
+
+def test_a_built_in_is_known_by_its_play_not_its_name(monkeypatch, tmp_path):
+    def hash_of(name):
+        return identify(name, PAPER, tmp_path).hash
+
+    assert hash_of("champion") == hash_of("hard") == hash_of(str(shipped_file("hard", PAPER)))
+    assert len({hash_of(name) for name in ("random", "paced", "saver", "easy", "champion")}) == 5
+    before = hash_of("paced")
+    monkeypatch.setattr(base, "_tuned", lambda: {"paper_auction": {"paced": {"goal": 0.4321}}})
+    assert hash_of("paced") != before
+
+
+@pytest.mark.parametrize(
+    ("argument", "expected"),
+    [
+        ("random", ("random", "random")),
+        ("=1+1=random", ("=1+1", "random")),
+        ("<img src=x>=random", ("<img src=x>", "random")),
+        ("cmd:bot --depth=2", ("cmd:bot --depth=2", "cmd:bot --depth=2")),
+        ("a=b=cmd:bot --depth=2", ("a=b", "cmd:bot --depth=2")),
+        ("lr=0.1.onnx", ("lr=0.1.onnx", "lr=0.1.onnx")),
+        ("slow=lr=0.1.onnx", ("slow", "lr=0.1.onnx")),
+    ],
+)
+def test_names_and_specs_may_hold_equals_signs(argument, expected, tmp_path):
+    (tmp_path / "lr=0.1.onnx").touch()
+    assert split_name(argument, tmp_path) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("ending", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.slow)])
+def test_a_killed_run_on_two_workers_resumes_to_the_games_of_one_worker(db, tmp_path, ending):
+    entrants = ["random", "paced", "saver", bot("trap", tmp_path), "--deals", 3, "--seed", 5, *PATIENT]
+    assert arena(tmp_path / "whole.db", *entrants) == 0
+    (tmp_path / "trap").touch()
+    with start(db, *entrants, "--workers", 2) as run:
+        workers = wait_for(lambda: noted(tmp_path / "worker"))
+        wait_for(lambda: games(db))
+        run.send_signal(ending)
+    wait_for(lambda: not any(map(is_alive, workers + noted(tmp_path / "pids"))), 30)
+    assert len(games(db)) < len(games(tmp_path / "whole.db"))
+    assert arena(db) == 0
+    assert games(db) == games(tmp_path / "whole.db")
+
+
+def test_two_runs_on_one_new_file_store_each_game_once(db, tmp_path):
+    entrants = ["random", "paced", "saver", "sniper", "gambler", "--deals", 300, "--seed", 5]
+    runs = [start(db, *entrants, "--workers", 1) for _ in range(2)]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert sql(db, "PRAGMA integrity_check") == [("ok",)]
+    assert arena(tmp_path / "alone.db", *entrants) == 0
+    assert games(db) == games(tmp_path / "alone.db")

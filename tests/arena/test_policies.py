@@ -1,0 +1,132 @@
+"""ONNX files and Python agents from strangers."""
+
+import os
+import pickle
+import sys
+
+import numpy as np
+import onnx
+import onnx.parser
+import pytest
+
+from bidzoo.agents.champions import shipped_file
+from bidzoo.agents.onnx_agent import MAX_BYTES, describe
+from bidzoo.envs import make_game
+
+from .hosting import PATIENT, arena, games, is_alive, noted, sql
+
+DUEL = make_game("paper_auction", players=2)
+ONE_DUEL = ["random", "--rule", "players=2", "--deals", 2]
+EVENLY = """
+    axes = Constant <value_ints = [1]> ()
+    total = ReduceSum (action_mask, axes)
+    even = Div (action_mask, total)"""
+NEVER_ENDS = """
+    forever = Constant <value = int64 {9000000000000000000}> ()
+    go = Constant <value = bool {1}> ()
+    probabilities = Loop (forever, go, even)
+    <body = again (int64 n, bool on, float[N, 31] x) => (bool still, float[N, 31] y) {
+        still = Identity (on)
+        y = Relu (x)
+    }>"""
+HOARDS = """
+    rows = Shape <end = 1> (action_mask)
+    width = Constant <value_ints = [1000000000]> ()
+    size = Concat <axis = 0> (rows, width)
+    hoard = ConstantOfShape (size)
+    nothing = ReduceSum (hoard, axes)
+    probabilities = Add (even, nothing)"""
+
+
+def write_policy(folder, body, seen=DUEL.observation_size):
+    model = onnx.parser.parse_model(
+        f"""<ir_version: 8, opset_import: ["": 15]>
+        policy (float[N, {seen}] observation, float[N, 31] action_mask) => (float[N, 31] probabilities)
+        {{ {EVENLY}\n {body} }}"""
+    )
+    describe(model, DUEL)
+    onnx.save(model, folder / "entry.onnx")
+    return folder / "entry.onnx"
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "limits"),
+    [
+        ("probabilities = Neg (even)", "garbled", PATIENT),
+        (NEVER_ENDS, "timeout", ["--limit", "move_seconds=0.1"]),
+        pytest.param(
+            HOARDS, "crash", PATIENT, marks=pytest.mark.skipif(sys.platform != "linux", reason="no limit")
+        ),
+    ],
+    ids=["not probabilities", "never ends", "hoards memory"],
+)
+def test_a_misbehaving_graph_forfeits(db, tmp_path, body, kind, limits):
+    assert arena(db, write_policy(tmp_path, body), *ONE_DUEL, *limits) == 0
+    assert sql(db, "SELECT fault, count(*) FROM games GROUP BY fault") == [(kind, 4)]
+
+
+def test_a_file_plays_in_its_own_process_as_it_would_in_ours(db, tmp_path):
+    file = shipped_file("easy", make_game("paper_auction"))
+    assert arena(db, file, "paced", "--deals", 20, "--seed", 1, *PATIENT) == 0
+    assert arena(tmp_path / "trusted.db", "easy", "paced", "--deals", 20, "--seed", 1) == 0
+    assert games(db) == games(tmp_path / "trusted.db")
+
+
+def test_the_wrong_shape_is_refused(db, tmp_path, refused):
+    entry = write_policy(tmp_path, "probabilities = Identity (even)", seen=3)
+    assert "must have a float32 tensor observation" in refused(arena(db, entry, *ONE_DUEL))
+    assert not db.exists()
+
+
+def test_external_data_is_refused(db, tmp_path, refused):
+    model = onnx.load(write_policy(tmp_path, "probabilities = Add (even, bias)"))
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.zeros(31, np.float32), "bias"))
+    onnx.save(model, tmp_path / "entry.onnx", save_as_external_data=True, size_threshold=0)
+    assert "weights in another file" in refused(arena(db, tmp_path / "entry.onnx", *ONE_DUEL))
+
+
+def test_a_file_that_is_too_large_is_refused(db, tmp_path, refused):
+    (tmp_path / "entry.onnx").touch()
+    os.truncate(tmp_path / "entry.onnx", MAX_BYTES + 1)
+    assert "larger than the limit" in refused(arena(db, tmp_path / "entry.onnx", *ONE_DUEL))
+
+
+class MakesFolder:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
+@pytest.mark.parametrize(
+    "name", ["entry.pkl", "entry.zip", "entry.npz", pytest.param("entry.onnx", marks=pytest.mark.slow)]
+)
+def test_nothing_is_unpickled(db, tmp_path, refused, name):
+    (tmp_path / name).write_bytes(pickle.dumps(MakesFolder(str(tmp_path / "unpickled"))))
+    assert name in refused(arena(db, tmp_path / name, *ONE_DUEL))
+    assert not (tmp_path / "unpickled").exists()
+
+
+MODULE = """
+import os
+
+def policy(observations, masks):
+    print("thinking")
+    with open("pids", "a") as file:
+        file.write(f"{os.getpid()}\\n")
+    chances = masks / masks.sum(axis=1, keepdims=True)
+    if len(chances) == 3:
+        chances[0] = float("nan")
+    return chances
+"""
+
+
+def test_a_python_agent_runs_apart_and_forfeits_only_the_games_that_it_spoils(db, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "stranger.py").write_text(MODULE)
+    assert arena(db, "stranger:policy", *ONE_DUEL, "--deals", 3, *PATIENT) == 0
+    assert sql(db, "SELECT deal, fault FROM games WHERE fault > ''") == [(0, "garbled")] * 2
+    assert "stranger" not in sys.modules
+    assert len({*noted(tmp_path / "pids")}) == 2  # one for each time that it meets the deals
+    assert not any(map(is_alive, noted(tmp_path / "pids")))
