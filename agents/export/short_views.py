@@ -5,6 +5,7 @@ has the same probabilities, and the exported module (`js/`) can give them too. A
 malformed is left for the engine to refuse, or refused with the engine's own readers.
 """
 
+import functools
 import itertools
 import math
 from collections.abc import Mapping
@@ -64,11 +65,6 @@ class _Campaign:
         if "players" not in self.view:
             raise InputError("view.players is missing: give one entry a seat.")
         self.players = self.view["players"] = _stated_players(self.view["players"], seats)
-        self.owners = {
-            options.states[state]: other
-            for other, player in enumerate(self.players)
-            for state in read_states(player.get("states", []), f"players[{other}].states", options)
-        }
         self.auction: dict[str, Any] = {}
         self.up = None
         if "auction" in self.view:
@@ -82,9 +78,19 @@ class _Campaign:
             if bid is not None
         }
 
+    @functools.cached_property
+    def owners(self) -> dict[str, int]:
+        return {
+            self.options.states[state]: other
+            for other, player in enumerate(self.players)
+            for state in read_states(player.get("states", []), f"players[{other}].states", self.options)
+        }
+
     def completed(self) -> Position:
         view = self.view
-        view.setdefault("turn", min(int(TURNS_A_STATE * len(self.owners)), self.options.max_turns - 1))
+        view.pop("last_turn", None)  # no agent observes it, and it is slow to read
+        if "turn" not in view:
+            view["turn"] = min(int(TURNS_A_STATE * len(self.owners)), self.options.max_turns - 1)
         if "event" not in view:
             view["event"] = self._event()
         if "initiator" not in view:

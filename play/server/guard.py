@@ -1,6 +1,7 @@
 """What stands between the network and an app. Every refusal is `{"detail": one plain sentence}`."""
 
 import asyncio
+import functools
 import ipaddress
 import json
 import re
@@ -55,6 +56,7 @@ def read_origin(text: str) -> str:
     return re.sub(r"^(http://.+):80$|^(https://.+):443$", r"\1\2", origin)
 
 
+@functools.lru_cache(maxsize=8)
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host.strip("[]")).is_loopback

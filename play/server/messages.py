@@ -3,12 +3,15 @@
 from typing import Annotated, Any
 
 from fastapi.openapi.models import Example
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from bidzoo.envs import GAMES, fields
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.engine.records import MAX_SEATS
 from bidzoo.play.server.view_schemas import PaperAuctionView, PresidencyView
+
+# The engine checks a view, with better messages than a schema gives. The schemas only describe it.
+_DESCRIBED = BeforeValidator(lambda view: view, json_schema_input_type=PresidencyView | PaperAuctionView)
 
 
 class ActRequest(BaseModel):
@@ -19,7 +22,7 @@ class ActRequest(BaseModel):
     """The game's options, where they are unusual. `players` defaults to the length of `view.players`."""
     seat: Annotated[int, Field(ge=0, lt=MAX_SEATS)]
     """Who is to act: an index into `view.players`."""
-    view: dict[str, Any]
+    view: Annotated[dict[str, Any], _DESCRIBED]
     """What that seat knows."""
     legal: list[str] | None = None
     """Narrows the choice to these actions. By default it is among all that the rules allow."""
@@ -40,14 +43,6 @@ class ActRequest(BaseModel):
     def _accept_whole_floats(cls, given: object) -> object:
         """Godot and Lua have one type of number, and write 1 as 1.0."""
         return int(given) if isinstance(given, float) and given.is_integer() else given
-
-    # The engine checks a view, with better messages than a schema gives. The schemas only describe it.
-    @field_validator(
-        "view", mode="before", json_schema_input_type=SkipValidation[PresidencyView | PaperAuctionView]
-    )
-    @classmethod
-    def _describe_view(cls, given: object) -> object:
-        return given
 
 
 class ActReply(BaseModel):

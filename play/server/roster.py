@@ -48,9 +48,7 @@ class Roster:
             raise InputError(f"Two agents are called {name!r}; name them with NAME=SPEC.")
         agents = []
         if name != spec or spec not in _heuristics(game):
-            tables = [type(game)(players=players) for players in range(2, MAX_SEATS + 1)]
-            shipped = [table for table in tables if spec in champions.LEVELS and _ships(spec, table)]
-            agents = [load_for(spec, table) for table in shipped or [game]]
+            agents = [load_for(spec, table) for table in _tables_for(spec, game)]
         for agent in agents:
             agent.name = name  # messages go to callers, who have no business with our paths
         self._offered[game.name][name] = agents
@@ -93,8 +91,12 @@ class Roster:
         )
 
 
-def _ships(level: str, game: Game[Any]) -> bool:
-    return champions.shipped_file(level, game) is not None
+def _tables_for(spec: str, game: Game[Any]) -> list[Game[Any]]:
+    """Under the standard rules, a shipped level is offered for every number of players that it has."""
+    if spec not in champions.LEVELS or not champions.shipped_file(spec, game):
+        return [game]
+    tables = (type(game)(players=players) for players in range(2, MAX_SEATS + 1))
+    return [table for table in tables if champions.shipped_file(spec, table)]
 
 
 def _heuristics(game: Game[Any]) -> list[str]:

@@ -9,11 +9,13 @@ from collections.abc import Iterator
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from bidzoo.envs import InputError
 from bidzoo.envs.errors import shown
 
 LOOPBACK = "127.0.0.1"
+MAX_HEADER_BYTES = 64 * 1024
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -58,11 +60,31 @@ def in_background(app: FastAPI) -> Iterator[str]:
             thread.join()
 
 
+class _BoundedHeaders(HttpToolsProtocol):
+    """uvicorn's fast parser, which by itself would collect headers without end."""
+
+    _pending = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._pending += len(data)
+        super().data_received(data)
+        if self._pending > MAX_HEADER_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"The headers are larger than the limit of {MAX_HEADER_BYTES:,} bytes.")
+
+    def on_headers_complete(self) -> None:
+        self._pending = 0
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._pending = 0
+        super().on_body(body)
+
+
 def _server(app: FastAPI) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(
             app,
-            http="h11",  # httptools is faster, but puts no limit on the size of headers
+            http=_BoundedHeaders,
             ws="none",
             proxy_headers=False,
             log_level="warning",

@@ -11,7 +11,7 @@ from bidzoo.play.server.answering import decision_in, probabilities
 
 UNREAD = ("last_turn", "shown", "answered")  # no agent observes them, so the module hardly checks them
 STRAY_VALUES = [None, 0, 1, 2, 3, -1, 5, 7.5, 0.1, 30, 150, 10**6, True, [], [0], [1, 2], [2, 2], ["CA"], {}]
-STRAY_VALUES += ["", "CO", " tx", "hard", "ask", "call", "recount", "super_tuesday", "debate", {"cash": 33}]
+STRAY_VALUES += ["", "CO", " tx", "hard", "ask", "call", "recount", "Super Tuesday", "debate", {"cash": 33}]
 STRAY_FIELDS = ["cash", "cards", "passed", "challenger", "binary", "question", "phase", "tie", "forfeit"]
 OPTIONAL = ("turn", "initiator", "event", "row", "accuracy", "cards", "confidence", "phase", "question")
 

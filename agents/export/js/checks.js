@@ -26,10 +26,11 @@ export function whole(value, field, low, high) {
   wrong(field, `a whole number from ${low} to ${high}`, value);
 }
 
-/** One of `choices`, whatever its letter case and the spaces around it. */
+/** One of `choices`, whatever its letter case and spacing. */
 export function oneOf(value, field, choices) {
-  const plain = typeof value === "string" && value.trim().toLowerCase();
-  const found = choices.find((choice) => choice.toLowerCase() === plain);
+  if (choices.includes(value)) return value;
+  const words = (text) => text.toLowerCase().replace(/[_\s]+/g, " ").trim();
+  const found = choices.find((choice) => typeof value === "string" && words(choice) === words(value));
   return found ?? wrong(field, `one of ${abridged(choices, 8)}`, value);
 }
 
