@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import gymnasium
 from gymnasium import spaces
+from gymnasium.envs.registration import EnvSpec
 
 from bidzoo.agents.base import Agent
 from bidzoo.agents.loading import AgentSpec, load_for
@@ -104,6 +105,11 @@ def gym_env(
         render_mode, illegal, max_cycles, rules: As for the game's `env`.
     """
     made, specs = seat_opponents(game, opponents, rules)
-    return GymGame(
+    env = GymGame(
         AecGame(made, render_mode, illegal, max_cycles), [load_for(spec, made) for spec in specs], seat
     )
+    # With a spec, Gymnasium's tools can make another like it.
+    arguments = {"seat": seat, "render_mode": render_mode, "illegal": illegal, "max_cycles": max_cycles}
+    arguments |= {"game": game, "opponents": opponents, **rules}
+    env.spec = EnvSpec(f"bidzoo/{made.name}-v{made.version}", f"{__name__}:gym_env", kwargs=arguments)
+    return env

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 
@@ -45,3 +46,26 @@ def page(browser):
     yield opened
     context.close()
     assert not errors
+
+
+@pytest.fixture
+def bidzoo(capsys):
+    """Runs the command line in this process. `bidzoo.json(...)` and `bidzoo.refusal(...)` check how it ended."""
+    from bidzoo.cli.main import main
+
+    def run(*words, code=0):
+        capsys.readouterr()
+        ended = main([str(word) for word in words])
+        printed = capsys.readouterr()
+        assert ended == code, printed.err
+        return printed
+
+    def refusal(*words):
+        printed = run(*words, code=2)
+        (sentence,) = (line for line in printed.err.splitlines() if not line.startswith("bidzoo: compiling"))
+        assert not printed.out
+        return sentence
+
+    run.json = lambda *words: json.loads(run(*words, "--json").out)
+    run.refusal = refusal
+    return run

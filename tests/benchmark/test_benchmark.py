@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+from bidzoo.agents import load_for
+from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.envs import GAMES, make_game
+from bidzoo.eval.benchmark import interval, measure
+from bidzoo.eval.replay import Replay
+
+
+@pytest.mark.parametrize("players", [2, 3, 5])
+def test_against_itself_an_agent_takes_exactly_the_fair_share(players):
+    game = make_game("paper_auction", players=players, tokens=list(range(10, 10 + players)))
+    agent = load_for("gambler", game)
+    result = measure(game, agent, agent, games=100)
+    assert result.win_share == pytest.approx(1 / players)
+    assert result.games == -(-100 // players) * players
+
+
+def test_the_interval_covers_the_truth_although_the_games_of_a_deal_go_together():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(2000):
+        luck = rng.beta(0.4, 0.6, (200, 1))
+        by_deal = (rng.random((200, 3)) < luck).mean(axis=1)
+        low, high = interval(by_deal.mean(), by_deal.var(), 200)
+        covered += low <= 0.4 <= high
+    assert covered / 2000 == pytest.approx(0.95, abs=0.015)
+
+
+def test_a_clean_sweep_still_leaves_some_doubt():
+    assert interval(1.0, 0.0, 100) == pytest.approx((0.963, 1.0), abs=1e-3)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_eval_reports_every_heuristic_and_marks_those_held_out(bidzoo, game):
+    rules = ["--rule", "max_turns=6"] if game == "presidency" else []
+    report = bidzoo.json("eval", game, "expert", "--games", 30, *rules)
+    rows = {row["against"]: row for row in report["results"]}
+    assert set(rows) == {"random", "expert", *ROSTERS[game].players}
+    assert [name for name in rows if rows[name]["held_out"]] == list(ROSTERS[game].held_out)
+    assert all(0 <= row["low"] <= row["win_share"] <= row["high"] <= 1 for row in rows.values())
+    assert rows["expert"]["win_share"] == pytest.approx(report["fair_share"])
+
+
+def test_eval_prints_a_table_that_repeats_for_a_seed_and_saves_a_replay(bidzoo, tmp_path):
+    command = "eval", "paper_auction", "paced", "--against", "random", "--games", 90
+    table = bidzoo(*command, "--replay", tmp_path / "game.json").out
+    assert table == bidzoo(*command).out != bidzoo(*command, "--seed", 1).out
+    assert f"{bidzoo.json(*command)['results'][0]['win_share']:.3f}" in table
+    assert Replay.load(tmp_path / "game.json").winners()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("evl", "did you mean 'eval'"),
+        ("eval presidancy random", "did you mean 'presidency'"),
+        ("eval presidency random --rule player=4", "did you mean 'players'"),
+        ("eval presidency random --rule players=7", "from 2 to 6"),
+        ("eval presidency random --rule players", "NAME=VALUE"),
+        ("eval presidency random --against bilder", "did you mean 'builder'"),
+        ("eval presidency random --games 0", "--games"),
+        ("eval presidency random --gmaes 9", "did you mean '--games'"),
+        ("eval presidency", "AGENT"),
+        ("list poker", "Unknown game 'poker'"),
+    ],
+)
+def test_bad_input_gets_one_sentence(bidzoo, words, cause):
+    assert cause in bidzoo.refusal(*words.split())
+
+
+def test_list_shows_options_that_make_the_standard_game(bidzoo):
+    for game in bidzoo.json("list")["games"]:
+        defaults = {name: option["default"] for name, option in game["options"].items()}
+        assert make_game(game["name"], **defaults).options == make_game(game["name"]).options
+        assert {"random", "expert", "champion"} <= game["agents"].keys()
+    assert "max_rebids" in bidzoo("list", "paper_auction").out
