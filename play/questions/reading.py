@@ -112,7 +112,7 @@ def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, l
 
 def _tidy(cell: str) -> str:
     """On one line, without the invisible characters that pasted text brings or that steer a terminal."""
-    spaced = " ".join(unicodedata.normalize("NFC", cell).split())
+    spaced = " ".join(unicodedata.normalize("NFC", re.sub(r"\x1b\[[\d;]*m", "", cell)).split())
     return "".join(c for c in spaced if c.isprintable() or c in "\u200c\u200d").strip()
 
 

@@ -98,7 +98,7 @@ def test_a_whole_game_of_presidency_by_clicks(page, visit, house, clock, right_a
         page.get_by_role("dialog").get_by_role("link", name="Save replay").click()
     download.value.save_as(tmp_path / "game.json")
     [winner] = Replay.load(tmp_path / "game.json").winners()
-    assert page.inner_text("#dialog-title") == f"{['You', 'Fox', 'Owl'][winner]} won"
+    assert page.inner_text("#dialog-title").startswith(f"{['You', 'Fox', 'Owl'][winner]} won")
 
 
 def test_a_whole_paper_auction_by_clicks_on_a_phone(page, visit, house):

@@ -108,13 +108,17 @@ class PaperStory(Story):
         return {"heading": heading, "prize": prize, "bag": view["bag"], "players": players, "sales": sales}
 
     def _overpaid(self) -> Json:
-        rows = [
+        rows: list[list[Any]] = [
             [self.names[sale.winner], counted(sale.prize, "point"), sale.price, sale.runner_up, spare]
             for sale in self._sales
             if self.is_reviewed(sale.winner, sale.attended) and (spare := sale.price - sale.runner_up - 1) > 0
         ]
         total = counted(sum(row[-1] for row in rows), "token")
-        text = f"One more than the next bid would have won, and saved {total}." if rows else "Nowhere."
+        text = (
+            f"One more than the next bid would have won, and saved {total}."
+            if rows
+            else "No bid won by more than 1."
+        )
         columns = ["Buyer", "Prize", "Paid", "Next bid", "Overpaid"]
         skipped = self.person is not None
         return section(self.overpaid_title(), columns[skipped:], [row[skipped:] for row in rows], text)

@@ -5,7 +5,13 @@ import { fill, h, keyed } from "./dom.js";
 export function bidBox(prompt, move) {
   const bids = prompt.options.filter((option) => "amount" in option);
   const canPass = bids.length < prompt.options.length;
-  const slider = h("input", { type: "range", min: 0, max: bids.length - 1, value: 0, "aria-label": "Amount" });
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: bids.length - 1,
+    value: 0,
+    "aria-label": "Amount",
+  });
   const chosen = () => bids[slider.valueAsNumber];
   const cost = h("p.cost");
   const submit = h("button.primary", { "data-action": "bid" });

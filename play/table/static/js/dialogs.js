@@ -42,11 +42,19 @@ function radios(legend, name, options, chosen) {
   return h("fieldset", h("legend", legend), h("div.radios", labels));
 }
 
-const ruleList = (rules) => h("ol.rules", rules.map(([title, text]) => h("li", h("b", title), ` ${text}`)));
+const ruleList = (rules) =>
+  h(
+    "ol.rules",
+    rules.map(([title, text]) => h("li", h("b", title), ` ${text}`)),
+  );
 
 export function showLobby(setup, message, closable, start) {
   const { board } = setup;
-  const levels = setup.levels.map((level) => [level, level in LEVELS ? capitalised(level) : level, LEVELS[level]]);
+  const levels = setup.levels.map((level) => [
+    level,
+    level in LEVELS ? capitalised(level) : level,
+    LEVELS[level],
+  ]);
   const lengths = [
     ["full", "Full campaign", "From the first state"],
     ["late", "Home stretch", "Take over a close race"],
@@ -65,12 +73,21 @@ export function showLobby(setup, message, closable, start) {
     h("div.actions", h("button.primary", "Take your seat")),
   );
   const { aim, steps } = rulesOf(setup);
-  open("lobby", board.title, [message && h("p.warning", message), h("p.aim", aim), ruleList(steps), form], closable);
+  open(
+    "lobby",
+    board.title,
+    [message && h("p.warning", message), h("p.aim", aim), ruleList(steps), form],
+    closable,
+  );
 }
 
 export function showRules(setup) {
   const { aim, steps, more } = rulesOf(setup);
-  open("help", "How to play", [h("p.aim", aim), ruleList(steps), more.map(([title, text]) => h("p", h("b", title), ` ${text}`))]);
+  open("help", "How to play", [
+    h("p.aim", aim),
+    ruleList(steps),
+    more.map(([title, text]) => h("p", h("b", title), ` ${text}`)),
+  ]);
 }
 
 export function showLeaving(finish, newGame) {
@@ -87,13 +104,31 @@ export function showLeaving(finish, newGame) {
 export function showReview(review, names, actions = []) {
   const places = review.standings.map(({ seat, score }) => {
     const won = review.winners.includes(seat);
-    return h(`li.seat-${seat}`, { is: { won } }, h("b", mark(seat), names[seat], won && h("em", "Winner")), score);
+    return h(
+      `li.seat-${seat}`,
+      { is: { won } },
+      h("b", mark(seat), names[seat], won && h("em", "Winner")),
+      score,
+    );
   });
   const sections = review.sections.map(({ title, text, columns, rows }) => {
-    const head = h("tr", columns.map((column) => h("th", { scope: "col" }, column)));
-    const body = rows.map(([first, ...cells]) => h("tr", h("th", { scope: "row" }, first), cells.map((cell) => h("td", cell))));
+    const head = h(
+      "tr",
+      columns.map((column) => h("th", { scope: "col" }, column)),
+    );
+    const body = rows.map(([first, ...cells]) =>
+      h(
+        "tr",
+        h("th", { scope: "row" }, first),
+        cells.map((cell) => h("td", cell)),
+      ),
+    );
     const table = rows.length > 0 && h("div.wide", h("table", h("thead", head), h("tbody", body)));
     return h("section", h("h3", title), text && h("p", text), table);
   });
-  open("review", review.headline, [h("ol.standings", places), sections, actions.length > 0 && h("div.actions", actions)]);
+  open("review", review.headline, [
+    h("ol.standings", places),
+    sections,
+    actions.length > 0 && h("div.actions", actions),
+  ]);
 }

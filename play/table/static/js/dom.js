@@ -32,7 +32,8 @@ function build(create, selector, rest) {
   const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
   for (const name of classes) element.classList.add(name);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name === "is") for (const [flag, on] of Object.entries(value)) element.classList.toggle(flag, Boolean(on));
+    if (name === "is")
+      for (const [flag, on] of Object.entries(value)) element.classList.toggle(flag, Boolean(on));
     else if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name.startsWith("--")) element.style.setProperty(name, value);
     else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);

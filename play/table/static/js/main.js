@@ -10,7 +10,7 @@ import { Screen } from "./screen.js";
 import { watch } from "./watching.js";
 
 function pressByKey(event) {
-  const typing = event.target.matches("input[type=text], select");
+  const typing = event.target.matches("input[type=text]");
   if (event.repeat && event.key === "Enter") event.preventDefault();
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey || byId("dialog").open) return;
   const buttons = [...document.querySelectorAll("[data-key]:enabled")];

@@ -29,20 +29,37 @@ export async function makeMap(board) {
   function label(code, owner, is, about) {
     const [x, y] = centre(code);
     const { chip } = shapes[code];
-    const count = [owner !== undefined && svg("tspan.owner", MARKS[owner]), svg("tspan.votes", board.states[code].votes)];
+    const count = [
+      owner !== undefined && svg("tspan.owner", MARKS[owner]),
+      svg("tspan.votes", board.states[code].votes),
+    ];
     const words = chip
-      ? [svg("rect", { x: -39, y: -16, width: 78, height: 32, rx: 8 }), svg("text", svg("tspan.code", `${code} `), count)]
+      ? [
+          svg("rect", { x: -39, y: -16, width: 78, height: 32, rx: 8 }),
+          svg("text", svg("tspan.code", `${code} `), count),
+        ]
       : [svg("text.code", code), svg("text.count", count)];
     const attributes = { is: { ...is, chip }, "data-code": code, transform: `translate(${x} ${y})` };
-    return svg(owner === undefined ? "g.label" : `g.label.owned.seat-${owner}`, attributes, svg("title", about), words);
+    return svg(
+      owner === undefined ? "g.label" : `g.label.owned.seat-${owner}`,
+      attributes,
+      svg("title", about),
+      words,
+    );
   }
 
   function draw(scene, names) {
-    const owners = new Map(scene.players.flatMap((player, seat) => player.states.map((code) => [code, seat])));
+    const owners = new Map(
+      scene.players.flatMap((player, seat) => player.states.map((code) => [code, seat])),
+    );
     const drawn = codes.map((code) => {
       const { name, votes, borders } = board.states[code];
       const owner = owners.get(code);
-      const is = { up: scene.lot.includes(code), offered: scene.offers.includes(code), "in-row": scene.row.includes(code) };
+      const is = {
+        up: scene.lot.includes(code),
+        offered: scene.offers.includes(code),
+        "in-row": scene.row.includes(code),
+      };
       const held = owner === undefined ? "" : ` Held by ${names[owner]}.`;
       const about = `${name}, ${votes} votes.${held} Borders ${borders.join(", ") || "nothing"}.`;
       const land = fill(lands.get(code), svg("title", about));
@@ -58,13 +75,17 @@ export async function makeMap(board) {
       scene.offers.map((code) => svg("path.offered", { d: shapes[code].outline })),
       scene.lot.map((code) => svg("path.up", { d: shapes[code].outline })),
     );
-    const holdings = scene.players.map((player, seat) => `${names[seat]}: ${player.states.join(", ") || "no states"}.`);
+    const holdings = scene.players.map(
+      (player, seat) => `${names[seat]}: ${player.states.join(", ") || "no states"}.`,
+    );
     element.setAttribute("aria-label", `Map. ${holdings.join(" ")}`);
   }
 
   /** The states that earn a border credit. */
   function credited({ lot: [up], players }) {
-    return players.flatMap(({ border, states }) => states.filter((code) => border && board.states[up].borders.includes(code)));
+    return players.flatMap(({ border, states }) =>
+      states.filter((code) => border && board.states[up].borders.includes(code)),
+    );
   }
 
   function silhouette(code) {

@@ -6,13 +6,31 @@ const MOST_COINS = 30;
 
 export function paperAuction(board) {
   let drawn = null;
-  fill(byId("stage"), h("div.felt", h("div.centre", board.prizes.map((prize) => prizeCard(prize)))));
+  fill(
+    byId("stage"),
+    h(
+      "div.felt",
+      h(
+        "div.centre",
+        board.prizes.map((prize) => prizeCard(prize)),
+      ),
+    ),
+  );
 
   return (scene, { names, captions }) => {
     // Drawing the same scene again would turn the bids over twice.
     if (drawn === (drawn = JSON.stringify([scene, names]))) return;
-    const seats = scene.players.map((player, seat) => seatAt(board, scene, player, seat, names[seat], captions[seat]));
-    const bag = h("div.bag", h("small", scene.bag.length ? "Still in the bag" : "The last prize"), h("div", scene.bag.map((prize) => prizeCard(prize))));
+    const seats = scene.players.map((player, seat) =>
+      seatAt(board, scene, player, seat, names[seat], captions[seat]),
+    );
+    const bag = h(
+      "div.bag",
+      h("small", scene.bag.length ? "Still in the bag" : "The last prize"),
+      h(
+        "div",
+        scene.bag.map((prize) => prizeCard(prize)),
+      ),
+    );
     fill(
       byId("stage"),
       h(
@@ -27,7 +45,12 @@ export function paperAuction(board) {
 }
 
 function prizeCard(prize, up = false) {
-  return h("span.prize", { is: { up, long: prize > 99 } }, h("b", prize), up && h("small", prize === 1 ? "point" : "points"));
+  return h(
+    "span.prize",
+    { is: { up, long: prize > 99 } },
+    h("b", prize),
+    up && h("small", prize === 1 ? "point" : "points"),
+  );
 }
 
 function seatAt(board, scene, player, seat, name, caption) {
@@ -48,21 +71,33 @@ function seatAt(board, scene, player, seat, name, caption) {
     slip,
     h("h2", mark(seat), name, h("small", caption)),
     h("p.points", h("b", player.points), player.points === 1 ? " point" : " points"),
-    h("div.won", player.won.map((prize) => prizeCard(prize))),
+    h(
+      "div.won",
+      player.won.map((prize) => prizeCard(prize)),
+    ),
     h("div.coins", { "aria-hidden": "true" }, coins),
     h("p.tokens", counted(player.tokens, "token")),
   );
 }
 
 function ledger(board, scene, names) {
-  const head = h("tr", h("th", { scope: "col" }, "Prize"), names.map((name, seat) => h("th", { scope: "col" }, mark(seat), name)));
+  const head = h(
+    "tr",
+    h("th", { scope: "col" }, "Prize"),
+    names.map((name, seat) => h("th", { scope: "col" }, mark(seat), name)),
+  );
   const rows = scene.sales.map(({ prize, winner, bids }) =>
     h(
       "tr",
       h("th", { scope: "row" }, prizeCard(prize)),
-      bids.map((bid, seat) => h(`td.seat-${seat}`, { is: { won: seat === winner } }, bid ?? "–", seat === winner && " ✓")),
+      bids.map((bid, seat) =>
+        h(`td.seat-${seat}`, { is: { won: seat === winner } }, bid ?? "–", seat === winner && " ✓"),
+      ),
     ),
   );
-  const empty = h("tr", h("td.empty", { colspan: board.players + 1 }, "Each prize's last bids will stand here."));
+  const empty = h(
+    "tr",
+    h("td.empty", { colspan: board.players + 1 }, "Each prize's last bids will stand here."),
+  );
   return h("table.ledger", h("thead", head), h("tbody", rows.length ? rows : empty));
 }

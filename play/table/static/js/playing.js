@@ -20,14 +20,17 @@ export async function play(screen, setup) {
     byId("prompt").setAttribute("aria-busy", "true");
     try {
       // 409: the clock ran out, or another tab moved first.
-      const reply = await send().catch((error) => (error.status === 409 ? call(path()) : Promise.reject(error)));
+      const reply = await send().catch((error) =>
+        error.status === 409 ? call(path()) : Promise.reject(error),
+      );
       complain(null);
       busy = false;
       await present(reply, animate);
     } catch (error) {
       busy = false;
       byId("prompt").setAttribute("aria-busy", "false");
-      if (error.status === 404) lobby(table || location.hash ? "That table is closed. Start a new game." : "");
+      if (error.status === 404)
+        lobby(table || location.hash ? "That table is closed. Start a new game." : "");
       else if (table) complain(error, () => refresh(false));
       else lobby(error.message);
     }
@@ -60,7 +63,8 @@ export async function play(screen, setup) {
     };
     for (const frame of table.frames) {
       screen.draw(frame);
-      if (!animate || (frame === table.frames.at(-1) && table.prompt && table.prompt.kind !== "ready")) continue;
+      if (!animate || (frame === table.frames.at(-1) && table.prompt && table.prompt.kind !== "ready"))
+        continue;
       showPanel("waiting", waiting(frame, skip));
       await screen.pause(frame);
       if (turn !== latest) return;
@@ -82,7 +86,13 @@ export async function play(screen, setup) {
     review();
   }
 
-  byId("menu").onclick = () => (table.prompt ? showLeaving(() => move("finish"), () => lobby()) : lobby());
+  byId("menu").onclick = () =>
+    table.prompt
+      ? showLeaving(
+          () => move("finish"),
+          () => lobby(),
+        )
+      : lobby();
   fill(byId("prompt"));
   if (key) await refresh(false);
   else lobby();
@@ -91,6 +101,6 @@ export async function play(screen, setup) {
 function waiting(frame, skip) {
   const button = keyed("button.quiet", "S", { onclick: skip }, "Skip");
   if (frame.verdict) return verdictCard(frame.verdict, button);
-  const told = frame.lines.findLast((line) => line.kind !== "turn");
-  return h("div.passing", h("p", told?.text ?? "…"), button);
+  const told = frame.lines.map((line) => h("p", line.text));
+  return h("div.passing", h("div", told), button);
 }

@@ -13,7 +13,10 @@ export async function presidency(board) {
 
   return (scene, { names, captions }) => {
     map.draw(scene, names);
-    fill(race, scene.players.map((player, seat) => runner(board, player, seat, names[seat], captions[seat])));
+    fill(
+      race,
+      scene.players.map((player, seat) => runner(board, player, seat, names[seat], captions[seat])),
+    );
     fill(byId("side"), scene.note && h("p.event", h("b", scene.heading.split(" · ")[1]), scene.note));
     byId("side").append(lot(board, map, scene, names), bidders(scene, names), ladder(scene.ladder));
     const open = [...scene.players.entries()].filter(([, player]) => player.hand);
@@ -23,10 +26,15 @@ export async function presidency(board) {
 }
 
 function runner(board, player, seat, name, caption) {
-  const skills = Object.entries(player.accuracy).map(([subject, { easy, hard }]) => `${subject} ${easy}% / ${hard}%`);
+  const skills = Object.entries(player.accuracy).map(
+    ([subject, { easy, hard }]) => `${subject} ${easy}% / ${hard}%`,
+  );
   return h(
     `div.runner.seat-${seat}`,
-    { "--share": Math.min(player.votes / board.majority, 1), title: caption && `Right on easy / hard: ${skills.join(", ")}` },
+    {
+      "--share": Math.min(player.votes / board.majority, 1),
+      title: caption && `Right on easy / hard: ${skills.join(", ")}`,
+    },
     h("span.who", mark(seat), h("b", name), h("small", caption)),
     h("span.tally", h("b", player.votes), h("small", ` / ${board.majority}`)),
     h("span.track", h("i")),
@@ -41,16 +49,28 @@ function lot(board, map, scene, names) {
   }
   const codes = scene.lot.length ? scene.lot : scene.offers;
   const offers = codes.map((code) =>
-    h("li", { title: board.states[code].name }, map.silhouette(code), `${code} `, h("b", board.states[code].votes)),
+    h(
+      "li",
+      { title: board.states[code].name },
+      map.silhouette(code),
+      `${code} `,
+      h("b", board.states[code].votes),
+    ),
   );
   const total = scene.lot.length > 0 && h("p.worth", h("b", scene.lot_votes), "votes");
-  return h("div.lot", h("ul.offers", { "aria-label": `On offer to ${names[scene.initiator]}` }, offers), total);
+  return h(
+    "div.lot",
+    h("ul.offers", { "aria-label": `On offer to ${names[scene.initiator]}` }, offers),
+    total,
+  );
 }
 
 function bidders(scene, names) {
   const highest = Math.max(...scene.players.map((player) => player.bid ?? 0));
   const rows = scene.players.map((player, seat) => {
-    const credits = ["trivia", "border"].filter((name) => player[name]).map((name) => h("span.credit", h("b", player[name]), ` ${name}`));
+    const credits = ["trivia", "border"]
+      .filter((name) => player[name])
+      .map((name) => h("span.credit", h("b", player[name]), ` ${name}`));
     const leading = player.bid === highest;
     return h(
       `tr.seat-${seat}`,
@@ -61,7 +81,10 @@ function bidders(scene, names) {
       h("td.bid", player.passed ? "passed" : player.bid ? money(player.bid) : "–"),
     );
   });
-  const head = h("tr", ["Bidder", "Cards", "Credits, $M", "Bid"].map((title) => h("th", { scope: "col" }, title)));
+  const head = h(
+    "tr",
+    ["Bidder", "Cards", "Credits, $M", "Bid"].map((title) => h("th", { scope: "col" }, title)),
+  );
   return h("table.bidders", h("thead", head), h("tbody", rows));
 }
 
@@ -86,14 +109,29 @@ function hand(values, seat, name) {
 }
 
 function outcome({ outcome: ended, settled }) {
-  if (!ended) return h("div.outcome.panel", h("h2", "Payments"), h("p", "Each sale is explained here: bid − credits = owed."));
-  const title = h("h2", ended.seat !== null && mark(ended.seat), ended.title, !settled && h("small", "last turn"));
+  if (!ended)
+    return h(
+      "div.outcome.panel",
+      h("h2", "Payments"),
+      h("p", "Each sale is explained here: bid − credits = owed."),
+    );
+  const title = h(
+    "h2",
+    ended.seat !== null && mark(ended.seat),
+    ended.title,
+    !settled && h("small", "last turn"),
+  );
   if (!ended.receipt) return h("div.outcome.panel", { is: { settled } }, title, h("p", ended.text));
   const { bid, trivia, border, owed, paid, lost } = ended.receipt;
   const term = (value, label) => h("span.term", h("b", value), h("small", label));
   const less = (value, label) => [h("i", "−"), term(value, label)];
-  const credits = trivia + border ? [trivia > 0 && less(trivia, "trivia"), border > 0 && less(border, "border")] : less(0, "credits");
-  const caption = paid.length ? `paid to ${ended.payee}${lost ? `, ${lost} lost in change` : ""}` : "credits cover it";
+  const credits =
+    trivia + border
+      ? [trivia > 0 && less(trivia, "trivia"), border > 0 && less(border, "border")]
+      : less(0, "credits");
+  const caption = paid.length
+    ? `paid to ${ended.payee}${lost ? `, ${lost} lost in change` : ""}`
+    : "credits cover it";
   return h(
     "div.outcome.panel",
     { is: { settled } },

@@ -17,7 +17,11 @@ export function showPanel(kind, ...content) {
 /** `table` offers move(kind, value), hint() and timeUp(). */
 export function put(prompt, table) {
   const advice = h("div.advice", { "aria-live": "polite" });
-  const askForHint = () => table.hint().then((hint) => fill(advice, hinted(hint)), (error) => fill(advice, error.message));
+  const askForHint = () =>
+    table.hint().then(
+      (hint) => fill(advice, hinted(hint)),
+      (error) => fill(advice, error.message),
+    );
   const hintButton = prompt.kind !== "answer" && keyed("button.quiet", "H", { onclick: askForHint }, "Hint");
   const answer = prompt.kind === "answer" && ((given) => table.move("answer", given));
   const panel = showPanel(
@@ -28,7 +32,8 @@ export function put(prompt, table) {
     prompt.options && (["bid", "sealed"].includes(prompt.kind) ? bidBox : choices)(prompt, table.move),
   );
   fill(byId("asked"), `${prompt.title} ${prompt.question?.text ?? ""}`);
-  if (document.activeElement.tagName !== "SELECT") {
+  const choosingPace = CSS.supports("selector(:open)") && byId("pace").matches(":open");
+  if (!choosingPace) {
     (panel.querySelector("[data-focus]") ?? panel).focus({ preventScroll: true });
   }
 }
@@ -38,7 +43,9 @@ function choices(prompt, move) {
     const attributes = { "data-action": action, "data-state": state, onclick: () => move("act", action) };
     const words = h("span", h("b", label), h("small", detail));
     const key = prompt.kind === "call" ? label[0] : String(index + 1);
-    return key.length > 1 ? h("button.choice", attributes, words) : keyed("button.choice", key, attributes, words);
+    return key.length > 1
+      ? h("button.choice", attributes, words)
+      : keyed("button.choice", key, attributes, words);
   });
   return h("div.choices", { is: { pairs: prompt.kind === "ask" && buttons.length > 3 } }, buttons);
 }

@@ -38,7 +38,13 @@ function card(question, timer, choices, typed) {
 }
 
 function typedAnswer(answer) {
-  const attributes = { type: "text", maxlength: 200, autocomplete: "off", required: true, "data-focus": true };
+  const attributes = {
+    type: "text",
+    maxlength: 200,
+    autocomplete: "off",
+    required: true,
+    "data-focus": true,
+  };
   const input = h("input", { ...attributes, "aria-label": "Your answer" });
   const onsubmit = (event) => {
     event.preventDefault();

@@ -9,7 +9,9 @@ const LEAST_PACE = 0.1; // "Instant" still shows every frame
 export function watch(screen, replay) {
   const { frames } = replay;
   const last = frames.length - 1;
-  const turns = [...frames.keys()].filter((index) => frames[index].lines.some((line) => line.kind === "turn"));
+  const turns = [...frames.keys()].filter((index) =>
+    frames[index].lines.some((line) => line.kind === "turn"),
+  );
   const slider = h("input", { type: "range", min: 0, max: last, "aria-label": "Step" });
   const place = h("h2");
   const playLabel = h("span", "Play");
@@ -18,7 +20,10 @@ export function watch(screen, replay) {
 
   function show(index) {
     at = Math.min(Math.max(index, 0), last);
-    screen.reset(replay, frames.slice(Math.max(at - 100, 0), at).flatMap((frame) => frame.lines));
+    screen.reset(
+      replay,
+      frames.slice(Math.max(at - 100, 0), at).flatMap((frame) => frame.lines),
+    );
     screen.draw(frames[at]);
     slider.value = at;
     slider.style.setProperty("--share", at / Math.max(last, 1));

@@ -1,12 +1,14 @@
 """Money in words: what a bid comes to, and which cards pay for it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from bidzoo.envs import Position
-from bidzoo.envs.presidency_v0 import narration, trivia
+from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.envs.presidency_v0.money import millions
+from bidzoo.envs.presidency_v0.trivia import CREDIT, PENALTY
 from bidzoo.play.table.stories.base import Json, joined
 
 
@@ -19,8 +21,8 @@ class Receipt(NamedTuple):
     @classmethod
     def of(cls, view: Position, ended: Position) -> "Receipt":
         """For the winner of the turn that `ended` describes. `view` is from that turn's bidding."""
-        credits = narration.credits(view, ended["winner"]) if "auction" in view else (0, 0)
-        return cls(ended["bids"][ended["winner"]], *credits, sorted(ended["paid"], reverse=True))
+        trivia, border = narration.credits(view, ended["winner"]) if "auction" in view else (0, 0)
+        return cls(ended["bids"][ended["winner"]], trivia, border, sorted(ended["paid"], reverse=True))
 
     @property
     def owed(self) -> float:
@@ -48,14 +50,15 @@ def money(amount: float) -> str:
 
 
 def cards(values: Sequence[float]) -> str:
-    listed = " + ".join(f"{value:g}" for value in sorted(values, reverse=True))
+    counts = Counter(f"{value:g}" for value in sorted(values, reverse=True))
+    listed = " + ".join(f"{n} × {value}" if n > 2 else " + ".join([value] * n) for value, n in counts.items())
     return f"the card{'s' if values[1:] else ''} {listed}" if values else "nothing"
 
 
 def stakes(question: str) -> tuple[float, float]:
     """The credit for a right answer, and the penalty for a challenge that fails."""
     hard = question.endswith("hard")
-    return millions(trivia.CREDIT[hard]), millions(trivia.PENALTY[hard])
+    return millions(CREDIT[hard]), millions(PENALTY[hard])
 
 
 def lot_votes(codes: Sequence[str]) -> int:

@@ -72,7 +72,7 @@ def _bids(game: Game[Any], view: Position, legal: list[str], seat: int) -> list[
         while state["turn"][0] == view["turn"] and asked_seat(state) != seat:
             game.act(state, _PASS)
         receipt = Receipt.of(view, view_of(game, state, seat)["last_turn"])
-        detail = f"{receipt.sum_in_words()}. You would pay {receipt.cards_in_words()}."
+        detail = f"{receipt.sum_in_words()}.\nYou would pay {receipt.cards_in_words()}."
         amount = amount_of(action)
         options.append(
             option(action, f"Bid {money(amount)}", detail, amount=amount, receipt=receipt.as_json())

@@ -33,10 +33,12 @@ class Ended(NamedTuple):
 def review(story: Story, turns: list[Ended], view: Position, winners: list[int]) -> Json:
     votes = [narration.votes(player) for player in view["players"]]
     order = sorted(range(len(votes)), key=lambda seat: (seat not in winners, -votes[seat]))
-    on_cash = "forfeit" not in view and 0 < len(winners) < votes.count(max(votes))
+    how = ""
+    if len(winners) == 1 and "forfeit" not in view and max(votes) < story.game.options.majority:
+        how = " on cash, with the votes tied" if votes.count(max(votes)) > 1 else " with the most votes"
     held = [counted(len(player["states"]), "state") for player in view["players"]]
     return {
-        "headline": story.headline(winners) + (" on cash, with the votes tied" if on_cash else ""),
+        "headline": story.headline(winners) + how,
         "winners": winners,
         "standings": [{"seat": seat, "score": f"{votes[seat]} votes, {held[seat]}"} for seat in order],
         "sections": [_overpaid(story, turns), _habits(story, turns)],
