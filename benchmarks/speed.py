@@ -75,8 +75,8 @@ def aec() -> Rows:
 def training() -> Rows:
     yield ["Training, two cores", "Decisions/s", "Peer", "Decisions/s", "Ratio", "Goal"]
     with tempfile.TemporaryDirectory() as folder:
-        command = ["train", "paper_auction", "--steps", TRAINING_STEPS, "--out", f"{folder}/run", "--json"]
-        report = python("-m", "bidzoo.cli", *command)
+        command = ["train", "paper_auction", "--steps", TRAINING_STEPS, "--out", f"{folder}/run"]
+        report = python("-m", "bidzoo.cli", *command, "--games", 30, "--json")
     ours, peer = report["steps"] / report["training_seconds"], run("stock_ppo", cores=2)
     yield versus("`bidzoo train paper_auction`", ours, "MaskablePPO on 8 `gym_env`s", peer, 30)
 
