@@ -154,5 +154,5 @@ class Reader(Bidder):
 
 
 PLAYERS = (Proportional, Paced, Saver, Blocker, Gambler, Sniper, Reader)
-EXPERT = Reader
+EXPERT = Paced
 HELD_OUT = (Saver, Sniper)
