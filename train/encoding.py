@@ -55,7 +55,7 @@ class Encoding:
         return len(self.columns)
 
     def write(self, observations: Array, rows: Array, features: Array) -> None:
-        """Encode these rows into the first columns of `features`."""
+        """Encode these rows into `features`."""
         parts = self.columns, self.scale, self.offset, self.ceiling, self.mean, 1 / self.spread
         _encode(observations, rows, features, *parts)
 

@@ -10,12 +10,15 @@ from bidzoo.agents.heuristics.base import Heuristic
 from bidzoo.agents.onnx_agent import OnnxAgent
 from bidzoo.envs import Game
 from bidzoo.envs.engine.records import Array
+from bidzoo.eval.match import win_shares
 from bidzoo.train.settings import Settings
 
 # A seat holds a member of the league: one of these two, an opponent or a snapshot.
 LEARNER, EXPLOITER, FIRST_OPPONENT = range(3)
 SELF_TABLE, OPPONENT_TABLE, SNAPSHOT_TABLE, MIXED_TABLE, EXPLOITER_TABLE = range(5)
-_MEMORY = 4000  # games, roughly, over which the learner's record against a member is kept
+# The learner's record against a member fades over about so many games, and by this much a step.
+_MEMORY, _FADING = 4000, 0.999
+_LEAST_WEIGHT = 0.08  # even a member that always loses is met now and then
 
 
 class League:
@@ -32,12 +35,13 @@ class League:
         """The member whose record a table counts toward; LEARNER if it counts toward none."""
         parameters = max(len(agent.parameters) if isinstance(agent, Heuristic) else 0 for agent in opponents)
         self.whims = np.zeros((*self.seating.shape, parameters), np.float32)
+        self.earned = np.zeros(self.seating.shape)
         self.wins, self.games = np.zeros(self.size), np.zeros(self.size)
         self.seat(np.arange(settings.tables))
 
     def win_shares(self) -> Array:
         """By member, a learner's seat's recent share of the win against it. It starts at the fair share."""
-        shares: Array = (self.wins + 1 / self.game.players) / (self.games + 1)
+        shares: Array = (self.wins + 0.01 / self.game.players) / (self.games + 0.01)
         return shares
 
     def seat(self, tables: Array) -> None:
@@ -75,13 +79,26 @@ class League:
             return agent.varied_probabilities(observations, masks, self.whims[tables, seats])
         return agent.probabilities(observations, masks)
 
-    def record(self, tables: Array, shares: Array) -> None:
-        """Note each seat's share of the win in games that have ended."""
-        own = self.seating[tables] == LEARNER
-        games = np.bincount(self.rival[tables], minlength=self.size)
-        wins = np.bincount(self.rival[tables], (shares * own).sum(axis=1) / own.sum(axis=1), self.size)
-        memory = _MEMORY / (_MEMORY + games) * (1 - 1e-3)
+    def incentives(self, tables: Array, rewards: Array) -> Array:
+        """What each seat learns from. Against an exploiter, the learner's seats partly pool their rewards."""
+        lone = self.seating[tables] == EXPLOITER
+        pooled = -(rewards * lone).sum(axis=1, keepdims=True) / (self.game.players - 1)
+        mates = lone.any(axis=1, keepdims=True) & ~lone
+        incentives: Array = rewards + np.float32(self.settings.solidarity) * mates * (pooled - rewards)
+        return incentives
+
+    def record(self, tables: Array, rewards: Array, done: Array) -> None:
+        """Note one step's rewards at these tables, and seat new players where the game is over."""
+        self.earned[tables] += rewards
+        if not len(ended := tables[done]):
+            return
+        own, shares = self.seating[ended] == LEARNER, win_shares(self.earned[ended].round(5))
+        games = np.bincount(self.rival[ended], minlength=self.size)
+        wins = np.bincount(self.rival[ended], (shares * own).sum(axis=1) / own.sum(axis=1), self.size)
+        memory = _MEMORY / (_MEMORY + games) * _FADING
         self.wins, self.games = self.wins * memory + wins, self.games * memory + games
+        self.earned[ended] = 0
+        self.seat(ended)
 
     def admit(self, snapshot: bytes) -> None:
         """Add a snapshot. If there is no room, it replaces the one that the learner beats most."""
@@ -106,9 +123,9 @@ class League:
 
     def _draw(self, members: Array, shape: int | tuple[int, int]) -> Array:
         """More often those that the learner loses to."""
-        weights = (1 - self.win_shares()[members]) ** 2 + 0.02
+        weights = (1 - self.win_shares()[members]) ** 2 + _LEAST_WEIGHT
         drawn: Array = self.rng.choice(members, shape, p=weights / weights.sum())
         return drawn
 
 
-_KEPT = ("seating", "rival", "whims", "wins", "games")
+_KEPT = ("seating", "rival", "whims", "earned", "wins", "games")

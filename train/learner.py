@@ -13,7 +13,7 @@ from bidzoo.agents.network import Network
 from bidzoo.envs import Game
 from bidzoo.envs.engine.records import Array
 from bidzoo.train.encoding import Encoding
-from bidzoo.train.policy import BidderPolicy
+from bidzoo.train.policy import BidderPolicy, log_chances
 from bidzoo.train.settings import Settings
 from bidzoo.train.soap import Soap
 from bidzoo.train.trajectories import Trajectories
@@ -28,12 +28,12 @@ class Learner(MaskablePPO):
     policy: BidderPolicy
 
     def __init__(
-        self, game: Game[Any], settings: Settings, encoding: Encoding, secrets: int, rng: np.random.Generator
+        self, game: Game[Any], settings: Settings, encoding: Encoding, rng: np.random.Generator
     ) -> None:
         super().__init__(
             BidderPolicy,
             env=None,  # type: ignore[arg-type]
-            learning_rate=lambda remaining: settings.learning_rate * remaining,
+            learning_rate=lambda remaining: settings.learning_rate * min(0.05 + 1.9 * remaining, 1),
             n_steps=1,
             batch_size=settings.minibatch,
             n_epochs=settings.epochs,
@@ -41,35 +41,38 @@ class Learner(MaskablePPO):
             gae_lambda=settings.gae_lambda,
             ent_coef=1,
             policy_kwargs={
-                "public": len(encoding),
                 "net_arch": {"pi": settings.layers, "vf": settings.critic_layers},
-                "optimizer_class": Soap if settings.optimizer == "soap" else torch.optim.Adam,
+                "optimizer_class": Soap,
             },
             device="cpu",
             _init_setup_model=False,
         )
         self.settings, self.encoding, self.rng = settings, encoding, rng
-        self.observation_space = spaces.Box(-np.inf, np.inf, (len(encoding) + secrets,))
+        self.observation_space = spaces.Box(-np.inf, np.inf, (len(encoding),))
         self.action_space, self.n_envs = spaces.Discrete(game.action_count), 1
         with torch.random.fork_rng():
             torch.manual_seed(int(rng.integers(2**63)))
             self._setup_model()
         self.set_logger(Logger(None, []))
         self.trajectories = Trajectories(
-            settings.tables, game.players, settings.horizon, len(encoding) + secrets, game.action_count, rng
+            settings.tables, game.players, settings.horizon, len(encoding), game.action_count, rng
         )
         self.rollout_buffer = self.trajectories  # type: ignore[assignment]
+        # A first compile should not come out of the time allowed for training.
+        encoding.write(np.zeros((0, 0), np.float32), np.zeros(0, np.int64), self.trajectories.features)
+        self._finish_rollout()
 
     @torch.no_grad()
-    def decide(self, observations: Array, masks: Array, tables: Array, seats: Array, secrets: Array) -> Array:
+    def decide(self, observations: Array, masks: Array, tables: Array, seats: Array) -> Array:
         """Sample and remember an action at each of `tables`, which index the first two arguments."""
         kept = self.trajectories
         rows = kept.extend(tables, seats)
         features = kept.features[rows]
         self.encoding.write(observations, tables, features)
-        features[:, len(self.encoding) :] = secrets
         kept.masks[rows] = masks.take(tables, axis=0)
-        logs = self.policy.log_chances(torch.from_numpy(features), torch.from_numpy(kept.masks[rows]).float())
+        logs = log_chances(
+            self.policy.actor, torch.from_numpy(features), torch.from_numpy(kept.masks[rows]).float()
+        )
         kept.actions[rows] = actions = draw_actions(
             torch.softmax(logs, 1).numpy(), self.rng.random(len(tables))
         )
@@ -80,23 +83,13 @@ class Learner(MaskablePPO):
     def improve(self, progress: float) -> None:
         """One PPO update. `progress` runs from 0 to 1, and anneals the learning rate and the entropy."""
         settings = self.settings
-        self._current_progress_remaining = min(2 * (1 - progress), 1) * 0.95 + 0.05
+        self._current_progress_remaining = 1 - progress
         self.policy.entropy_weight = settings.entropy + (settings.final_entropy - settings.entropy) * progress
         self.policy.pull_weight = settings.pull
         if self._finish_rollout():
-            self.logger.record(
-                "train/surprise", -float(self.trajectories.log_probs[self.trajectories.rows].mean())
-            )
-            if settings.thin:
-                k = self.trajectories
-                keep = (k.log_probs[k.rows] < -0.05) | (self.rng.random(len(k.rows)) > settings.thin)
-                self.logger.record("train/kept", keep.mean())
-                k.rows, k.values, k.advantages, k.returns = (
-                    k.rows[keep],
-                    k.values[keep],
-                    k.advantages[keep],
-                    k.returns[keep],
-                )
+            kept = self.trajectories
+            self.logger.record("train/surprise", -float(kept.log_probs[kept.rows].mean()))
+            kept.thin_out(settings.thinning)
             self.train()
             self.policy.average(settings.averaging)
         self.trajectories.keep_open()
@@ -152,7 +145,7 @@ class Learner(MaskablePPO):
         nearby = (taught @ 0.5 ** (ids[:, None] - ids).abs()) * masks
         target = (1 - _DOUBT) * taught + _DOUBT * nearby / nearby.sum(dim=1, keepdim=True)
         return (
-            -(target * self.policy.log_chances(torch.from_numpy(kept.features[rows]), masks))
+            -(target * log_chances(self.policy.actor, torch.from_numpy(kept.features[rows]), masks))
             .sum(dim=1)
             .mean()
         )

@@ -15,10 +15,6 @@ class Recipe(NamedTuple):
     """For patterns of observation names: where the network's inputs cut that fact into ranges."""
     ignored: tuple[str, ...]
     """Patterns of observation names that are not worth their cost to the network."""
-    score: str
-    """The field of the state that shaping rewards."""
-    secrets: Mapping[str, float]
-    """Fields of the state, one value a seat, that the critic sees and the policy does not; with scales."""
     settings: Mapping[str, Any]
 
 
@@ -50,19 +46,19 @@ def _presidency_knots(game: Game[Any]) -> Knots:
 
 
 RECIPES = {
-    "paper_auction": Recipe(_paper_auction_knots, ignored=(), score="points", secrets={}, settings={}),
+    "paper_auction": Recipe(_paper_auction_knots, ignored=(), settings={}),
     "presidency": Recipe(
         _presidency_knots,
         ignored=("map.*", "rival*.accuracy.*"),
-        score="votes",
-        secrets={"cash": 12},
         settings={
             "warm_up": 0.1,
-            "horizon": 32,
-            "gae_lambda": 0.8,
-            "entropy": 0.02,
-            "final_entropy": 0.005,
-            "shaping": 0.5,
+            "tables": 8192,
+            "learning_rate": 0.003,
+            "gae_lambda": 0.85,
+            "entropy": 0.04,
+            "final_entropy": 0.008,
+            "pull": 0,
+            "solidarity": 0,
         },
     ),
 }

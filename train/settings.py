@@ -37,31 +37,26 @@ class Settings:
     horizon: int = _within(16, 1, 4096)
     minibatch: int = _within(2048, 16, 2**20)
     epochs: int = _within(1, 1, 100)
-    learning_rate: float = _within(1e-3, 0, 1)
+    learning_rate: float = _within(0.004, 0, 1)
     gae_lambda: float = _within(0.9, 0, 1)
     entropy: float = _within(0.1, 0, 10)
     final_entropy: float = _within(0.03, 0, 10)
     pull: float = _within(0.1, 0, 10)
-    averaging: float = _within(0.02, 0.0001, 1)
-    shaping: float = _within(0, 0, 1)
+    averaging: float = _within(0.08, 0.0001, 1)
+    thinning: float = _within(0.85, 0, 1)
 
     opponents: tuple[str, ...] = ()
     whim: float = _within(0.12, 0, 1)
     snapshots: int = _within(4, 1, 64)
-    self_tables: float = _within(0.3, 0, 1)
+    self_tables: float = _within(0.4, 0, 1)
     opponent_tables: float = _within(0.3, 0, 1)
     snapshot_tables: float = _within(0.1, 0, 1)
     mixed_tables: float = _within(0.1, 0, 1)
-    exploiter_tables: float = _within(0.2, 0, 1)
+    exploiter_tables: float = _within(0.1, 0, 1)
+    solidarity: float = _within(0.5, 0, 1)
 
     threads: int = _within(1, 1, 256)
     checkpoint_seconds: float = _within(30, 0, 86_400)
-
-    # EXPERIMENT
-    optimizer: str = "soap"
-    secrets: float = _within(1, 0, 1)
-    team: float = _within(0, 0, 1)
-    thin: float = _within(0, 0, 1)
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):

@@ -31,7 +31,7 @@ def _direction(gradient: Tensor, state: dict[str, Any]) -> Tensor:
     if gradient.ndim == 2:
         _follow(gradient, state)
     state["momentum"].lerp_(gradient, 1 - _MOMENTUM)
-    gradient, momentum = gradient, state["momentum"]
+    momentum = state["momentum"]
     if gradient.ndim == 2:
         gradient, momentum = state["left"].T @ torch.stack([gradient, momentum]) @ state["right"]
     state["square"].lerp_(gradient.square(), 1 - _MEMORY)
@@ -46,7 +46,6 @@ def _follow(gradient: Tensor, state: dict[str, Any]) -> None:
         (("left", gradient @ gradient.T), ("right", gradient.T @ gradient))
     ):
         covariance = state.setdefault(f"{side}_covariance", product).lerp_(product, 1 - _MEMORY)
-        # A little of the identity keeps dead inputs from making the factorisations singular.
         if side not in state:
             state[side] = torch.linalg.eigh(covariance.double()).eigenvectors.flip(1).float()
         elif state["count"] % _STEPS_A_BASIS == 0:

@@ -23,7 +23,6 @@ from bidzoo.train.tables import Tables
 SCRATCH = "scratch"
 SNAPSHOTS_A_RUN = 20
 SNAPSHOTS_AN_EXPLOITER = 4  # after so many, the exploiter starts again from the learner
-SHAPING_ENDS = 0.7  # of the run
 
 
 class Trainer:
@@ -63,10 +62,7 @@ class Trainer:
                 settings, layers=tuple(len(biases) for _, biases in network.layers[:-1])
             )
         members = (LEARNER, EXPLOITER) if settings.exploiter_tables else (LEARNER,)
-        self.learners = {
-            member: Learner(game, settings, encoding, self.tables.secret_count, self.rng)
-            for member in members
-        }
+        self.learners = {member: Learner(game, settings, encoding, self.rng) for member in members}
         self.learner = self.learners[LEARNER]
         if network:
             self.teacher = None
@@ -145,9 +141,8 @@ class Trainer:
     def _rollout(self) -> None:
         settings, progress = self.config.settings, self.progress
         warming_up = progress < settings.warm_up and settings.start != SCRATCH
-        shaping = settings.shaping * max(1 - progress / SHAPING_ENDS, 0)
         teacher = self.teacher if warming_up else None
-        played = [self.tables.play(self.learners, shaping, teacher) for _ in range(settings.horizon)]
+        played = [self.tables.play(self.learners, teacher) for _ in range(settings.horizon)]
         if warming_up:
             lessons = [lesson for lesson in played if lesson is not None]
             self.learner.imitate(np.concatenate(lessons) if lessons else None)

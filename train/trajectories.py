@@ -10,6 +10,8 @@ from bidzoo.envs.engine.jit import compiled
 from bidzoo.envs.engine.records import Array
 
 OPEN, ENDED = -1, -2
+_NEAR_CERTAIN = np.log(0.95)
+_KEPT = ("features", "masks", "actions", "log_probs", "rewards")  # of an open decision
 
 
 class Trajectories:
@@ -62,6 +64,13 @@ class Trajectories:
         self.values = values[self.rows]
         self.returns = self.values + self.advantages
 
+    def thin_out(self, share: float) -> None:
+        """Leave out this share of the near-certain decisions, whose gradients are nearly 0."""
+        kept = (self.log_probs[self.rows] < _NEAR_CERTAIN) | (self.rng.random(len(self.rows)) >= share)
+        if np.count_nonzero(kept) > 1:
+            self.rows, self.values = self.rows[kept], self.values[kept]
+            self.advantages, self.returns = self.advantages[kept], self.returns[kept]
+
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
         """Shuffled minibatches of nearly equal size, as `MaskablePPO.train` asks for them."""
         order = self.rng.permutation(len(self.rows))
@@ -100,9 +109,6 @@ class Trajectories:
         self.following[: self.size] = OPEN
         self.latest[:] = OPEN
         self.latest[state["waiting"]] = np.arange(self.size)
-
-
-_KEPT = ("features", "masks", "actions", "log_probs", "rewards")
 
 
 @compiled("the trainer")
