@@ -3,7 +3,7 @@
     python benchmarks/export.py [--games N] [--agent SPEC]
 
 For strength, the agent plays Presidency against two experts on the same deals twice: once from whole views,
-and once told only the states, its own cash, the initiator, the event and the auction (or the row).
+and once making its open bids from only the states, its own cash, the initiator and the auction.
 """
 
 import argparse
@@ -43,24 +43,22 @@ def module_cost(spec: str, agent: Agent) -> str:
 
 
 def shortened(view: Position, seat: int) -> Position:
-    short = {name: view[name] for name in ("initiator", "event", "auction" if "auction" in view else "row")}
-    short["players"] = [{"states": player["states"]} for player in view["players"]]
-    own = view["players"][seat]
-    short["players"][seat] |= {"cash": sum(own["hand"]), "confidence": own.get("confidence")}
-    return short
+    players = [{"states": player["states"]} for player in view["players"]]
+    players[seat]["cash"] = sum(view["players"][seat]["hand"])
+    return {"players": players, "initiator": view["initiator"], "auction": view["auction"]}
 
 
 def shares_against_experts(agent: Agent, games: int, short: bool) -> np.ndarray:
     game, rng = agent.game, np.random.default_rng(0)
     expert, batch = load_for("expert", game), Batch(game, games, autoreset=False, illegal="raise")
     own_seats, rewards = np.arange(games) % game.players, np.zeros((games, game.players))
-    step = batch.reset(seed=0)
+    step, bidding = batch.reset(seed=0), game.observation_names.index("phase.bid")
     while not step.done.all():
         chances = expert.probabilities(step.observation, step.action_mask)
         if len(rows := np.flatnonzero(step.seat == own_seats)):
             seen = step.observation[rows]
-            for at, row in enumerate(rows.tolist() if short else []):
-                seat = int(own_seats[row])
+            for at in np.flatnonzero(seen[:, bidding]) if short else ():
+                row, seat = int(rows[at]), int(own_seats[rows[at]])
                 seen[at] = decision_in(game, shortened(batch.view(row), seat), seat).observation
             chances[rows] = agent.probabilities(seen, step.action_mask[rows])
         step = batch.step(draw_actions(chances, rng.random(games)))

@@ -23,7 +23,7 @@ from bidzoo.envs.presidency_v0.state import CATEGORIES, DIFFICULTIES, EVENTS, QU
 # The work of paying grows with cards × debt, so a request gets lower limits than the engine has.
 MAX_CARDS = 1_000
 MAX_MONEY = 10_000
-TURNS_A_STATE = 1.5  # about how many turns pass for each state that is owned
+TURNS_A_STATE = 1.25  # a trained agent against itself takes about so many turns for each state that is sold
 USUAL_ACCURACY = {
     category: dict(zip(DIFFICULTIES, pair, strict=True))
     for category, pair in zip(CATEGORIES, SKILL_PAIRS, strict=True)

@@ -9,7 +9,6 @@ import pytest
 
 from bidzoo.agents import load
 from bidzoo.agents.export.writing import export
-from bidzoo.cli.main import main
 from bidzoo.envs import GAMES, make_game
 from bidzoo.envs.positions import state_from
 
@@ -28,10 +27,10 @@ def metadata_of(path):
         (["--format", "ONNX", "--out", "bot.onnx"], {"bot.onnx", "bot.vectors.json"}),
     ],
 )
-def test_writes_the_file_and_its_companion(tmp_path, monkeypatch, capsys, flags, written):
+def test_writes_the_file_and_its_companion(tmp_path, monkeypatch, bidzoo, flags, written):
     monkeypatch.chdir(tmp_path)
-    assert main(["export", "paper_auction", "easy", "--rule", "players=4", "--json", *flags]) == 0
-    assert {file["path"] for file in json.loads(capsys.readouterr().out)["files"]} == written
+    told = bidzoo.json("export", "paper_auction", "easy", "--rule", "players=4", *flags)
+    assert {file["path"] for file in told["files"]} == written
     assert {str(path) for path in Path().rglob("*") if path.is_file()} == written
 
 
@@ -47,10 +46,9 @@ def test_writes_the_file_and_its_companion(tmp_path, monkeypatch, capsys, flags,
         (["absent.onnx", "--out", "a.js"], "absent.onnx cannot be read"),
     ],
 )
-def test_refusals_name_the_cause_and_write_nothing(tmp_path, monkeypatch, capsys, arguments, cause):
+def test_refusals_name_the_cause_and_write_nothing(tmp_path, monkeypatch, bidzoo, arguments, cause):
     monkeypatch.chdir(tmp_path)
-    assert main(["export", "paper_auction", *arguments]) == 2
-    assert cause in capsys.readouterr().err
+    assert cause in bidzoo.refusal("export", "paper_auction", *arguments)
     assert not list(tmp_path.iterdir())
 
 
@@ -81,11 +79,11 @@ def test_onnx_describes_itself_and_its_vectors_hold(shipped, game):
                 assert name == told["action_names"][action]
 
 
-def test_format_1_is_still_read_and_written(tmp_path):
+def test_format_1_is_still_read_and_written(tmp_path, bidzoo):
     """The stored file is an export, so exporting it again must change nothing that a frontend relies on."""
     rules = ["--rule", "players=2", "--rule", "tokens=2", "--rule", "prizes=1,2"]
     again = tmp_path / "tiny.onnx"
-    assert main(["export", "paper_auction", str(STORED / "tiny.onnx"), *rules, "--out", str(again)]) == 0
+    bidzoo("export", "paper_auction", STORED / "tiny.onnx", *rules, "--out", again)
     assert metadata_of(again) == metadata_of(STORED / "tiny.onnx")
     stored, written = (
         json.loads((folder / "tiny.vectors.json").read_text()) for folder in (STORED, tmp_path)

@@ -136,7 +136,7 @@ def test_a_short_view_is_completed_as_documented(shipped):
     view = auction([{"states": ["NM"]}, {"states": ["UT", "WY"], "cash": 41}, {}])
     decision = decision_in(shipped("presidency").game, view, 1)
     full = decision.view
-    assert (full["initiator"], full["event"], full["turn"], full["row"][0]) == (0, "standard", 4, "CO")
+    assert (full["initiator"], full["event"], full["turn"], full["row"][0]) == (0, "standard", 3, "CO")
     assert full["players"][1]["hand"] == [20, 10, 5, 2.5, 2.5]
     assert full["players"][0]["cards"] == full["players"][2]["cards"] == 5
     assert list(decision.legal)[:2] == ["pass", "bid 12.5"]

@@ -9,7 +9,6 @@ import httpx
 import pytest
 
 from bidzoo.agents import load
-from bidzoo.cli.main import main
 from bidzoo.envs import make_game
 from bidzoo.play.server import running
 from bidzoo.play.server.app import create_app
@@ -58,16 +57,14 @@ def test_serves_a_run_on_loopback_until_interrupted(tmp_path):
         (["--port", "70000"], "from 0 to 65,535"),
     ],
 )
-def test_refusals_name_the_cause(capsys, arguments, cause):
-    assert main(["serve", *arguments]) == 2
-    assert cause in capsys.readouterr().err
+def test_refusals_name_the_cause(bidzoo, arguments, cause):
+    assert cause in bidzoo.refusal("serve", *arguments)
 
 
-def test_a_busy_port_is_named(capsys):
+def test_a_busy_port_is_named(bidzoo):
     with running.listen(running.LOOPBACK, 0) as taken:
         port = taken.getsockname()[1]
-        assert main(["serve", "presidency", "random", "--port", str(port)]) == 2
-    assert f"Port {port} is in use" in capsys.readouterr().err
+        assert f"Port {port} is in use" in bidzoo.refusal("serve", "presidency", "random", "--port", port)
 
 
 def test_a_faulty_agent_is_not_blamed_on_the_request(tmp_path, monkeypatch):

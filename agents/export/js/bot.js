@@ -60,7 +60,8 @@ function narrowed(chances, only) {
   if (!Array.isArray(only)) wrong("legal", "a list", only);
   if (!only.length) refuse("legal must name at least one action.");
   for (const name of only) {
-    if (!names.includes(name)) refuse(`legal names ${shown(name)}, but this view allows only ${abridged(names, 6)}.`);
+    if (!names.includes(name))
+      refuse(`legal names ${shown(name)}, but this view allows only ${abridged(names, 6)}.`);
   }
   const kept = new Map(names.filter((name) => only.includes(name)).map((name) => [name, chances[name]]));
   const bids = names.filter((name) => name.startsWith("bid ")); // rising in even steps

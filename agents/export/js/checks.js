@@ -29,7 +29,11 @@ export function whole(value, field, low, high) {
 /** One of `choices`, whatever its letter case and spacing. */
 export function oneOf(value, field, choices) {
   if (choices.includes(value)) return value;
-  const words = (text) => text.toLowerCase().replace(/[_\s]+/g, " ").trim();
+  const words = (text) =>
+    text
+      .toLowerCase()
+      .replace(/[_\s]+/g, " ")
+      .trim();
   const found = choices.find((choice) => typeof value === "string" && words(choice) === words(value));
   return found ?? wrong(field, `one of ${abridged(choices, 8)}`, value);
 }
@@ -50,7 +54,8 @@ export function stated(value, field, known) {
   if (typeof value !== "object" || value === null || Array.isArray(value)) wrong(field, "an object", value);
   const entries = Object.entries(value).filter(([, entry]) => entry != null);
   for (const [name] of entries) {
-    if (!known.includes(name)) refuse(`Unknown ${field} field ${shown(name)}; the fields are ${known.join(", ")}.`);
+    if (!known.includes(name))
+      refuse(`Unknown ${field} field ${shown(name)}; the fields are ${known.join(", ")}.`);
   }
   return Object.fromEntries(entries);
 }

@@ -45,7 +45,8 @@ function reluThenLinear(inputs, weights, biases) {
     const input = inputs[row];
     if (input <= 0) continue;
     const start = row * outputs.length;
-    for (let column = 0; column < outputs.length; column++) outputs[column] += input * weights[start + column];
+    for (let column = 0; column < outputs.length; column++)
+      outputs[column] += input * weights[start + column];
   }
   return outputs;
 }

@@ -2,8 +2,17 @@
 
 import { AGENT } from "../agent.js";
 import { listing, refuse, shown, stated, whole } from "../checks.js";
-import { checkAsked, onePerSeat, readCommon, readPlayers, readSeats, refuseFinished } from "../seats.js";
-import { SEATS, seenFrom, sum } from "../seats.js";
+import {
+  checkAsked,
+  onePerSeat,
+  readCommon,
+  readPlayers,
+  readSeats,
+  refuseFinished,
+  SEATS,
+  seenFrom,
+  sum,
+} from "../seats.js";
 
 const { prizes: PRIZES, tokens: BUDGETS, max_rebids: MAX_REBIDS } = AGENT.rules;
 
@@ -78,7 +87,9 @@ function see({ prize, bag, players, bidders, rebids, history }, viewer) {
     facts.set(`${name}.tokens`, players[seat].tokens / budget);
     facts.set(`${name}.points`, players[seat].points / stake);
     facts.set(`${name}.bidding`, bidders.includes(seat));
-    history.forEach((sale, at) => facts.set(`sale_${firstKnown + at}.${name}.first_bid`, sale.bids[seat] / budget));
+    history.forEach((sale, at) =>
+      facts.set(`sale_${firstKnown + at}.${name}.first_bid`, sale.bids[seat] / budget),
+    );
   }
   return facts;
 }

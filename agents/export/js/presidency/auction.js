@@ -62,7 +62,9 @@ export function checkAuction(game) {
     refuse("A challenge needs an auction.question that is not binary.");
   }
   const made = game.bids.filter(Boolean);
-  if (new Set(made).size < made.length) refuse("auction.bids holds two equal bids, but each must raise the last.");
+  if (new Set(made).size < made.length)
+    refuse("auction.bids holds two equal bids, but each must raise the last.");
   if (passed.includes(leader)) refuse(`auction.passed names seat ${leader}, whose bid stands.`);
-  if (!askedSeats(game).length) refuse("auction.passed leaves nobody to ask, so that auction is already over.");
+  if (!askedSeats(game).length)
+    refuse("auction.passed leaves nobody to ask, so that auction is already over.");
 }

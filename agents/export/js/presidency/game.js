@@ -68,7 +68,9 @@ function usualInitiator({ up, owners, phase, question, bids, passed }, viewer) {
 /** The state that is up, and unowned ones of middling size. */
 function usualRow({ up, owners }) {
   if (!up) refuse("view needs an auction, or a row of states to pick from or to bid on blind.");
-  const free = CODES.filter((code) => !owners.has(code) && code !== up).sort((a, b) => votesOf([a]) - votesOf([b]));
+  const free = CODES.filter((code) => !owners.has(code) && code !== up).sort(
+    (a, b) => votesOf([a]) - votesOf([b]),
+  );
   const middle = Math.floor(free.length / 2);
   const first = owners.has(up) ? [] : [up];
   return [...first, ...free.slice(middle), ...free.slice(0, middle)].slice(0, AGENT.rules.row_size);

@@ -2,8 +2,19 @@
 
 import { AGENT } from "../agent.js";
 import { seenFrom, sum } from "../seats.js";
-import { borderCredit, CARDS, CODES, credits, lowestBid, MAJORITY, neighbours } from "./rules.js";
-import { smallestCover, STEP, triviaCredit, votesOf } from "./rules.js";
+import {
+  borderCredit,
+  CARDS,
+  CODES,
+  credits,
+  lowestBid,
+  MAJORITY,
+  neighbours,
+  smallestCover,
+  STEP,
+  triviaCredit,
+  votesOf,
+} from "./rules.js";
 
 // The engine multiplies by a float32 reciprocal, and dividing would differ in the last bit.
 const times = (count, factor) => Math.fround(count * Math.fround(factor));
@@ -98,6 +109,7 @@ function seeSeat(game, seat) {
     seen.border_credit = asCredit(borderCredit(game, seat, game.up));
     seen.owns_lot = game.owners.get(game.up) === seat;
   }
-  for (const [question, percent] of accuracy) seen[`accuracy.${question.replace(" ", ".")}`] = asPercent(percent);
+  for (const [question, percent] of accuracy)
+    seen[`accuracy.${question.replace(" ", ".")}`] = asPercent(percent);
   return seen;
 }

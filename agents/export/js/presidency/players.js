@@ -20,7 +20,8 @@ export function readHoldings(given) {
     const field = `players[${seat}]`;
     const states = readStates(player.states ?? [], `${field}.states`);
     for (const code of states) {
-      if (owners.has(code)) refuse(`${field}.states names ${code}, which players[${owners.get(code)}] owns already.`);
+      if (owners.has(code))
+        refuse(`${field}.states names ${code}, which players[${owners.get(code)}] owns already.`);
       owners.set(code, seat);
     }
     const accuracy = player.accuracy ?? AGENT.rules.accuracy[seat] ?? AGENT.shortViews.usualAccuracy;
@@ -49,7 +50,8 @@ function readPurse({ hand, cash, cards }, field) {
   for (const card of listing(hand, `${field}.hand`, 0, maxCards)) {
     if (!CARDS.includes(card)) wrong(`Each card in ${field}.hand`, `one of ${CARDS.join(", ")}`, card);
   }
-  if ((cards ?? hand.length) !== hand.length) refuse(`${field}.cards is ${cards}, but its hand holds ${hand.length}.`);
+  if ((cards ?? hand.length) !== hand.length)
+    refuse(`${field}.cards is ${cards}, but its hand holds ${hand.length}.`);
   return { hand, cards: hand.length };
 }
 
@@ -86,7 +88,9 @@ export function settlePurses(game, viewer) {
     player.cards ??= Math.max(own.length, Math.ceil(bid / CARDS[0]));
     const mostCash = player.hand ? sum(player.hand) : player.cards * CARDS[0];
     if (bid > mostCash + credits(game, seat)) {
-      refuse(`auction.bids[${seat}] is ${bid}, more than the cash and credits of players[${seat}] can cover.`);
+      refuse(
+        `auction.bids[${seat}] is ${bid}, more than the cash and credits of players[${seat}] can cover.`,
+      );
     }
   });
 }

@@ -7,7 +7,9 @@ export const STEP = 2.5;
 export const OPENING_BID = 5;
 export const CATEGORIES = ["geography", "history", "government"];
 export const DIFFICULTIES = ["easy", "hard"];
-export const QUESTIONS = CATEGORIES.flatMap((category) => DIFFICULTIES.map((level) => `${category} ${level}`));
+export const QUESTIONS = CATEGORIES.flatMap((category) =>
+  DIFFICULTIES.map((level) => `${category} ${level}`),
+);
 export const EVENTS = ["standard", "october_surprise", "recount", "super_tuesday", "debate"];
 export const CODES = AGENT.rules.states;
 /** The values of the cash cards, largest first. */
@@ -29,7 +31,8 @@ export const isRaid = (event) => event === "october_surprise" || event === "reco
 
 /** Each opponent's state that an October Surprise or a Recount puts on offer. */
 export function exposedStates({ players, initiator, event }) {
-  const biggest = (states) => states.slice().sort((a, b) => votesOf([b]) - votesOf([a]) || (a < b ? -1 : 1))[0];
+  const biggest = (states) =>
+    states.slice().sort((a, b) => votesOf([b]) - votesOf([a]) || (a < b ? -1 : 1))[0];
   return clockwise(initiator)
     .slice(1)
     .map((seat) => players[seat].states)
@@ -62,7 +65,8 @@ export function smallestCover(hand, debt) {
   reachable[0] = 1;
   for (const card of hand) {
     const steps = card / STEP;
-    for (let total = reachable.length - 1; total >= steps; total--) reachable[total] |= reachable[total - steps];
+    for (let total = reachable.length - 1; total >= steps; total--)
+      reachable[total] |= reachable[total - steps];
   }
   return reachable.indexOf(1, debt / STEP) * STEP;
 }
