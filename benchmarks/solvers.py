@@ -20,10 +20,10 @@ COMMANDS = {
     "optimal": "exploit paper_auction optimal --rule players=2",
     "random": "exploit paper_auction random",
     "network": "exploit paper_auction champion",
-    "network-gap": "exploit paper_auction champion --gap 0.0001",
+    "network-gap": "exploit paper_auction champion --gap 0.01",
     "expert-4": "exploit paper_auction expert --rule players=4",
-    "random-4": "exploit paper_auction random --rule players=4 --minutes 2",
-    "network-4": "exploit paper_auction champion --rule players=4 --minutes 2",
+    "random-4": "exploit paper_auction random --rule players=4 --minutes 1",
+    "network-4": "exploit paper_auction champion --rule players=4 --minutes 1",
 }
 WARM_UPS = [  # so that compiling is not timed
     "solve paper_auction --rule tokens=2",

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bidzoo.agents.equilibrium.one_prize import Solved, solve_cells
+from bidzoo.agents.equilibrium.one_prize import MIXES, Solved, solve_cells
 from bidzoo.agents.equilibrium.rounds import Floats
 from bidzoo.agents.equilibrium.stage_game import Effort, Round
 from bidzoo.agents.equilibrium.stages import Ints, Stage, Successors, count_positions, number_cells
@@ -12,7 +12,7 @@ from bidzoo.agents.equilibrium.table import Plan, Table, filed
 from bidzoo.agents.equilibrium.workers import OnProgress, count_threads, in_threads, part_of
 
 BATCH = 1 << 20  # bids that one call of the kernel may have to record
-MAX_BOOST = 300
+MAX_BOOST = 300  # the most times the usual iterations that an early prize gets
 USUAL_EFFORT = Effort(tolerance=1e-4, iterations=1_000)
 
 
@@ -92,9 +92,9 @@ class _Solver:
 
     def keep(self, job: _Job, solved: Solved) -> None:
         self.values[self.offsets[job.stage] + job.cells] += job.chance * solved.shares
-        solved.rows[solved.rows >= self.bids] += int(self.counts[0])
+        solved.rows[solved.rows >= self.bids] += int(self.counts[MIXES])
         self.rows[self.plan.start_of[job.stage, job.prize] + job.cells] = solved.rows
-        ends = solved.ends[: solved.counts[0] + 1]
+        ends = solved.ends[: solved.counts[MIXES] + 1]
         self.mixes.append((np.diff(ends), solved.bids[: ends[-1]].copy(), solved.weights[: ends[-1]].copy()))
         self.counts += solved.counts
 

@@ -12,6 +12,8 @@ from bidzoo.agents.equilibrium.table import sort_seats
 from bidzoo.envs.engine.jit import compiled, rule
 from bidzoo.envs.engine.sets import has
 
+MIXES, ROUNDS, GIVEN_UP = range(3)
+
 
 class Solved(NamedTuple):
     """What a batch of positions adds to the table. Its mixes are numbered from the end of the pure bids."""
@@ -21,7 +23,7 @@ class Solved(NamedTuple):
     ends: Ints
     bids: NDArray[np.uint16]
     weights: NDArray[np.float32]
-    counts: Ints  # mixes, rounds solved, rounds given up
+    counts: Ints  # of MIXES, ROUNDS and rounds GIVEN_UP
 
     @classmethod
     def blank(cls, positions: int, seats: int, slots: int, bids: int) -> "Solved":
@@ -73,16 +75,10 @@ def solve_cells(
                 guessed = rebids < last
                 if guessed:
                     copy_mixes(game.best, answers[bidders])
-                added.counts[1] += 1
-                added.counts[2] += not solve_round(game, bidders, guessed, effort)
+                added.counts[ROUNDS] += 1
+                added.counts[GIVEN_UP] += not solve_round(game, bidders, guessed, effort)
                 _evaluate(game, bidders, worth[bidders])
-                for seat in range(seats):
-                    if has(bidders, seat):
-                        if guessed and _same(game.best[seat], answers[bidders, seat]):
-                            mix = added.rows[cell, slots[rebids + 1, bidders, seat]]
-                        else:
-                            mix = _record(added, game.best[seat])
-                        added.rows[cell, slots[rebids, bidders, seat]] = mix
+                _file_mixes(added, cell, slots, rebids, bidders, game.best, answers[bidders])
                 copy_mixes(answers[bidders], game.best)
             if rebids:
                 _fill_rebids(game, points, order, worth)
@@ -125,6 +121,20 @@ def _fill_rebids(game: Round, points: Ints, order: Ints, worth: Floats) -> None:
 
 
 @rule
+def _file_mixes(
+    added: Solved, cell: int, slots: Ints, rebids: int, bidders: int, mixes: Floats, next_round: Floats
+) -> None:
+    """Enter a round's mixes in the cell's row. One that the next round also has is stored only once."""
+    for seat in range(len(mixes)):
+        if has(bidders, seat):
+            if rebids + 1 < len(slots) and _same(mixes[seat], next_round[seat]):
+                mix = added.rows[cell, slots[rebids + 1, bidders, seat]]
+            else:
+                mix = _record(added, mixes[seat])
+            added.rows[cell, slots[rebids, bidders, seat]] = mix
+
+
+@rule
 def _same(first: Floats, second: Floats) -> bool:
     for bid in range(len(first)):  # noqa: SIM110 (Numba cannot compile all() over a generator)
         if first[bid] != second[bid]:
@@ -135,13 +145,13 @@ def _same(first: Floats, second: Floats) -> bool:
 @rule
 def _record(added: Solved, mix: Floats) -> int:
     """Return the number of a mix, and add it unless it is a pure bid."""
-    first = end = added.ends[added.counts[0]]
+    first = end = added.ends[added.counts[MIXES]]
     for bid in range(len(mix)):
         if mix[bid] > 0.0:
             added.bids[end], added.weights[end] = bid, mix[bid]
             end += 1
     if end == first + 1:
         return int(added.bids[first])
-    added.counts[0] += 1
-    added.ends[added.counts[0]] = end
-    return len(mix) + int(added.counts[0]) - 1
+    added.counts[MIXES] += 1
+    added.ends[added.counts[MIXES]] = end
+    return len(mix) + int(added.counts[MIXES]) - 1

@@ -18,6 +18,7 @@ from bidzoo.agents.equilibrium.workers import OnProgress, in_threads, part_of
 from bidzoo.envs.engine.records import Array
 from bidzoo.eval.exact.atlas import DECIDED
 from bidzoo.eval.exact.limits import HIGH, LOW
+from bidzoo.eval.exact.nodes import Follow
 from bidzoo.eval.exact.values import Values, runs
 
 FIRST_THRESHOLD = 1e-4
@@ -59,18 +60,25 @@ def _narrow(
         on_progress(min(spent / seconds, 1))
         return seconds - spent
 
-    threshold = FIRST_THRESHOLD
-    while weights @ np.ptp(values.shares[roots], axis=1) > gap and threshold > LAST_THRESHOLD:
-        if not _Sweep(values, roots, weights, threshold).run(seconds_left):
+    # Following the favourite bid raises the lower bound fastest, but only following every contender brings
+    # the upper one down. They take turns, each with a threshold of its own and half of the time.
+    thresholds = dict.fromkeys((Follow.CONTENDERS, Follow.FAVOURITE), FIRST_THRESHOLD)
+    used = dict.fromkeys(thresholds, 0.0)
+    while used and weights @ np.ptp(values.shares[roots], axis=1) > gap:
+        follow, began = min(used, key=used.__getitem__), time.monotonic()
+        if not _Sweep(values, roots, weights, thresholds[follow], follow).run(seconds_left):
             break
-        threshold /= THRESHOLD_STEP
+        used[follow] += time.monotonic() - began
+        thresholds[follow] /= THRESHOLD_STEP
+        if thresholds[follow] < LAST_THRESHOLD:
+            del used[follow]
 
 
 class _Sweep:
     """Goes forward to find the cells that matter, then back to carry what was learnt to the roots."""
 
-    def __init__(self, values: Values, roots: Ints, weights: Array, threshold: float) -> None:
-        self.values, self.threshold = values, threshold
+    def __init__(self, values: Values, roots: Ints, weights: Array, threshold: float, follow: Follow) -> None:
+        self.values, self.threshold, self.follow = values, threshold, follow
         # Threads may lose each other's additions to this, which at worst delays a cell by a sweep.
         self.reach = np.zeros(values.atlas.cells, np.float32)
         np.add.at(self.reach, roots, weights)
@@ -108,7 +116,7 @@ class _Sweep:
     def _improve(self, cells: Ints, onward: bool = False) -> Ints:
         shares, threshold = self.values.shares, self.threshold * NODE_SHARE
         reach = self.reach if onward else None
-        found = self.values.appraise(cells, self.reach[cells], threshold, prune=True, onward=reach)
+        found = self.values.appraise(cells, self.reach[cells], threshold, self.follow, reach)
         shares[cells, LOW] = np.maximum(shares[cells, LOW], found[:, LOW])
         shares[cells, HIGH] = np.minimum(shares[cells, HIGH], found[:, HIGH])
         return cells

@@ -17,6 +17,7 @@ from bidzoo.envs.engine.sets import listed
 from bidzoo.envs.game import Position
 from bidzoo.eval.exact.bounds import tighten_at
 from bidzoo.eval.exact.limits import LOW
+from bidzoo.eval.exact.nodes import Follow
 from bidzoo.eval.exact.values import Values
 from bidzoo.eval.exact.wording import as_mix, tell_bids, tell_position
 from bidzoo.eval.match import play
@@ -76,7 +77,7 @@ def find_leaks(values: Values, count: int, on_progress: OnProgress) -> list[Leak
         tighten_at(values, codec.read(observations, masks), frequencies, SECONDS, on_progress)
     observations, masks, frequencies = observations[:COMMONEST], masks[:COMMONEST], frequencies[:COMMONEST]
     positions, chances = codec.read(observations, masks), values.agent.probabilities(observations, masks)
-    worth = values.bid_values(positions, prune=False)
+    worth = values.bid_values(positions, Follow.EVERY_BID)
     played, best = (worth[:, -1] * chances).sum(axis=1), worth[:, LOW].max(axis=1)
     costs = frequencies * (best - played)
     return [

@@ -4,6 +4,7 @@ A node is a round: a position, the number of rebids so far, and the seats that b
 with its limits as its value, and keeps them unless it is chosen and the agent is asked about it.
 """
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,14 @@ from bidzoo.eval.exact.limits import HIGH, LOW, ME, successors_of
 
 LEFT_OUT = -1
 EQUAL = 1e-9  # well below the rounding of stored values
+
+
+class Follow(IntEnum):
+    """Which of the responder's bids are followed into ties and later prizes."""
+
+    EVERY_BID = 0
+    CONTENDERS = 1  # the bid with the best lower bound, and those that may yet prove better
+    FAVOURITE = 2  # the one bid whose two bounds have the best sum
 
 
 class Nodes(NamedTuple):
@@ -96,7 +105,7 @@ def choose_nodes(nodes: Nodes, rebids: int, threshold: float, first_row: int, qu
 
 @compiled(TITLE)
 def follow_round(
-    nodes: Nodes, values: Array, after: Successors, rebids: int, prune: bool, onward: Array
+    nodes: Nodes, values: Array, after: Successors, rebids: int, follow: Follow, onward: Array
 ) -> None:
     """Carry the reach of a round's chosen nodes on to the ties that follow.
 
@@ -108,14 +117,14 @@ def follow_round(
             if nodes.first_row[position, rebids, bidders] == LEFT_OUT:
                 continue
             prices = _load(nodes, position, rebids, bidders)
-            if bidders & ME and prune:
+            if bidders & ME and follow != Follow.EVERY_BID:
                 if not priced:
                     _fill_sales(nodes, values, after, position, 2)
                     _fill_ties(nodes, position, rebids, 2)
                     priced = True
                 _fill_worth(nodes, bidders, prices, 2)
             if bidders & ME:
-                _join_in(nodes, nodes.tokens[position, 0], bidders, prices, prune)
+                _join_in(nodes, nodes.tokens[position, 0], bidders, prices, follow)
             if len(onward):
                 _reach_sales(nodes, after, position, rebids, bidders, prices, onward)
             else:
@@ -195,21 +204,20 @@ def _fill_worth(nodes: Nodes, bidders: int, prices: int, columns: int) -> None:
 
 
 @rule
-def _join_in(nodes: Nodes, held: int, bidders: int, prices: int, prune: bool) -> None:
-    """Add the responder to `nodes.chances`, as if it made whichever bid leads to each outcome.
-
-    With `prune`, it keeps to the bid with the best lower bound and those that may yet prove better.
-    """
-    surest = 0
-    for bid in range(held + 1 if prune else 0):
-        if nodes.worth[LOW, bid] > nodes.worth[LOW, surest]:
-            surest = bid
-    to_beat = nodes.worth[LOW, surest] + EQUAL if prune else -np.inf
+def _join_in(nodes: Nodes, held: int, bidders: int, prices: int, follow: Follow) -> None:
+    """Add the responder to `nodes.chances`, as if it made whichever followed bid leads to each outcome."""
+    worth, surest, to_beat = nodes.worth, 0, -1.0
+    if follow != Follow.EVERY_BID:
+        hope = 1.0 if follow == Follow.FAVOURITE else 0.0
+        for bid in range(held + 1):
+            if worth[LOW, bid] - worth[LOW, surest] > hope * (worth[HIGH, surest] - worth[HIGH, bid]):
+                surest = bid
+        to_beat = worth[LOW, surest] + EQUAL + 2 * hope
     rivals = top = bidders & ~ME
     while True:
         can_lose = False
         for price in range(prices):
-            may_bid = price == surest or (price <= held and nodes.worth[HIGH, price] > to_beat)
+            may_bid = price == surest or (price <= held and worth[HIGH, price] > to_beat)
             nodes.chances[top | ME, price] = nodes.chances[top, price] * may_bid
             nodes.chances[top, price] *= can_lose
             can_lose |= may_bid

@@ -16,12 +16,14 @@ from bidzoo.eval.exact.atlas import Atlas
 from bidzoo.eval.exact.bounds import tighten
 from bidzoo.eval.exact.leaks import COMMONEST, Leak, find_leaks
 from bidzoo.eval.exact.limits import LOW
-from bidzoo.eval.exact.nodes import most_answers
+from bidzoo.eval.exact.nodes import Follow, most_answers
 from bidzoo.eval.exact.values import Values
 
 ROUNDING = 1e-6  # covers what storing each layer as float32 can lose
 USUAL_GAP = 1e-4
 USUAL_MINUTES = 5.0
+TRIAL_SECONDS = 10  # for bounds to meet, before every position is visited instead
+TRIAL = 0.1  # its part of the progress bar
 MAX_MINUTES = 100_000
 MAX_EXACT_WORK = 1.5e10  # the agent's probabilities, if every tie had to be followed
 MAX_BOUNDS_WORK = 4e10  # the sales that the first pass of the bounds may have to look at
@@ -41,17 +43,17 @@ class Responder(Agent):
 
         It is 0 for an illegal bid, and for every bid once points have decided the seat's fate.
         """
-        return self._worth(observations, masks, prune=False)
+        return self._worth(observations, masks, Follow.EVERY_BID)
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        best = self._worth(observations, masks, prune=True).argmax(axis=1)
+        best = self._worth(observations, masks, Follow.CONTENDERS).argmax(axis=1)
         chances = np.zeros(np.shape(masks), np.float32)
         chances[np.arange(len(chances)), best] = 1
         return chances
 
-    def _worth(self, observations: Array, masks: Array, prune: bool) -> Array:
+    def _worth(self, observations: Array, masks: Array, follow: Follow) -> Array:
         self._check_shapes(observations, masks)
-        return self.values.bid_values(self.values.atlas.codec.read(observations, masks), prune=prune)[:, LOW]
+        return self.values.bid_values(self.values.atlas.codec.read(observations, masks), follow)[:, LOW]
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,7 @@ def best_response(
     Args:
         agent: Its probabilities must depend on the observation alone.
         gap: Settle for bounds this close, which is often much quicker. Games that need bounds use 1e-4.
+            With 0 and no `minutes`, the answer is exact wherever that fits, by the quicker route.
         minutes: How long bounds may be narrowed, 5 by default. An exact answer is never cut short.
         threads: By default one a core. A user's own code is only called from the caller's thread.
         on_progress: Gets the part of the work that is done.
@@ -119,21 +122,37 @@ def best_response(
         raise fields.wrong("agent", "an Agent, as bidzoo.agents.load returns", agent)
     wanted_gap = USUAL_GAP if gap is None else fields.number(gap, "gap", 0, 1)
     seconds = 60 * (USUAL_MINUTES if minutes is None else read_minutes(minutes))
-    atlas, report = map_game(agent.game), part_of(on_progress)
-    if gap is None and _fits_exactly(atlas):
-        values = Values(atlas, agent, 1, count_threads(threads))
-        values.solve(report)
-    else:
-        values = Values(atlas, agent, 2, count_threads(threads))
+    atlas, report, workers = map_game(agent.game), part_of(on_progress), count_threads(threads)
+
+    def bounded(seconds: float, report: OnProgress) -> Values:
+        values = Values(atlas, agent, 2, workers)
         tighten(values, max(wanted_gap - 2 * ROUNDING, ROUNDING / 2), seconds, report)
+        return values
+
+    def exhaustive(report: OnProgress) -> Values:
+        values = Values(atlas, agent, 1, workers)
+        values.solve(report)
+        return values
+
+    if gap is None and _fits_exactly(atlas):
+        values = exhaustive(report)
+    elif gap == 0 and minutes is None and _fits_exactly(atlas):
+        values = bounded(TRIAL_SECONDS, part_of(report, 0, TRIAL))
+        values = values if _is_exact(values) else exhaustive(part_of(report, TRIAL, 1))
+    else:
+        values = bounded(seconds, report)
     report(1.0)
 
     low, high = values.at_openings().T
-    exact = bool((high - low).max() <= ROUNDING)
+    exact = _is_exact(values)
     low, high = (low, high) if exact else ((low - ROUNDING).clip(0, 1), (high + ROUNDING).clip(0, 1))
     return BestResponse(
         float(low.mean()), float(high.mean()), exact, low.tolist(), atlas.positions, Responder(values)
     )
+
+
+def _is_exact(values: Values) -> bool:
+    return bool(np.ptp(values.at_openings(), axis=1).max() <= ROUNDING)
 
 
 def _fits_exactly(atlas: Atlas) -> bool:

@@ -13,7 +13,7 @@ from bidzoo.envs.engine.records import Array
 from bidzoo.eval.exact import rivals
 from bidzoo.eval.exact.atlas import DECIDED, Atlas, Drawn
 from bidzoo.eval.exact.limits import find_limits
-from bidzoo.eval.exact.nodes import Nodes, back_up, choose_nodes, follow_round, most_answers
+from bidzoo.eval.exact.nodes import Follow, Nodes, back_up, choose_nodes, follow_round, most_answers
 
 BATCH = 1 << 21  # the most probabilities that one batch may need
 NEGLIGIBLE = 1e-11  # a stake far below the rounding of stored values
@@ -47,8 +47,8 @@ class Values:
 
         def exact(cells: Ints) -> Floats:
             # Earlier than the last layer, limits are too loose for pruning to repay its cost.
-            prune = cells[0] >= self.atlas.layers[-1].start
-            return self.appraise(cells, np.ones(len(cells)), NEGLIGIBLE, prune=bool(prune))
+            follow = Follow.CONTENDERS if cells[0] >= self.atlas.layers[-1].start else Follow.EVERY_BID
+            return self.appraise(cells, np.ones(len(cells)), NEGLIGIBLE, follow)
 
         self.fill(exact, self.batches, on_progress)
 
@@ -78,7 +78,7 @@ class Values:
         return self._over_draws(drawn, limits[:, 0, 0])
 
     def appraise(
-        self, cells: Ints, reach: Array, threshold: float, *, prune: bool, onward: Array | None = None
+        self, cells: Ints, reach: Array, threshold: float, follow: Follow, onward: Array | None = None
     ) -> Floats:
         """The values of some cells, asking the agent at nodes where more than `threshold` is at stake.
 
@@ -87,16 +87,16 @@ class Values:
         drawn = self.atlas.draw(cells)
         nodes = Nodes.blank(drawn.blocks, drawn.tokens, self._max_rebids, self._bids)
         nodes.reach[:, 0, -1] = reach[drawn.origins] * self._blocks.chance[drawn.blocks]
-        self._expand(nodes, threshold, prune)
+        self._expand(nodes, threshold, follow)
         if onward is not None:
             for rebids in range(self._max_rebids + 1):
-                follow_round(nodes, self.shares.ravel(), self._blocks.after, rebids, prune, onward)
+                follow_round(nodes, self.shares.ravel(), self._blocks.after, rebids, follow, onward)
         return self._over_draws(drawn, nodes.values[:, 0, -1])
 
-    def bid_values(self, positions: Positions, *, prune: bool) -> Floats:
+    def bid_values(self, positions: Positions, follow: Follow) -> Floats:
         """Positions × columns × bids: the share after each bid, with best play from then on.
 
-        It is 0 for an illegal bid and in a decided position. With `prune`, only the best bid's is right.
+        It is 0 for an illegal bid and in a decided position. Bids not followed may be undervalued.
         """
         blocks = self.atlas.locate(positions)
         worth = np.zeros((len(blocks), self.columns, self._bids))
@@ -104,12 +104,12 @@ class Values:
             nodes = Nodes.blank(blocks[rows], positions.tokens[rows], self._max_rebids, self._bids)
             nodes.reach[np.arange(len(rows)), positions.rebids[rows], positions.bidders[rows]] = 1.0
             found = worth[rows]
-            self._expand(nodes, EVERY_NODE, prune, found)
+            self._expand(nodes, EVERY_NODE, follow, found)
             worth[rows] = found
         return worth
 
     def _expand(
-        self, nodes: Nodes, threshold: float, prune: bool, bid_values: Floats = _NO_BID_VALUES
+        self, nodes: Nodes, threshold: float, follow: Follow, bid_values: Floats = _NO_BID_VALUES
     ) -> None:
         """Ask the agent round by round, as far as ties matter, and then value the nodes."""
         shares, after = self.shares.ravel(), self._blocks.after
@@ -121,7 +121,7 @@ class Values:
                 rivals.ask(self.agent, columns, self._blocks, nodes, rebids, questions[:count], answers)
                 asked += count
                 if rebids < self._max_rebids:
-                    follow_round(nodes, shares, after, rebids, prune, _NO_REACH)
+                    follow_round(nodes, shares, after, rebids, follow, _NO_REACH)
         back_up(nodes, shares, after, self.columns, bid_values)
 
     def _over_draws(self, drawn: Drawn, values: Floats) -> Floats:

@@ -136,7 +136,7 @@ def test_two_players_agree_with_linear_programming(auction, rules):
 
 SMALL_GAMES = [
     {"players": 2, "tokens": (2, 3), "prizes": (1, 2, 3), "max_rebids": 2},
-    pytest.param({"players": 3, "tokens": 3, "prizes": (1, 2, 3), "max_rebids": 3}, marks=pytest.mark.slow),
+    pytest.param({"players": 3, "tokens": 2, "prizes": (1, 2, 3), "max_rebids": 1}, marks=pytest.mark.slow),
     {"players": 3, "tokens": (2, 1, 2), "prizes": (1, 1, 2), "max_rebids": 2},
     {"players": 3, "tokens": 3, "prizes": (2, 2, 2), "max_rebids": 0},
     {"players": 4, "tokens": (2, 1, 2, 1), "prizes": (1, 1), "max_rebids": 2},

@@ -1,22 +1,18 @@
 """`bidzoo solve` and `bidzoo exploit`."""
 
-import json
-
 import pytest
-
-from bidzoo.cli.main import main
 
 SMALL = "paper_auction --rule tokens=4 --rule prizes=1,2,3"
 
 
 @pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
+def run(bidzoo, tmp_path, monkeypatch):
+    """The JSON that a command prints, or its text on one line."""
     monkeypatch.chdir(tmp_path)
 
     def output(command):
-        assert main(command.split()) == 0
-        printed = capsys.readouterr().out
-        return json.loads(printed) if "--json" in command else " ".join(printed.split())
+        words = command.removesuffix("--json").split()
+        return bidzoo.json(*words) if "--json" in command else " ".join(bidzoo(*words).out.split())
 
     return output
 
@@ -46,7 +42,7 @@ def test_an_exact_response(run):
 
 
 def test_bounds(run):
-    command = "exploit paper_auction random --rule players=4 --rule tokens=4 --rule prizes=1,2,3,4 --gap 0.1 --leaks 0"
+    command = f"exploit {SMALL} random --rule players=4 --gap 0.1 --leaks 0"
     report = run(f"{command} --json")
     assert (report["exact"], report["method"]) == (False, "bounds")
     assert report["best_response_win_share"] == report["low"] < report["high"] < report["low"] + 0.1
@@ -79,10 +75,7 @@ def test_presidency_gets_a_lower_bound(run):
         ("exploit presidency random --minutes 1 --steps 5", "not allowed with"),
     ],
 )
-def test_bad_input_gets_one_sentence(capsys, tmp_path, monkeypatch, command, cause):
+def test_bad_input_gets_one_sentence(bidzoo, tmp_path, monkeypatch, command, cause):
     monkeypatch.chdir(tmp_path)
-    assert main(command.split()) == 2
-    out, error = capsys.readouterr()
-    assert (out, error.count("\n")) == ("", 1)
-    assert cause in error
+    assert cause in bidzoo.refusal(*command.split())
     assert not list(tmp_path.iterdir())

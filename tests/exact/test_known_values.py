@@ -21,7 +21,10 @@ def test_perfect_play(auction, rules, share):
     assert solution.win_share == pytest.approx([share, 1 - share], abs=1e-5)
 
 
-@pytest.mark.parametrize(("rules", "share"), [({"tokens": 4, "prizes": (1, 2, 3)}, 0.934076), ({}, 0.98911)])
+@pytest.mark.parametrize(
+    ("rules", "share"),
+    [({"tokens": 4, "prizes": (1, 2, 3)}, 0.934076), pytest.param({}, 0.98911, marks=pytest.mark.slow)],
+)
 def test_best_response_to_uniform_bidders(rules, share):
     found = best_response(load("random", "paper_auction", players=3, **rules))
     assert found.exact

@@ -60,6 +60,13 @@ def test_a_game_too_large_to_be_exact_gets_bounds(auction, quirky, monkeypatch):
     assert bounded.win_share < exact < bounded.high <= bounded.win_share + 1e-4
 
 
+def test_bounds_that_are_slow_to_meet_give_way_to_the_exact_method(auction, quirky, monkeypatch):
+    agent = quirky(auction(**FOUR))
+    monkeypatch.setattr(response, "TRIAL_SECONDS", 1e-9)
+    found = best_response(agent, gap=0)
+    assert (found.exact, found.win_share) == (True, best_response(agent).win_share)
+
+
 def test_threads_change_nothing_and_progress_only_rises():
     agent, reports = load("gambler", "paper_auction", tokens=9), []
     alone, together = (

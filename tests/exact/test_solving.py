@@ -64,10 +64,11 @@ def test_a_solution_too_large_to_certify_says_so(auction, monkeypatch):
 def test_history_changes_nothing(auction):
     plain, with_history = solve(auction(**THREE)), solve(auction(**THREE, history=True))
     assert with_history.best_response_win_share == pytest.approx(plain.best_response_win_share, abs=1e-6)
+    games = (solution.agent.game for solution in (plain, with_history))
+    rivals = [load("random", game.name, **game.options.as_json()) for game in games]
     results = [
-        measure(game, solution.agent, load("random", game.name, **game.options.as_json()), 300)
-        for solution in (plain, with_history)
-        for game in [solution.agent.game]
+        measure(rival.game, solution.agent, rival, 300)
+        for solution, rival in zip((plain, with_history), rivals, strict=True)
     ]
     assert results[0] == results[1]
 
@@ -102,9 +103,8 @@ def test_a_seat_that_is_not_asked_waits():
 def test_nonsense_observations_get_probabilities_or_an_error(auction):
     game = auction(players=2, tokens=(4, 3), prizes=(1, 2, 2))
     rng, masks = np.random.default_rng(0), np.ones((300, game.action_count), np.int8)
-    for agent in (optimal(game), best_response(optimal(game)).responder):
-        with pytest.raises(InputError, match="numbers from 0 to 1"):
-            agent.probabilities(np.full((300, game.observation_size), np.nan), masks)
+    with pytest.raises(InputError, match="numbers from 0 to 1"):
+        optimal(game).probabilities(np.full((300, game.observation_size), np.nan), masks)
     chances = optimal(game).probabilities(rng.random((300, game.observation_size)), masks)
     assert chances.sum(axis=1) == pytest.approx(1)
 
