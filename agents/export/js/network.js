@@ -2,6 +2,7 @@
 
 import { packedNetwork } from "./weights.js";
 
+const BLOCK_ROWS = 256;
 let unpacked;
 
 /** From base64 to little-endian float32. */
@@ -38,15 +39,21 @@ export function policy(observation, actions) {
   return odds.map((each) => each / total);
 }
 
-/** `weights` holds one row for each input. */
+/**
+ * `weights` holds one row for each input. A sharp policy magnifies rounding to nearly 1e-5, so this rounds as
+ * onnxruntime does: it sums each block of rows in float32, in order, and then adds that to the biases.
+ */
 function reluThenLinear(inputs, weights, biases) {
-  const outputs = Float64Array.from(biases);
-  for (let row = 0; row < inputs.length; row++) {
-    const input = inputs[row];
-    if (input <= 0) continue;
-    const start = row * outputs.length;
-    for (let column = 0; column < outputs.length; column++)
-      outputs[column] += input * weights[start + column];
+  const width = biases.length;
+  const outputs = biases.slice();
+  for (let first = 0; first < inputs.length; first += BLOCK_ROWS) {
+    const sums = new Float32Array(width);
+    for (let row = first; row < Math.min(first + BLOCK_ROWS, inputs.length); row++) {
+      const input = inputs[row];
+      if (input <= 0) continue;
+      for (let column = 0; column < width; column++) sums[column] += input * weights[row * width + column];
+    }
+    for (let column = 0; column < width; column++) outputs[column] += sums[column];
   }
   return outputs;
 }
