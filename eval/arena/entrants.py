@@ -21,6 +21,7 @@ from bidzoo.agents.loading import built_in, load_for
 from bidzoo.agents.program import Fault, GuardedPolicy, Limits
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.errors import shown
+from bidzoo.eval.arena.wording import printable
 
 COMMAND = "cmd:"
 MAX_NAME = 500
@@ -81,7 +82,7 @@ def split_name(argument: str, folder: Path) -> tuple[str, str]:
     name = (argument.removesuffix(spec).removesuffix("=") or spec).strip()
     if not name or not spec.strip():
         raise InputError(f"An entrant is SPEC or NAME=SPEC, not {shown(argument)}.")
-    if len(name) > MAX_NAME or not name.isprintable():
+    if len(name) > MAX_NAME or printable(name) != name:
         raise InputError(f"The name {shown(name)} must be at most {MAX_NAME} printable characters.")
     return name, spec.strip()
 

@@ -16,7 +16,7 @@ from bidzoo.envs.engine.records import Array
 CENTRE = 1000
 POINTS = 400 / math.log(10)  # as in Elo: ten times the strength is 400 points
 RESAMPLES = 1000
-_TOLERANCE, _MAX_STEPS = 1e-6, 500
+_MAX_STEPS = 500
 
 
 class Ratings(NamedTuple):
@@ -56,7 +56,7 @@ def rate(
     anchors = anchors[linked] if anchors[linked].any() else np.ones(model.count, np.bool_)
 
     deals, rng = int(dealt.sum()), np.random.default_rng(0)
-    best = model.fit(np.ones(deals), 1 / players, np.zeros(model.count))
+    best = model.fit(np.ones(deals), 1 / players, np.zeros(model.count), tolerance=1e-9)
     samples = np.empty((resamples, model.count))
     for sample in samples:
         # The made-up games vary too, or a short run of wins would look like certainty.
@@ -81,7 +81,7 @@ class _Model:
         self.pairings, self.rivals, self.count = pairings, players - 1, int(pairings.max()) + 1
         self.wins, self.games = players * np.nan_to_num(shares), players * (1.0 - np.isnan(shares))
 
-    def fit(self, weights: Array, made_up: Array | float, start: Array) -> Array:
+    def fit(self, weights: Array, made_up: Array | float, start: Array, tolerance: float = 1e-4) -> Array:
         """Log strengths, by iterative Luce spectral ranking (Maystre and Grossglauser, 2015).
 
         Each pairing gets one more game, of which the entrant wins `made_up`. That keeps the unbeaten finite.
@@ -98,7 +98,7 @@ class _Model:
             flow[entrant, rival] += self.rivals * wins / table
             flow[rival, entrant] += losses / table
             before, logs = logs, choix.lsr_pairwise_dense(flow)
-            if np.abs(logs - before).max() < _TOLERANCE:
+            if np.abs(logs - before).max() < tolerance:
                 break
         return logs
 

@@ -75,8 +75,9 @@ def test_a_changed_file_is_a_new_entrant_and_the_old_one_plays_on(db, tmp_path, 
     first = identify(str(entry), PAPER, tmp_path).hash
     assert arena(db, f"mine={entry}", "random", "--deals", 3, *PATIENT) == 0
     shutil.copy(shipped_file("medium", PAPER), entry)
-    assert arena(db, f"mine={entry}") == 0
+    assert arena(db, "mine=medium") == 0
     entries = ranked(db)
+    assert entries["mine"]["hash"] == identify(str(entry), PAPER, tmp_path).hash
     assert entries.keys() == {"random", "mine", f"mine@{first[:8]}"}
     assert entries[f"mine@{first[:8]}"]["hash"] == first != entries["mine"]["hash"]
     assert entries["mine"]["head_to_head"].keys() == {"random", f"mine@{first[:8]}"}

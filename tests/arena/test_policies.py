@@ -55,7 +55,10 @@ def write_policy(folder, body, seen=DUEL.observation_size):
         ("probabilities = Neg (even)", "garbled", PATIENT),
         (NEVER_ENDS, "timeout", ["--limit", "move_seconds=0.1"]),
         pytest.param(
-            HOARDS, "crash", PATIENT, marks=pytest.mark.skipif(sys.platform != "linux", reason="no limit")
+            HOARDS,
+            "crash",
+            PATIENT,
+            marks=[pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="no limit")],
         ),
     ],
     ids=["not probabilities", "never ends", "hoards memory"],
@@ -65,6 +68,7 @@ def test_a_misbehaving_graph_forfeits(db, tmp_path, body, kind, limits):
     assert sql(db, "SELECT fault, count(*) FROM games GROUP BY fault") == [(kind, 4)]
 
 
+@pytest.mark.slow
 def test_a_file_plays_in_its_own_process_as_it_would_in_ours(db, tmp_path):
     file = shipped_file("easy", make_game("paper_auction"))
     assert arena(db, file, "paced", "--deals", 20, "--seed", 1, *PATIENT) == 0
@@ -78,6 +82,7 @@ def test_the_wrong_shape_is_refused(db, tmp_path, refused):
     assert not db.exists()
 
 
+@pytest.mark.slow
 def test_external_data_is_refused(db, tmp_path, refused):
     model = onnx.load(write_policy(tmp_path, "probabilities = Add (even, bias)"))
     model.graph.initializer.append(onnx.numpy_helper.from_array(np.zeros(31, np.float32), "bias"))
@@ -122,6 +127,7 @@ def policy(observations, masks):
 """
 
 
+@pytest.mark.slow
 def test_a_python_agent_runs_apart_and_forfeits_only_the_games_that_it_spoils(db, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "stranger.py").write_text(MODULE)

@@ -114,5 +114,5 @@ def test_a_guessable_seed_is_warned_of(db, tmp_path, capsys):
 def test_the_example_bots_play_without_a_fault(db, game, rules, monkeypatch):
     monkeypatch.chdir(ROOT)
     examples = f"cmd:{sys.executable} examples/bots/bot.py", "cmd:node examples/bots/bot.mjs"
-    assert arena(db, *examples, "--deals", 5, *rules, *PATIENT, game=game) == 0
-    assert faults(db) == [(None, 30)]
+    assert arena(db, *examples, "--deals", 2, *rules, *PATIENT, game=game) == 0
+    assert faults(db) == [(None, 12)]

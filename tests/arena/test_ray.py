@@ -79,3 +79,16 @@ except InputError as error:
 
 def test_both_nodes_work_and_a_refusal_comes_back_as_it_was(cluster):
     assert json.loads(drive(cluster, "-c", MAPPING, cluster[0]).communicate()[0]) == [2, "Not 4."]
+
+
+def test_training_over_seeds_on_ray_gives_the_agents_of_training_here(cluster, tmp_path):
+    tiny = ["train", "paper_auction", "--rule", "tokens=5", "--steps", "2000", "--games", "3"]
+    away = [*tiny, "--seeds", "1", "2", "--ray", cluster[0], "--out", str(tmp_path)]
+    for arguments in (away, [*tiny, "--seed", "2", "--out", str(tmp_path / "here")]):
+        with drive(cluster, "-m", "bidzoo.cli", *arguments) as run:
+            run.communicate()
+        assert run.returncode == 0
+    first, second, here = (
+        (tmp_path / run / "agent.onnx").read_bytes() for run in ("seed_1", "seed_2", "here")
+    )
+    assert first != second == here

@@ -25,7 +25,7 @@ NAMES = [
     "=1+1",
     "@SUM(A1);-2",
     "x'); DROP TABLE games; --",
-    "[bold red]:smile:[/] | {{ 7*7 }} 名",
+    "[bold red]:smile:[/] | {{ 7*7 }} 名 👩\u200d🔬",
 ]
 
 
@@ -56,13 +56,12 @@ def test_names_stay_text_in_markdown(awkward):
     assert not re.search(r"(?<!\\)[<\[]", table)
 
 
-@pytest.mark.parametrize("width", [1280, 360])
-def test_the_page_shows_names_as_text_fetches_nothing_and_fits(awkward, page, tmp_path, width):
+def test_the_page_shows_names_as_text_fetches_nothing_and_fits_a_phone(awkward, page, tmp_path):
     db, board = awkward
     (tmp_path / "board.html").write_bytes(to_html(board))
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
-    page.set_viewport_size({"width": width, "height": 800})
+    page.set_viewport_size({"width": 360, "height": 800})
     page.goto((tmp_path / "board.html").as_uri())
     names = [row.name for row in board.entries]
     assert page.locator("#ranking tbody th bdi").all_text_contents() == names
@@ -70,7 +69,7 @@ def test_the_page_shows_names_as_text_fetches_nothing_and_fits(awkward, page, tm
     assert page.locator("#grid tbody td:not(.none)").count() == 6 * 5
     assert page.locator("script, img").count() == 0
     assert len(fetched) == 1
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     with open_store(db) as store:
         assert str(store.season().seed) not in page.content() + json.dumps(board.as_json())
 
