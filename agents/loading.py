@@ -7,7 +7,7 @@ from typing import Any
 
 from bidzoo.agents import champions
 from bidzoo.agents.base import Agent, RandomAgent
-from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.heuristics import ROSTERS, resolve_expert
 from bidzoo.agents.imported import ImportedAgent
 from bidzoo.agents.pedigree import check_pedigree, pedigree
 from bidzoo.envs import Game, InputError, fields, make_game
@@ -50,7 +50,7 @@ def built_in(game: str) -> dict[str, str]:
     roster = ROSTERS[game]
     names = {"random": "Chooses evenly among the legal actions"}
     names |= {name: str(player.__doc__).rstrip(".") for name, player in roster.players.items()}
-    names["expert"] = f"The strongest heuristic: {roster.expert}"
+    names["expert"] = "The strongest heuristic for the number of players"
     if game == "paper_auction":
         names["optimal"] = "The exact equilibrium, for two players"
     return names | champions.LEVELS
@@ -65,8 +65,7 @@ def _load_built_in(name: str, game: Game[Any]) -> Agent:
         from bidzoo.agents.strategy import optimal
 
         return optimal(game)
-    roster = ROSTERS[game.name]
-    agent = roster.players[roster.expert if name == "expert" else name](game)
+    agent = ROSTERS[game.name].players[resolve_expert(name, game)](game)
     agent.name = name
     return agent
 

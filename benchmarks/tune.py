@@ -1,14 +1,15 @@
 """Tunes a game's heuristics, and says which is then the strongest.
 
-    python benchmarks/tune.py presidency --generations 40
+    python benchmarks/tune.py presidency
 
 Every seat of every game gets a random heuristic with its settings shaken, and each heuristic then moves
-toward the settings that won. Generations alternate between 3 and 4 players.
+toward the settings that won. The one that wins most in that field, unshaken, becomes `expert`.
 """
 
 import argparse
 import itertools
 import tomllib
+from typing import Any
 
 import numpy as np
 import tomli_w
@@ -20,7 +21,10 @@ from bidzoo.envs import GAMES, Batch, make_game
 from bidzoo.envs.engine.records import Array
 from bidzoo.eval.match import win_shares
 
-GAMES_A_GENERATION = {"paper_auction": 60_000, "presidency": 4_000}
+# The Paper auction's best bids change greatly with the number of players, so each has settings of its own.
+TABLES = {"paper_auction": {str(seats): (seats,) for seats in range(2, 7)}, "presidency": {"any": (3, 4)}}
+GAMES_A_GENERATION = {"paper_auction": 20_000, "presidency": 4_000}
+GENERATIONS = 30
 FIRST_SHAKE, LAST_SHAKE = 0.15, 0.06  # as shares of each parameter's range
 STRIDE = 2.0  # how far past the winners' mean a step goes
 
@@ -49,7 +53,10 @@ def generation(
 ) -> dict[str, float]:
     """Improve `settings` in place. Returns each heuristic's win share as a multiple of the fair one."""
     game = make_game(name, players=seats)
-    players = [kind(game, settings.get(label)) for label, kind in ROSTERS[name].players.items()]
+    players = [
+        kind(game, settings.get(label) or {key: sum(ends) / 2 for key, ends in kind.parameters.items()})
+        for label, kind in ROSTERS[name].players.items()
+    ]
     seating = rng.integers(len(players), size=(GAMES_A_GENERATION[name], seats))
     whims = rng.normal(0, shake, (*seating.shape, max(len(player.parameters) for player in players)))
     shares = play_crowd(players, seating, whims, rng)
@@ -65,21 +72,25 @@ def generation(
     return strengths
 
 
+def tune(name: str, seat_counts: tuple[int, ...]) -> dict[str, Any]:
+    rng = np.random.default_rng(0)
+    settings: dict[str, dict[str, float]] = {}
+    for seats, shake in zip(itertools.cycle(seat_counts), np.geomspace(FIRST_SHAKE, LAST_SHAKE, GENERATIONS)):
+        generation(name, seats, settings, shake, rng)
+    totals = dict.fromkeys(settings, 0.0)
+    for seats in seat_counts:
+        strengths = generation(name, seats, settings, 0, rng)
+        totals = {label: total + strengths[label] for label, total in totals.items()}
+        print(f"{seats} players:", ", ".join(f"{label} {value:.2f}" for label, value in strengths.items()))
+    return {"expert": max(totals, key=totals.__getitem__), **settings}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", choices=GAMES)
-    parser.add_argument("--generations", type=int, default=40)
-    args = parser.parse_args()
-    rng = np.random.default_rng(0)
-    settings: dict[str, dict[str, float]] = {}
-    shakes = [*np.geomspace(FIRST_SHAKE, LAST_SHAKE, args.generations), 0, 0]  # the last two only measure
-    for seats, shake in zip(itertools.cycle((3, 4)), shakes):
-        strengths = generation(args.game, seats, settings, shake, rng)
-        ranking = sorted(strengths, key=strengths.__getitem__, reverse=True)
-        print(
-            f"{seats} players:", ", ".join(f"{label} {strengths[label]:.2f}" for label in ranking), flush=True
-        )
-    stored = tomllib.loads(TUNED_FILE.read_text(encoding="utf-8")) | {args.game: settings}
+    name = parser.parse_args().game
+    found = {key: tune(name, seat_counts) for key, seat_counts in TABLES[name].items()}
+    stored = tomllib.loads(TUNED_FILE.read_text(encoding="utf-8")) | {name: found}
     TUNED_FILE.write_text(f"# Written by benchmarks/tune.py.\n\n{tomli_w.dumps(stored)}", encoding="utf-8")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from rich.table import Table
 
 from bidzoo.agents import Agent, load_for
-from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.heuristics import ROSTERS, resolve_expert
 from bidzoo.cli.common import console, progress_bar, whole_argument
 from bidzoo.envs import Game
 from bidzoo.eval.benchmark import MAX_GAMES, measure, standard_opponents
@@ -30,7 +30,7 @@ def benchmark(game: Game[Any], agent: Agent, against: Sequence[str], games: int,
     measured, results = {}, []
     with progress_bar() as bar:
         for name in bar.track(opponents, description="Benchmarking"):
-            player = roster.expert if name == "expert" else name
+            player = resolve_expert(name, game)
             if player not in measured:
                 measured[player] = measure(game, agent, opponents[name], games, seed, style)
             results.append(
@@ -51,7 +51,9 @@ def print_benchmark(game: Game[Any], report: dict[str, Any]) -> None:
         for row in rows:
             ahead, behind = row["low"] > report["fair_share"], row["high"] < report["fair_share"]
             table.add_row(
-                f"expert ({ROSTERS[game.name].expert})" if row["against"] == "expert" else row["against"],
+                f"expert ({resolve_expert('expert', game)})"
+                if row["against"] == "expert"
+                else row["against"],
                 f"{row['win_share']:.3f}",
                 f"{row['low']:.3f} to {row['high']:.3f}",
                 f"{report['fair_share']:.3f}",

@@ -1,15 +1,14 @@
 """Rules of thumb for each game, tuned by `benchmarks/tune.py`."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bidzoo.agents.heuristics import paper_auction, presidency
-from bidzoo.agents.heuristics.base import Heuristic
+from bidzoo.agents.heuristics.base import Heuristic, tuned
+from bidzoo.envs import Game
 
 
 class Roster(NamedTuple):
     players: dict[str, type[Heuristic]]
-    expert: str
-    """The strongest, which `expert` stands for."""
     held_out: tuple[str, ...]
     """Never met in training, so results against them show how an agent does against strangers."""
 
@@ -21,8 +20,12 @@ class Roster(NamedTuple):
 ROSTERS = {
     game: Roster(
         {player.label: player for player in module.PLAYERS},
-        module.EXPERT.label,
         tuple(player.label for player in module.HELD_OUT),
     )
     for game, module in (("paper_auction", paper_auction), ("presidency", presidency))
 }
+
+
+def resolve_expert(name: str, game: Game[Any]) -> str:
+    """`name`, with "expert" replaced by the strongest heuristic for this number of players."""
+    return str(tuned(game)["expert"]) if name == "expert" else name

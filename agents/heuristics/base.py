@@ -20,8 +20,14 @@ Ranges = dict[str, tuple[float, float]]
 
 
 @functools.cache
-def _tuned() -> dict[str, Any]:
+def _read_tuned() -> dict[str, Any]:
     return tomllib.loads(TUNED_FILE.read_text(encoding="utf-8"))
+
+
+def tuned(game: Game[Any]) -> dict[str, Any]:
+    """For this number of players: each heuristic's settings, and under "expert" the strongest's name."""
+    by_players = _read_tuned().get(game.name, {})
+    return dict(by_players.get(str(game.players), by_players.get("any", {})))
 
 
 class Heuristic(Agent):
@@ -38,8 +44,8 @@ class Heuristic(Agent):
     def __init__(self, game: Game[Any], settings: Mapping[str, float] | None = None) -> None:
         super().__init__(game, self.label)
         self.layout = Layout(game)
-        tuned = _tuned().get(game.name, {}).get(self.label, {})
-        self.settings = {name: tuned.get(name, sum(ends) / 2) for name, ends in self.parameters.items()}
+        found = tuned(game).get(self.label, {})
+        self.settings = {name: found.get(name, sum(ends) / 2) for name, ends in self.parameters.items()}
         for name, value in fields.mapping(settings or {}, self.label, self.parameters).items():
             self.settings[name] = fields.number(value, name, *self.parameters[name])
 

@@ -39,7 +39,7 @@ class Bidder(Heuristic):
 
     def paced_bid(self, facts: Facts, seat: str = "me") -> Array:
         """A seat's tokens, spread over the points that it still needs."""
-        goal = sum(self.game.options.prizes) * facts.setting("goal") * (3 / self.game.players) ** 0.7
+        goal = sum(self.game.options.prizes) * facts.setting("goal")
         to_come = facts["prize"] + facts["bag.points"]
         needed = np.minimum(goal - facts[f"{seat}.points"], to_come)
         bid: Array = (
@@ -52,7 +52,7 @@ class Proportional(Bidder):
     """Bids in proportion to the prize."""
 
     label = "proportional"
-    parameters: ClassVar[Ranges] = {"rate": (0.4, 1.5)}
+    parameters: ClassVar[Ranges] = {"rate": (0.3, 1.3)}
 
     def wish(self, facts: Facts) -> Array:
         options = self.game.options
@@ -63,7 +63,7 @@ class Paced(Bidder):
     """Spreads its tokens over the points that it still needs."""
 
     label = "paced"
-    parameters: ClassVar[Ranges] = {"goal": (0.25, 0.7), "extra": (-0.1, 0.15)}
+    parameters: ClassVar[Ranges] = {"goal": (0.15, 0.7), "extra": (-0.1, 0.15)}
 
     def wish(self, facts: Facts) -> Array:
         return self.paced_bid(facts) + facts.setting("extra") * facts["me.tokens"]
@@ -73,7 +73,7 @@ class Saver(Bidder):
     """Lets the others spend first, and saves for the late prizes."""
 
     label = "saver"
-    parameters: ClassVar[Ranges] = {"early": (0.1, 0.8), "late": (0.8, 2.0)}
+    parameters: ClassVar[Ranges] = {"early": (0.1, 0.8), "late": (0.5, 2.0)}
 
     def wish(self, facts: Facts) -> Array:
         lateness = 1 - facts["bag.prizes"] / max(len(self.game.options.prizes) - 1, 1)
@@ -87,7 +87,7 @@ class Blocker(Bidder):
     """Paces itself, but outbids a rival whom this prize would put too far ahead."""
 
     label = "blocker"
-    parameters: ClassVar[Ranges] = {"goal": (0.25, 0.7), "alarm": (0.1, 1.2)}
+    parameters: ClassVar[Ranges] = {"goal": (0.15, 0.7), "alarm": (0.1, 1.2)}
 
     def wish(self, facts: Facts) -> Array:
         lead = facts.rivals("{}.points") + facts["prize"] - facts["me.points"]
@@ -104,8 +104,8 @@ class Gambler(Bidder):
 
     label = "gambler"
     parameters: ClassVar[Ranges] = {
-        "goal": (0.25, 0.7),
-        "scatter": (0.08, 0.4),
+        "goal": (0.15, 0.7),
+        "scatter": (0.05, 0.3),
     }
 
     def wish(self, facts: Facts) -> Array:
@@ -124,7 +124,7 @@ class Sniper(Bidder):
     """Fights for the big prizes, and takes small ones only when they are cheap."""
 
     label = "sniper"
-    parameters: ClassVar[Ranges] = {"rate": (0.3, 1.5), "focus": (1.3, 3.0)}
+    parameters: ClassVar[Ranges] = {"rate": (0.2, 1.2), "focus": (1.25, 2.5)}
 
     def wish(self, facts: Facts) -> Array:
         options = self.game.options
@@ -141,7 +141,7 @@ class Reader(Bidder):
 
     label = "reader"
     parameters: ClassVar[Ranges] = {
-        "goal": (0.25, 0.7),
+        "goal": (0.15, 0.7),
         "margin": (0, 5),
         "stretch": (0.8, 2.0),
     }
@@ -154,5 +154,4 @@ class Reader(Bidder):
 
 
 PLAYERS = (Proportional, Paced, Saver, Blocker, Gambler, Sniper, Reader)
-EXPERT = Paced
-HELD_OUT = (Saver, Sniper)
+HELD_OUT = (Saver, Blocker)

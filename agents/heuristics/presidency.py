@@ -119,5 +119,4 @@ class Whale(Campaigner):
 
 
 PLAYERS = (FixedPrice, Paced, Builder, Raider, Miser, Bully, Whale)
-EXPERT = Builder
 HELD_OUT = (Bully, Whale)
