@@ -15,14 +15,16 @@ def wrong(field: str, expected: str, value: object) -> InputError:
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, int | float | numbers.Real) and not isinstance(value, bool)
+    return isinstance(value, (int, float, numbers.Real)) and not isinstance(value, bool)
 
 
 def is_list(value: object) -> bool:
-    return isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    return isinstance(value, (list, tuple, range)) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def whole(value: Any, field: str, low: int, high: int) -> int:
+    if type(value) is int and low <= value <= high:  # a server reads dozens for each request
+        return value
     if not is_number(value) or not low <= value <= high or value != int(value):
         raise wrong(field, f"a whole number from {low:,} to {high:,}", value)
     return int(value)
@@ -67,7 +69,7 @@ def listing(value: Any, field: str, shortest: int, longest: int) -> list[Any]:
 
 def mapping(value: object, field: str, keys: Collection[str]) -> Mapping[str, Any]:
     """A mapping that has no key but `keys`."""
-    if not isinstance(value, Mapping):
+    if not isinstance(value, (dict, Mapping)):
         raise wrong(field, "a mapping of names to values", value)
     for name in value:
         if name not in keys:

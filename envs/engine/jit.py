@@ -32,6 +32,19 @@ def allocating_rule(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=True, error_model="numpy")(function))
 
 
+def rule_of(subject: str) -> Callable[[Function], Function]:
+    """A `rule` that is defined inside a function, once for each subject."""
+
+    def decorate(function: Function) -> Function:
+        # Numba's cache key pickles what a kernel closes over. A function with no importable name is pickled
+        # whole, and the bytes then depend on whether its module came from a .pyc, so the cache would miss.
+        function.__qualname__ = f"{function.__name__} of {subject}"
+        function.__globals__[function.__qualname__] = function
+        return rule(function)
+
+    return decorate
+
+
 def compiled(subject: str, **options: Any) -> Callable[[Function], Function]:
     """Compile a function on its first call, and cache it on disk if any folder is writable.
 

@@ -8,7 +8,7 @@ import numpy as np
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import end_game, first_from
 from bidzoo.envs.engine.chance import BATCH_SLOT, SEED_RANGE, draw, key, next_seed
-from bidzoo.envs.engine.jit import compiled, rule
+from bidzoo.envs.engine.jit import compiled, rule, rule_of
 from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, Array, CommonRules, CommonState
 
 WAIT = 0  # the one action of a seat that is not asked
@@ -84,9 +84,9 @@ def slot_seeds(seed: int, count: int) -> Array:
 def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
     """Close over one game's rules. Nothing compiles until it is called."""
     deal, legal, apply, observe, standing = mechanics
-    entry_point = compiled(title, _nrt=False)
+    own_rule, entry_point = rule_of(title), compiled(title, _nrt=False)
 
-    @rule
+    @own_rule
     def begin(game: CommonState, rules: CommonRules, follow: bool) -> None:
         if follow:
             game.seed = next_seed(game.seed)
@@ -95,7 +95,7 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
         _forget_choices(game)
         deal(game, rules)
 
-    @rule
+    @own_rule
     def pay_leads(game: CommonState, rules: CommonRules, sign: int, rewards: Array) -> None:
         """Add each seat's lead over the mean of the others, times `players` − 1 to keep it whole."""
         total = 0
@@ -104,7 +104,7 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
         for seat in range(rules.players):
             rewards[seat] += sign * (rules.players * standing(game, rules, seat)[0] - total)
 
-    @rule
+    @own_rule
     def pay_result(game: CommonState, rules: CommonRules, rewards: Array) -> None:
         if game.offender != NOBODY:
             for seat in range(rules.players):
@@ -122,7 +122,7 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
                 share = sets.has(winners, seat) / sets.size(winners)
                 rewards[seat] = (rules.players * share - 1) / (rules.players - 1)
 
-    @rule
+    @own_rule
     def play(game: CommonState, rules: CommonRules, action: int, rewards: Array) -> None:
         """Take the asked seat's answer. The rules see it only once the whole cycle has answered."""
         if action == FORFEIT:
@@ -146,7 +146,7 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
         if game.seat == NOBODY:
             pay_result(game, rules, rewards)
 
-    @rule
+    @own_rule
     def see(game: CommonState, rules: CommonRules, seat: int, asked: bool, seen: Array, mask: Array) -> None:
         _clear(seen)
         _clear(mask)

@@ -1,6 +1,7 @@
 """Game state as NumPy records, each declared once as a typed `Protocol`."""
 
 import functools
+import operator
 from typing import Annotated, Any, Protocol, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -33,15 +34,29 @@ class CommonRules(Protocol):
     pays_score: int  # 1 for reward="score"
 
 
+class Record(np.void):
+    """Gives the same `game.tokens[seat]` in plain Python as in compiled code.
+
+    So does np.record, but ten times more slowly, and positions are read and written in plain Python.
+    """
+
+    @classmethod
+    def add_field(cls, name: str) -> None:
+        def write(record: Any, value: object) -> None:
+            record[name] = value
+
+        setattr(cls, name, property(operator.itemgetter(name), write))
+
+
 @functools.cache
 def record_type(protocol: type) -> np.dtype[Any]:
     """The dtype of a protocol: `int` is int32, `Annotated[T, dtype, *shape]` says its own, protocols nest."""
     fields: list[tuple[Any, ...]] = []
     for name, hint in get_type_hints(protocol, include_extras=True).items():
+        Record.add_field(name)
         if get_origin(hint) is Annotated:
             _, element, *shape = get_args(hint)
             fields.append((name, element, tuple(shape)))
         else:
             fields.append((name, np.int32 if hint is int else record_type(hint)))
-    # np.record gives the same `game.tokens[seat]` in plain Python as in compiled code.
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    return np.dtype((Record, np.dtype(fields, align=True)))

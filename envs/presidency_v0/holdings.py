@@ -87,8 +87,10 @@ def list_offers(game: State, rules: Rules) -> None:
 def _exposed(game: State, rules: Rules, seat: int) -> int:
     """A seat's state with the most votes in an October Surprise, and its latest in a Recount."""
     exposed, highest = NOTHING, -1
+    by_votes, held = game.now.event == OCTOBER_SURPRISE, int(game.held[seat])
     for state in range(rules.board_size):
-        rank = rules.votes[state] if game.now.event == OCTOBER_SURPRISE else game.gained_at[state]
-        if game.owner[state] == seat and rank > highest:
-            exposed, highest = state, rank
+        if sets.has(held, state):
+            rank = rules.votes[state] if by_votes else game.gained_at[state]
+            if rank > highest:
+                exposed, highest = state, rank
     return exposed

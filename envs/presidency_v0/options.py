@@ -73,6 +73,11 @@ class Options(CommonOptions):
     def total_votes(self) -> int:
         return sum(STATES[code].votes for code in self.states)
 
+    @functools.cached_property
+    def places(self) -> dict[str, int]:
+        """The number by which the engine knows each state."""
+        return {code: place for place, code in enumerate(self.states)}
+
     @property
     def majority(self) -> int:
         return self.total_votes // 2 + 1
@@ -91,7 +96,7 @@ class Options(CommonOptions):
 
     def compile(self) -> Array:
         compiled = np.zeros(1, record_type(Rules))
-        rules, places = compiled[0], {code: place for place, code in enumerate(self.states)}
+        rules, places = compiled[0], self.places
         rules.stake = self.total_votes
         rules.board_size = len(places)
         rules.votes[: len(places)] = [STATES[code].votes for code in places]

@@ -69,6 +69,7 @@ def test_the_games_run_where_no_folder_is_writable(installed):
 @pytest.mark.slow
 def test_a_compile_is_announced_kept_and_redone_after_an_edit_to_a_rule(installed):
     folder, environment = installed
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # the first run reads sources, and the second .pyc files
     first, second = (python(script.__file__, "paper_auction", **environment) for _ in range(2))
     assert "compiling the Paper auction" in first.stderr
     assert (second.stdout, second.stderr) == (first.stdout, "")

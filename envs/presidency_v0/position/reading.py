@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from bidzoo.envs import fields
 from bidzoo.envs.engine import sets
+from bidzoo.envs.engine.jit import compiled
 from bidzoo.envs.engine.records import NOBODY, NOTHING, Array
 from bidzoo.envs.errors import InputError
 from bidzoo.envs.presidency_v0 import campaign, holdings, trivia
 from bidzoo.envs.presidency_v0.bidding import ask_next_bidder
+from bidzoo.envs.presidency_v0.holdings import gain
 from bidzoo.envs.presidency_v0.money import read_amount
 from bidzoo.envs.presidency_v0.options import Options, by_question, read_accuracy
 from bidzoo.envs.presidency_v0.position import values
@@ -44,7 +48,7 @@ def read(
 
     game.row_length = 0
     for seat, player in enumerate(players):
-        _read_holdings(game, rules[0], options, seat, player)
+        _read_holdings(state, rules, options, seat, player)
     _read_turn(game, rules[0], options, position)
     for seat, player in enumerate(players):
         read_hand(state, rules, options, seat, player, sealed.get(seat, ""))
@@ -53,25 +57,37 @@ def read(
         _read_last_turn(game.last, options, position["last_turn"])
 
 
-def _read_holdings(game: State, rules: Rules, options: Options, seat: int, player: Mapping[str, Any]) -> None:
-    field = f"players[{seat}]"
-    for state in values.read_states(player.get("states", []), f"{field}.states", options):
-        if game.owner[state] != NOBODY:
-            code, owner = options.states[state], game.owner[state]
-            raise InputError(f"{field}.states names {code}, which players[{owner}] owns already.")
-        holdings.gain(game, rules, seat, state)
+def _read_holdings(
+    state: Array, rules: Array, options: Options, seat: int, player: Mapping[str, Any]
+) -> None:
+    game, field = state[0], f"players[{seat}]"
+    held = values.read_states(player.get("states", []), f"{field}.states", options)
+    if (taken := _gain_all(state, rules, seat, np.array(held, np.int64))) != NOTHING:
+        code, owner = options.states[taken], game.owner[taken]
+        raise InputError(f"{field}.states names {code}, which players[{owner}] owns already.")
     if player.get("accuracy") is not None:
         game.accuracy[seat] = by_question(read_accuracy(player["accuracy"], f"{field}.accuracy"))
 
 
+@compiled("Presidency's dealer", _nrt=False)
+def _gain_all(state: Array, rules: Array, seat: int, held: Array) -> int:
+    """Returns the first state that has an owner already, or NOTHING."""
+    for gained in held:
+        if state[0].owner[gained] != NOBODY:
+            return int(gained)
+        gain(state[0], rules[0], seat, gained)
+    return NOTHING
+
+
 def _read_turn(game: State, rules: Rules, options: Options, position: Mapping[str, Any]) -> None:
     auction, picked = position.get("auction"), NOTHING
-    event = campaign.draw_event(game, rules)
     if auction is not None:
         auction = fields.mapping(auction, "auction", _AUCTION)
-        picked, event = values.read_state(auction.get("state"), "auction.state", options), STANDARD
+        picked = values.read_state(auction.get("state"), "auction.state", options)
     if position.get("event") is not None:
         event = EVENTS.index(fields.one_of(position["event"], "event", EVENTS))
+    else:
+        event = campaign.draw_event(game, rules) if auction is None else STANDARD
 
     decided = campaign.is_decided(game, rules)
     if "row" in position:

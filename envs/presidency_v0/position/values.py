@@ -18,15 +18,15 @@ PROCEEDINGS = ("question", "binary", "callers", "challenger", "bids", "passed")
 
 def read_state(code: object, field: str, options: Options) -> int:
     known = read_code(code, field)
-    if known not in options.states:
+    if known not in options.places:
         raise InputError(f"{field} names {known}, which is not on this board.")
-    return options.states.index(known)
+    return options.places[known]
 
 
 def read_states(codes: object, field: str, options: Options) -> list[int]:
     states = [read_state(code, field, options) for code in fields.listing(codes, field, 0, MAX_STATES)]
-    if twice := [state for state in states if states.count(state) > 1]:
-        raise InputError(f"{field} names {options.states[twice[0]]} twice.")
+    if len(set(states)) < len(states):
+        raise InputError(f"{field} names {options.states[max(states, key=states.count)]} twice.")
     return states
 
 
