@@ -79,7 +79,7 @@ def test_train_and_eval_work_beside_a_users_own_modules(source, request, tmp_pat
 
     origin = run(python, "-c", "import bidzoo.envs; print(bidzoo.envs.__file__)", cwd=project)
     assert Path(origin.strip()).is_relative_to(home)
-    run(bidzoo, "train", "paper_auction", "--out", "run", "--steps", "20000", "--games", "30", cwd=project)
+    run(bidzoo, "train", "paper_auction", "--out", "run", "--steps", "2000", "--games", "30", cwd=project)
     for command, agent in (([bidzoo], "run/agent.onnx"), ([python, "-m", "bidzoo.cli"], "champion")):
         arguments = ("eval", "paper_auction", agent, "--against", "random", "--games", "30", "--json")
         (result,) = json.loads(run(*command, *arguments, cwd=project))["results"]
