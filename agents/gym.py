@@ -109,7 +109,12 @@ def gym_env(
         AecGame(made, render_mode, illegal, max_cycles), [load_for(spec, made) for spec in specs], seat
     )
     # With a spec, Gymnasium's tools can make another like it.
-    arguments = {"seat": seat, "render_mode": render_mode, "illegal": illegal, "max_cycles": max_cycles}
+    arguments: dict[str, Any] = {
+        "seat": seat,
+        "render_mode": render_mode,
+        "illegal": illegal,
+        "max_cycles": max_cycles,
+    }
     arguments |= {"game": game, "opponents": opponents, **rules}
     env.spec = EnvSpec(f"bidzoo/{made.name}-v{made.version}", f"{__name__}:gym_env", kwargs=arguments)
     return env

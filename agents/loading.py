@@ -7,7 +7,7 @@ from typing import Any
 
 from bidzoo.agents import champions
 from bidzoo.agents.base import Agent, RandomAgent
-from bidzoo.agents.heuristics import ROSTERS, resolve_expert
+from bidzoo.agents.heuristics import resolve_expert, roster_of
 from bidzoo.agents.imported import ImportedAgent
 from bidzoo.agents.pedigree import check_pedigree, pedigree
 from bidzoo.envs import Game, InputError, fields, make_game
@@ -47,7 +47,7 @@ def load_for(spec: AgentSpec, game: Game[Any]) -> Agent:
 
 def built_in(game: str) -> dict[str, str]:
     """Each built-in agent of a game, with a line on how it plays."""
-    roster = ROSTERS[game]
+    roster = roster_of(game)
     names = {"random": "Chooses evenly among the legal actions"}
     names |= {name: str(player.__doc__).rstrip(".") for name, player in roster.players.items()}
     names["expert"] = "The strongest heuristic for the number of players"
@@ -57,7 +57,7 @@ def built_in(game: str) -> dict[str, str]:
 
 
 def _load_built_in(name: str, game: Game[Any]) -> Agent:
-    if name == "random":
+    if resolve_expert(name, game) == "random":
         return RandomAgent(game, name)
     if name in champions.LEVELS:
         return champions.load_level(name, game)
@@ -65,7 +65,7 @@ def _load_built_in(name: str, game: Game[Any]) -> Agent:
         from bidzoo.agents.strategy import optimal
 
         return optimal(game)
-    agent = ROSTERS[game.name].players[resolve_expert(name, game)](game)
+    agent = roster_of(game.name).players[resolve_expert(name, game)](game)
     agent.name = name
     return agent
 

@@ -7,7 +7,7 @@ from typing import Any
 from rich.table import Table
 
 from bidzoo.agents import Agent, load_for
-from bidzoo.agents.heuristics import ROSTERS, resolve_expert
+from bidzoo.agents.heuristics import resolve_expert, roster_of
 from bidzoo.cli.common import console, progress_bar, whole_argument
 from bidzoo.envs import Game
 from bidzoo.eval.benchmark import MAX_GAMES, measure, standard_opponents
@@ -26,7 +26,7 @@ def add_games(parser: argparse.ArgumentParser) -> None:
 
 def benchmark(game: Game[Any], agent: Agent, against: Sequence[str], games: int, seed: int) -> dict[str, Any]:
     opponents = {name: load_for(name, game) for name in against or standard_opponents(game)}
-    roster, style = ROSTERS[game.name], STYLES[game.name](game)
+    roster, style = roster_of(game.name), STYLES[game.name](game) if game.name in STYLES else None
     measured, results = {}, []
     with progress_bar() as bar:
         for name in bar.track(opponents, description="Benchmarking"):
@@ -37,7 +37,11 @@ def benchmark(game: Game[Any], agent: Agent, against: Sequence[str], games: int,
                 {"against": name, **measured[player]._asdict(), "held_out": name in roster.held_out}
             )
     header = {"game": game.name, "rules": game.options.as_json(), "agent": agent.name, "seed": seed}
-    return header | {"fair_share": 1 / game.players, "results": results, "style": style.figures()}
+    return header | {
+        "fair_share": 1 / game.players,
+        "results": results,
+        "style": style.figures() if style else {},
+    }
 
 
 def print_benchmark(game: Game[Any], report: dict[str, Any]) -> None:
@@ -66,4 +70,6 @@ def print_benchmark(game: Game[Any], report: dict[str, Any]) -> None:
         habits.add_row("none" if figure is None else f"{figure:.2f}", STYLES[game.name].meanings[key])
     out = console()
     out.print(f"{report['agent']}: {game.title}, {game.players} players", style="bold")
-    out.print(table, "", "How it plays, over all these games:", habits, sep="\n")
+    out.print(table)
+    if report["style"]:
+        out.print("\nHow it plays, over all these games:", habits)

@@ -63,10 +63,7 @@ def run(args: argparse.Namespace) -> None:
     try:
         for seed, path, status in _train(config, args):
             folder = RunFolder(path)
-            rate = status.steps / status.seconds
-            _tell(
-                f"Wrote {folder.agent}: {status.steps:,} decisions in {status.seconds:,.0f} s, {rate:,.0f} a second."
-            )
+            _tell(f"Wrote {folder.agent} after {status.steps:,} decisions in {status.seconds:,.0f} s.")
             report = benchmark(config.game, load_for(folder.agent, config.game), [], args.games, seed=0)
             report |= {"training_seed": seed, "steps": status.steps, "training_seconds": status.seconds}
             write_atomically(folder.benchmark, json.dumps({"format": 1, **report}, indent=2).encode())

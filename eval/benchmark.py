@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bidzoo.agents.base import Agent
-from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.heuristics import roster_of
 from bidzoo.envs import Game, fields
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.engine.records import Array
@@ -30,7 +30,7 @@ class Result(NamedTuple):
 
 def standard_opponents(game: Game[Any]) -> list[str]:
     """`random`, the heuristics met in training, `expert`, then those held out."""
-    roster = ROSTERS[game.name]
+    roster = roster_of(game.name)
     return ["random", *roster.trained_against, "expert", *roster.held_out]
 
 

@@ -88,7 +88,7 @@ class PresidencyStyle(Style):
         "price_per_vote": "million paid a vote bought",
         "money_left": "million left at the end",
         "overpayment": "million a game lost for want of change",
-        "credits_wasted": "million a game in trivia credits of lost auctions, and credits above a winning bid",
+        "credits_wasted": "million a game in credits unused: above its winning bid, or trivia when outbid",
         "states_won_free": "states a game bought with credits alone",
         "challenges_called": "challenges called a game",
         "challenges_won": "challenges won a game",

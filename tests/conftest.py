@@ -50,7 +50,7 @@ def page(browser):
 
 @pytest.fixture
 def bidzoo(capsys):
-    """Runs the command line in this process. `bidzoo.json(...)` and `bidzoo.refusal(...)` check how it ended."""
+    """Runs the command line in this process. `.json(...)` and `.refusal(...)` check how it ended."""
     from bidzoo.cli.main import main
 
     def run(*words, code=0):

@@ -11,7 +11,7 @@ from bidzoo.agents.network import Network
 from bidzoo.envs import Game
 from bidzoo.envs.engine.jit import compiled
 from bidzoo.envs.engine.records import Array
-from bidzoo.train.recipes import RECIPES
+from bidzoo.train.recipes import recipe_for
 
 _LEAST_SPREAD = 0.2  # keeps a rare input from being blown up
 
@@ -30,7 +30,7 @@ class Encoding:
     @classmethod
     def for_game(cls, game: Game[Any], sample: Array) -> Self:
         """Each fact as it is, and a ramp from 0 to 1 between each two of its knots."""
-        recipe = RECIPES[game.name]
+        recipe = recipe_for(game)
         inputs = []
         for column, element in enumerate(game.elements):
             if not any(fnmatch(element.name, pattern) for pattern in recipe.ignored):

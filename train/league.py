@@ -52,12 +52,13 @@ class League:
         opponents = np.arange(FIRST_OPPONENT, self.first_snapshot)
         snapshots = self.first_snapshot + np.arange(len(self.snapshots))
         rival = np.full(count, LEARNER)
-        rival[kinds == OPPONENT_TABLE] = self._draw(opponents, np.count_nonzero(kinds == OPPONENT_TABLE))
+        counts = np.bincount(kinds, minlength=len(shares)).tolist()
+        rival[kinds == OPPONENT_TABLE] = self._draw(opponents, counts[OPPONENT_TABLE])
         if self.snapshots:
-            rival[kinds == SNAPSHOT_TABLE] = self._draw(snapshots, np.count_nonzero(kinds == SNAPSHOT_TABLE))
+            rival[kinds == SNAPSHOT_TABLE] = self._draw(snapshots, counts[SNAPSHOT_TABLE])
         seating = np.repeat(rival[:, None], players, axis=1)
         mixed = kinds == MIXED_TABLE
-        seating[mixed] = self._draw(np.r_[LEARNER, opponents, snapshots], (np.count_nonzero(mixed), players))
+        seating[mixed] = self._draw(np.r_[LEARNER, opponents, snapshots], (counts[MIXED_TABLE], players))
         exploited = kinds == EXPLOITER_TABLE
         seating[np.arange(count), self.rng.integers(players, size=count)] = np.where(
             exploited, EXPLOITER, LEARNER

@@ -20,7 +20,8 @@ class BidderPolicy(MaskableActorCriticPolicy):
     """Keeps a slow average of its actor, which pulls the actor toward it and is saved as the agent."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"activation_fn": lambda: nn.ReLU(inplace=True)})
+        kwargs["activation_fn"] = lambda: nn.ReLU(inplace=True)
+        super().__init__(*args, **kwargs)
         self.slow_actor = copy.deepcopy(self.actor).requires_grad_(False)
         self.entropy_weight = self.pull_weight = 0.0
 

@@ -45,7 +45,7 @@ def _presidency_knots(game: Game[Any]) -> Knots:
     }
 
 
-RECIPES = {
+_RECIPES = {
     "paper_auction": Recipe(_paper_auction_knots, ignored=(), settings={}),
     "presidency": Recipe(
         _presidency_knots,
@@ -62,3 +62,8 @@ RECIPES = {
         },
     ),
 }
+
+
+def recipe_for(game: Game[Any]) -> Recipe:
+    """A game without a recipe is trained on its plain observation."""
+    return _RECIPES.get(game.name, Recipe(lambda _: {}, ignored=(), settings={}))

@@ -53,7 +53,8 @@ def train(
     elif not overwrite:
         folder.check_free()
     # Made first, so that a bad opponent or teacher costs nobody an earlier run.
-    trainer, points = (None, []) if resume else (Trainer(config), [])
+    trainer = None if resume else Trainer(config)
+    points: list[curve.Point] = []
     with folder.lock():
         if trainer is None:
             trainer, points = _reopen(config, folder)
@@ -125,5 +126,5 @@ def _check_same(stored: Config, asked: Config, path: Path) -> None:
     for name, value in before.items():
         if now[name] != value and name not in ("threads", "checkpoint_seconds"):
             raise InputError(
-                f"The run in {path} has {name}={shown(value)}, so it cannot be resumed with {shown(now[name])}."
+                f"The run in {path} has {name}={shown(value)}, so it cannot go on with {shown(now[name])}."
             )

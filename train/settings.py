@@ -8,11 +8,11 @@ from typing import Any, Self
 import tomli_w
 
 from bidzoo.agents.files import read_toml
-from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.heuristics import roster_of
 from bidzoo.envs import Game, InputError, fields, make_game
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.errors import shown, unknown
-from bidzoo.train.recipes import RECIPES
+from bidzoo.train.recipes import recipe_for
 
 FORMAT = 1
 MAX_STEPS, MAX_MINUTES = 10**13, 10**6
@@ -89,7 +89,7 @@ class Settings:
         for name in given:
             if name not in names:
                 raise unknown("setting", name, names)
-        usual = {"opponents": ("random", *ROSTERS[game.name].trained_against), **RECIPES[game.name].settings}
+        usual = {"opponents": ("random", *roster_of(game.name).trained_against), **recipe_for(game).settings}
         settings = cls(**{**usual, **given})
         # A row holds the network's inputs, which are seldom more than twice the observation, and a mask.
         needed = settings.tables * settings.horizon * 4 * (2 * game.observation_size + game.action_count)

@@ -26,6 +26,11 @@ ROSTERS = {
 }
 
 
+def roster_of(game: str) -> Roster:
+    """A new game has no heuristics yet, and its `expert` is `random`."""
+    return ROSTERS.get(game, Roster({}, ()))
+
+
 def resolve_expert(name: str, game: Game[Any]) -> str:
     """`name`, with "expert" replaced by the strongest heuristic for this number of players."""
-    return str(tuned(game)["expert"]) if name == "expert" else name
+    return str(tuned(game).get("expert", "random")) if name == "expert" else name

@@ -56,7 +56,8 @@ class Proportional(Bidder):
 
     def wish(self, facts: Facts) -> Array:
         options = self.game.options
-        return facts["prize"] * (facts.setting("rate") * sum(options.tokens) / sum(options.prizes))
+        wish: Array = facts["prize"] * (facts.setting("rate") * sum(options.tokens) / sum(options.prizes))
+        return wish
 
 
 class Paced(Bidder):
@@ -66,7 +67,8 @@ class Paced(Bidder):
     parameters: ClassVar[Ranges] = {"goal": (0.15, 0.7), "extra": (-0.1, 0.15)}
 
     def wish(self, facts: Facts) -> Array:
-        return self.paced_bid(facts) + facts.setting("extra") * facts["me.tokens"]
+        wish: Array = self.paced_bid(facts) + facts.setting("extra") * facts["me.tokens"]
+        return wish
 
 
 class Saver(Bidder):
@@ -117,7 +119,8 @@ class Gambler(Bidder):
         bids = np.arange(self.game.action_count, dtype=np.float32)
         at_most = np.clip((bids + (0.5 + reach - wish)[:, None]) / (2 * reach)[:, None], 0, 1)
         at_most[bids >= ceiling[:, None]] = 1
-        return np.diff(at_most, prepend=np.float32(0))
+        chances: Array = np.diff(at_most, prepend=np.float32(0))
+        return chances
 
 
 class Sniper(Bidder):

@@ -48,7 +48,8 @@ class Builder(Paced):
     }
 
     def worth(self, facts: Facts, lot: Lot) -> Array:
-        return super().worth(facts, lot) + facts.setting("neighbour") * lot.unowned_neighbours
+        worth: Array = super().worth(facts, lot) + facts.setting("neighbour") * lot.unowned_neighbours
+        return worth
 
 
 class Raider(Paced):
@@ -65,7 +66,8 @@ class Raider(Paced):
 
     def worth(self, facts: Facts, lot: Lot) -> Array:
         worth: Array = super().worth(facts, lot) * (1 + facts.setting("capture") * lot.taken)
-        return worth + facts.setting("border") * lot.rival_credit
+        worth += facts.setting("border") * lot.rival_credit
+        return worth
 
 
 class Miser(Campaigner):

@@ -1,0 +1,146 @@
+import csv
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import tomllib
+from pathlib import Path
+
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from bidzoo.agents import load
+from bidzoo.envs import GAMES, InputError
+from bidzoo.train import Config, train
+from bidzoo.train.checkpoint import read_checkpoint
+from bidzoo.train.run_folder import RunFolder
+
+
+def agent_in(folder):
+    return (folder / "agent.onnx").read_bytes()
+
+
+def stop_halfway(status):
+    if status.progress > 0.5:
+        raise KeyboardInterrupt
+
+
+@pytest.fixture
+def config_file(tiny, tmp_path):
+    path = tmp_path / "tiny.toml"
+    path.write_text(tiny(steps=600).as_toml())
+    return path
+
+
+def test_a_run_is_a_folder_that_repeats(bidzoo, config_file, tmp_path):
+    first, again, other = (tmp_path / name for name in ("first", "again", "other"))
+    report = bidzoo.json(
+        "train", "paper_auction", "--config", config_file, "--out", first, "--seed", 7, "--games", 3
+    )
+    assert report["steps"] >= 600
+    assert "proportional" in [row["against"] for row in report["results"]]
+    (launch,) = tomllib.loads((first / "launches.toml").read_text())["launch"]
+    assert "--seed 7" in launch["command"]
+    assert launch["versions"]["torch"]
+    assert (
+        int(list(csv.DictReader((first / "curve.csv").read_text().splitlines()))[-1]["steps"])
+        == report["steps"]
+    )
+    assert (first / "curve.png").read_bytes().startswith(b"\x89PNG")
+    assert {"train/value_loss", "win_share/paced"} <= set(
+        EventAccumulator(str(first / "tensorboard")).Reload().Tags()["scalars"]
+    )
+
+    assert "Win share" in bidzoo("train", "--config", first / "config.toml", "--out", again, "--games", 3).out
+    bidzoo("train", "--config", first / "config.toml", "--out", other, "--seed", 8, "--games", 3)
+    assert agent_in(first) == agent_in(again) != agent_in(other)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_resumed_run_gives_the_same_agent_as_an_unbroken_one(tiny, tmp_path, game):
+    train(tiny(game, steps=700), tmp_path / "unbroken")
+    with pytest.raises(KeyboardInterrupt):
+        train(tiny(game, steps=700, checkpoint_seconds=0), tmp_path / "broken", on_progress=stop_halfway)
+    assert agent_in(tmp_path / "broken") != agent_in(tmp_path / "unbroken")
+    train(tiny(game, steps=700), tmp_path / "broken", resume=True)
+    assert agent_in(tmp_path / "broken") == agent_in(tmp_path / "unbroken")
+    assert tomllib.loads((tmp_path / "broken/launches.toml").read_text())["launch"][1]["from_step"] > 350
+
+
+@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_run_resumes(bidzoo, tiny, config_file, tmp_path, blow):
+    out = tmp_path / "killed"
+    command = [
+        "train",
+        "--config",
+        config_file,
+        "--steps",
+        "3000",
+        "--set",
+        "checkpoint_seconds=0",
+        "--out",
+        out,
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "bidzoo.cli", *command], stderr=subprocess.PIPE, text=True
+    ) as process:
+        while not (out / "agent.onnx").exists() and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(blow)
+        assert "Traceback" not in process.communicate()[1]
+    assert process.returncode in (-signal.SIGKILL, 130)
+    bidzoo("train", "--out", out, "--resume", "--set", "checkpoint_seconds=30", "--games", 3)
+    train(tiny(steps=3000), tmp_path / "unbroken")
+    assert agent_in(out) == agent_in(tmp_path / "unbroken")
+
+
+def test_a_run_is_never_overwritten_unasked(bidzoo, config_file, tmp_path):
+    out = tmp_path / "run"
+    command = "train", "--config", config_file, "--out", out, "--games", 3
+    bidzoo(*command)
+    before = agent_in(out)
+    (out / "notes.txt").write_text("mine")
+    assert "already holds a run" in bidzoo.refusal(*command, "--seed", 1)
+    assert "has seed=0" in bidzoo.refusal(*command, "--seed", 1, "--resume")
+    assert "'nobody'" in bidzoo.refusal(*command, "--overwrite", "--set", "opponents=nobody")
+    with RunFolder(out).lock():
+        assert "Another process" in bidzoo.refusal(*command, "--overwrite")
+    assert agent_in(out) == before
+    bidzoo(*command, "--seed", 1, "--overwrite")
+    assert agent_in(out) != before
+    assert (out / "notes.txt").read_text() == "mine"
+
+
+def test_a_run_stopped_before_its_first_checkpoint_starts_again(tiny, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        train(tiny(steps=300), tmp_path, on_progress=stop_halfway)
+    assert train(tiny(steps=300), tmp_path, resume=True).steps >= 300
+
+
+def test_a_damaged_checkpoint_is_named(tiny, tmp_path):
+    train(tiny(steps=100), tmp_path)
+    checkpoint = RunFolder(tmp_path).checkpoint
+    checkpoint.write_bytes(checkpoint.read_bytes()[:9000])
+    with pytest.raises(InputError, match="is damaged"):
+        train(tiny(steps=100), tmp_path, resume=True)
+
+
+def test_a_stored_run_of_format_1_opens_and_goes_on(bidzoo, tmp_path):
+    out = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "run")
+    assert load(out, "paper_auction", tokens=3, prizes=[1, 2]).network().layers
+    stored = read_checkpoint(RunFolder(out).checkpoint)["trainer"]["learners"][0]["steps"]
+    assert bidzoo.json("train", "--out", out, "--resume", "--steps", 600, "--games", 3)["steps"] >= 600
+    assert tomllib.loads((out / "launches.toml").read_text())["launch"][-1]["from_step"] == stored > 0
+
+
+def test_several_seeds_give_what_each_would_alone(bidzoo, tiny, config_file, tmp_path):
+    report = bidzoo.json(
+        "train", "--config", config_file, "--out", tmp_path / "all", "--seeds", 3, 4, "--games", 3
+    )
+    assert [run["training_seed"] for run in report["runs"]] == [3, 4]
+    train(tiny(steps=600, seed=4), tmp_path / "alone")
+    assert (
+        agent_in(tmp_path / "all/seed_4") == agent_in(tmp_path / "alone") != agent_in(tmp_path / "all/seed_3")
+    )
+    assert Config.load(tmp_path / "all/seed_3/config.toml").seed == 3

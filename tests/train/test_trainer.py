@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+import torch
+
+from bidzoo.agents import load_for
+from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.envs import GAMES, Batch, InputError, make_game
+from bidzoo.eval.benchmark import measure
+from bidzoo.train.exploiter import train_exploiter
+from bidzoo.train.league import EXPLOITER, FIRST_OPPONENT, LEARNER
+from bidzoo.train.soap import Soap
+from bidzoo.train.trainer import Trainer
+
+
+def trained(config):
+    trainer = Trainer(config)
+    assert list(trainer.rollouts())[-1] == 1
+    return trainer
+
+
+def sample_of(game):
+    batch, agent, rng = Batch(game, 50), load_for("random", game), np.random.default_rng(0)
+    step = batch.reset(1)
+    for _ in range(7):
+        step = batch.step(agent.sample(*step[:2], rng))
+    return step[:2]
+
+
+def test_it_learns_to_spend_everything_on_a_single_prize(tiny):
+    config = tiny(steps=15_000, rules={"prizes": [1], "tokens": 5}, start="scratch", tables=64, averaging=0.5)
+    agent = trained(config).agent()
+    assert agent.probabilities(*Batch(config.game, 1).reset(1)[:2])[0, 5] > 0.8
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_saved_agent_is_the_learners_slow_average(tiny, game):
+    trainer = trained(tiny(game, steps=400))
+    learner, (observations, masks) = trainer.learner, sample_of(trainer.config.game)
+    features = np.empty((len(masks), len(learner.encoding)), np.float32)
+    learner.encoding.write(observations, np.arange(len(masks)), features)
+    logits = learner.policy.slow_actor(torch.from_numpy(features)).masked_fill(
+        torch.tensor(masks == 0), -np.inf
+    )
+    np.testing.assert_allclose(
+        trainer.agent().probabilities(observations, masks), logits.softmax(1), atol=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("game", "rules"),
+    [
+        ("paper_auction", {"players": 2, "history": True, "reward": "score"}),
+        ("paper_auction", {"players": 6, "tokens": [0, 1, 2, 3, 4, 1000], "prizes": [1]}),
+        (
+            "presidency",
+            {"players": 5, "states": ["CO", "UT"], "reward": "score", "accuracy": 0, "max_turns": 5},
+        ),
+    ],
+)
+def test_it_trains_under_unusual_rules(tiny, game, rules):
+    config = tiny(game, steps=300, rules=rules)
+    assert measure(config.game, trained(config).agent(), load_for("random", config.game), 6).games >= 6
+
+
+def test_a_game_without_choices_is_refused(tiny):
+    with pytest.raises(InputError, match="never has a choice"):
+        trained(tiny(rules={"tokens": 0}))
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_held_out_heuristics_never_sit_in_the_league(tiny, game):
+    seated = {agent.label for agent in Trainer(tiny(game)).league.opponents if agent.name != "random"}
+    assert seated == set(ROSTERS[game].players) - set(ROSTERS[game].held_out)
+    assert {load_for("expert", make_game(game, players=players)).label for players in range(2, 7)} <= seated
+
+
+def test_the_league_seats_every_kind_and_favours_those_that_win(tiny):
+    trainer = Trainer(tiny(tables=4000))
+    league, everywhere = trainer.league, np.arange(4000)
+    for _ in range(2):
+        league.admit(trainer.agent().content)
+    beaten, feared = league.first_snapshot, league.first_snapshot + 1
+    league.games[[beaten, feared]], league.wins[[beaten, feared]] = 100, (80, 10)
+    league.seat(everywhere)
+    assert (league.seating == LEARNER).any(axis=1).all()
+    assert set(league.seating.flat) >= {LEARNER, EXPLOITER, FIRST_OPPONENT, beaten, feared}
+    assert (league.rival == feared).sum() > 5 * (league.rival == beaten).sum()
+    survivor = league.snapshots[1]
+    league.admit(trainer.agent().content)
+    assert (league.snapshots[1], league.games[beaten]) == (survivor, 0)
+
+
+def test_an_exploiter_starts_from_its_targets_weights():
+    game = make_game("paper_auction")
+    target, sample = load_for("champion", game), sample_of(game)
+    exploiter = train_exploiter(game, "champion", steps=1)
+    np.testing.assert_allclose(exploiter.probabilities(*sample), target.probabilities(*sample), atol=1e-3)
+
+
+def test_soap_solves_a_problem_that_is_too_lopsided_for_adam():
+    generator = torch.Generator().manual_seed(0)
+    turn = torch.linalg.qr(torch.randn(8, 8, generator=generator)).Q
+    inputs = torch.randn(64, 8, generator=generator) * torch.logspace(0, -3, 8) @ turn
+    truth = torch.randn(8, 8, generator=generator)
+
+    def error_left(kind):
+        weights = torch.zeros(8, 8, requires_grad=True)
+        optimizer = kind([weights], lr=0.03)
+        for _ in range(300):
+            optimizer.zero_grad()
+            (inputs @ (weights - truth)).square().mean().backward()
+            optimizer.step()
+        return (weights - truth).norm().item()
+
+    assert error_left(Soap) < error_left(torch.optim.Adam) / 2

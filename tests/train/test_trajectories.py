@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from bidzoo.train.trajectories import Trajectories
+
+TABLE = np.array([0])
+
+
+@pytest.fixture
+def kept():
+    return Trajectories(tables=1, seats=3, horizon=8, features=1, actions=2, rng=np.random.default_rng(0))
+
+
+def decide(kept, *seats):
+    for seat in seats:
+        rows = kept.extend(TABLE, np.array([seat]))
+        kept.features[rows] = seat
+
+
+def test_each_seat_has_its_own_trajectory_and_the_losers_get_their_last_reward(kept):
+    decide(kept, 0, 1, 2, 0, 1)
+    kept.pay(TABLE, np.array([[-0.5, 1, -0.5]]), np.array([True]))
+    decide(kept, 0)  # in the next game
+    kept.finish(np.zeros(6, np.float32), gae_lambda=1)
+    assert kept.returns.tolist() == [-0.5, 1, -0.5, -0.5, 1]
+
+
+def test_advantages_look_ahead_to_the_same_seat(kept):
+    decide(kept, 0, 1, 0, 1, 0)
+    kept.pay(TABLE, np.array([[1, -1, 0]]), np.array([True]))
+    kept.finish(np.array([0.1, 0, 0.3, -0.4, 0.8], np.float32), gae_lambda=0.5)
+    assert kept.advantages == pytest.approx([0.2 + 0.25 + 0.05, -0.4 - 0.3, 0.5 + 0.1, -0.6, 0.2])
+
+
+def test_an_open_decision_waits_for_the_next_rollout_with_its_rewards(kept):
+    decide(kept, 2, 2)
+    kept.pay(TABLE, np.array([[0, 0, 0.25]]), np.array([False]))
+    kept.finish(np.array([0, 0.5], np.float32), gae_lambda=1)
+    assert kept.returns.tolist() == [0.5]
+    kept.keep_open()
+    kept.pay(TABLE, np.array([[0, 0, 0.5]]), np.array([True]))
+    kept.finish(np.zeros(1, np.float32), gae_lambda=1)
+    (batch,) = kept.get(64)
+    assert (batch.observations.tolist(), batch.returns.tolist()) == ([[2]], [0.75])
