@@ -1,6 +1,6 @@
 """Answers a second from `bidzoo serve`, for 16 clients on loopback.
 
-    python benchmarks/server.py [--seconds S] [--clients N]
+    python benchmarks/server.py [--seconds S] [--clients N] [--workers N]
 
 Each client keeps one connection, and sends its next request when the last is answered. The requests are 1,000
 whole views from every phase, for the champion. Any reply but a legal action counts as an error.
@@ -65,15 +65,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=10, help="for each game")
     parser.add_argument("--clients", type=int, default=16)
+    parser.add_argument("--workers", default="2", help="of the server")
     args = parser.parse_args()
-    command = [sys.executable, "-m", "bidzoo.cli", "serve", "--port", "0"]
+    command = [sys.executable, "-m", "bidzoo.cli", "serve", "--port", "0", "--workers", args.workers]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             port = int(re.findall(r"127\.0\.0\.1:(\d+)", server.stdout.readline())[0])
             for game in GAMES:
                 result = asyncio.run(measure(port, requests_for(game), args.clients, args.seconds))
-                print(f"{game}, {args.clients} clients: {result}")
+                print(f"{game}, {args.clients} clients, --workers {args.workers}: {result}")
         finally:
             server.terminate()
 

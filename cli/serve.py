@@ -2,6 +2,7 @@
 serves the shipped agents of both games."""
 
 import argparse
+import os
 import sys
 
 from bidzoo.cli import common
@@ -11,6 +12,9 @@ from bidzoo.play.server.answering import warm_up
 from bidzoo.play.server.app import create_app
 from bidzoo.play.server.guard import is_loopback
 from bidzoo.play.server.roster import Roster
+
+# Workers are forked, which is safe only on Linux.
+_MOST_WORKERS = 64 if sys.platform == "linux" else 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     common.add_rules(parser)
     add_address(parser, 8000)
+    parser.add_argument(
+        "--workers",
+        type=common.whole_argument(1, _MOST_WORKERS),
+        default=min(os.cpu_count() or 1, 4, _MOST_WORKERS),
+        metavar="N",
+        help="processes that answer; more than one needs Linux (default: %(default)s)",
+    )
     parser.add_argument(
         "--allow-origin",
         action="append",
@@ -53,7 +64,7 @@ def run(args: argparse.Namespace) -> None:
         print(f"Answering at {url}/v1/act; try it at {url}/docs. Ctrl-C stops.", flush=True)
         if not is_loopback(args.host):
             print(f"Anyone who can reach {args.host} can call it: there is no password.", file=sys.stderr)
-        running.run(app, listener)
+        running.run(app, listener, args.workers)
 
 
 def _roster(args: argparse.Namespace) -> Roster:

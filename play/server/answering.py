@@ -1,5 +1,6 @@
 """From a request to an agent's action, with no word of HTTP."""
 
+import random
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -18,7 +19,6 @@ from bidzoo.play.server.messages import ActReply, ActRequest
 from bidzoo.play.server.roster import Roster
 
 NO_CHANCE = 1e-30  # near where float32 ends
-_unseeded = np.random.default_rng()
 
 
 class Decision(NamedTuple):
@@ -38,8 +38,9 @@ def answer(roster: Roster, request: ActRequest) -> ActReply:
     agent = roster.agent(rule_set, request.agent)
     decision = decision_in(rule_set.game, request.view, request.seat)
     chances = probabilities(agent, decision, request.legal)
-    rng = _unseeded if request.seed is None else np.random.default_rng(request.seed)
-    action = list(chances)[draw_actions(np.array([list(chances.values())]), rng.random(1))[0]]
+    # Unlike a NumPy generator, the random module is seeded afresh in each forked worker.
+    ticket = random.random() if request.seed is None else random.Random(request.seed).random()
+    action = list(chances)[draw_actions(np.array([list(chances.values())]), np.array([ticket]))[0]]
     if not request.explain:
         return ActReply(action=action)
     return ActReply(action=action, agent=agent.name, probabilities=chances, view=decision.view)

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import multiprocessing
 import os
 import socket
 import threading
@@ -40,10 +41,29 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def run(app: FastAPI, listener: socket.socket) -> None:
-    """Serve until Ctrl-C."""
+def run(app: FastAPI, listener: socket.socket, workers: int = 1) -> None:
+    """Serve until Ctrl-C. Further workers are forked copies of this process, so `app` must keep no state."""
+    for _ in range(workers - 1):
+        # Linux spreads connections over sockets that share a port. On one socket, a worker may take them all.
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        with socket.create_server(listener.getsockname(), family=listener.family, reuse_port=True) as own:
+            multiprocessing.get_context("fork").Process(target=_work, args=(app, own), daemon=True).start()
     with listener, contextlib.suppress(KeyboardInterrupt):
         _server(app).run([listener])
+
+
+def _work(app: FastAPI, listener: socket.socket) -> None:
+    """Serve for as long as the first process lives, however it ends."""
+    server, parent = _server(app), multiprocessing.parent_process()
+    assert parent
+
+    def stop_with_parent() -> None:
+        parent.join()
+        server.should_exit = True
+
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    with contextlib.suppress(KeyboardInterrupt):
+        server.run([listener])
 
 
 @contextlib.contextmanager

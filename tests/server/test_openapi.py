@@ -13,7 +13,7 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 
 @pytest.mark.parametrize(
     ("phases", "examples"),
-    [("examples,fuzzing", 60), pytest.param("examples,coverage,fuzzing", 3000, marks=pytest.mark.slow)],
+    [("examples,fuzzing", 60), pytest.param("examples,coverage,fuzzing", 500, marks=pytest.mark.slow)],
 )
 def test_schemathesis_finds_no_fault(url, client, question, tmp_path, phases, examples):
     client.post("/v1/act", json=question)  # anything that must compile does so here

@@ -17,20 +17,13 @@ from bidzoo.play.server.roster import Roster
 OPENING = {"game": "paper_auction", "seat": 0, "view": {"prize": 3}, "explain": True}
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_serves_a_run_on_loopback_until_interrupted(tmp_path):
+@pytest.mark.skipif(sys.platform != "linux", reason="forks workers")
+@pytest.mark.parametrize(("ending", "code"), [("SIGINT", 0), ("SIGKILL", -9)])
+def test_serves_a_run_on_loopback_and_leaves_no_worker_behind(tmp_path, ending, code):
     (tmp_path / "monday").mkdir()
     (tmp_path / "monday/agent.onnx").write_bytes(load("easy", "paper_auction").content)
-    command = [
-        sys.executable,
-        "-m",
-        "bidzoo.cli",
-        "serve",
-        "paper_auction",
-        "monday",
-        "dice=random",
-        "--port=0",
-    ]
+    command = [sys.executable, "-m", "bidzoo.cli", "serve", "paper_auction", "monday", "dice=random"]
+    command += ["--port=0", "--workers=3"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as server:
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline().decode())[0]
@@ -38,9 +31,10 @@ def test_serves_a_run_on_loopback_until_interrupted(tmp_path):
                 assert [offer["agent"] for offer in client.get("/v1/agents").json()] == ["monday", "dice"]
                 assert client.post("/v1/act", json=OPENING).json()["agent"] == "monday"
                 assert client.post("/v1/act", json=OPENING | {"agent": "champion"}).status_code == 422
-            server.send_signal(signal.SIGINT)
-            assert server.wait(60) == 0
-            assert b"Traceback" not in server.stderr.read()
+            server.send_signal(signal.Signals[ending])
+            _, errors = server.communicate(timeout=120)  # the pipes close only when every worker has gone
+            assert server.returncode == code
+            assert b"Traceback" not in errors
         finally:
             server.kill()
 
