@@ -5,6 +5,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # torch's threads would fight the other test workers
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for tests that import onnxruntime before bidzoo
 
 settings.register_profile(

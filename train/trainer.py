@@ -62,7 +62,8 @@ class Trainer:
                 settings, layers=tuple(len(biases) for _, biases in network.layers[:-1])
             )
         members = (LEARNER, EXPLOITER) if settings.exploiter_tables else (LEARNER,)
-        self.learners = {member: Learner(game, settings, encoding, self.rng) for member in members}
+        with _torch_set_up(settings.threads):  # the first weights too depend on the number of threads
+            self.learners = {member: Learner(game, settings, encoding, self.rng) for member in members}
         self.learner = self.learners[LEARNER]
         if network:
             self.teacher = None
@@ -102,7 +103,7 @@ class Trainer:
 
     def win_shares(self) -> dict[str, float]:
         """The learner's recent win share against each opponent's table, and the exploiter's against it."""
-        shares, met = self.league.win_shares(), self.league.games >= 1
+        shares, met = self.league.win_shares(), self.league.games > 0
         named = {
             agent.name: float(shares[member])
             for member, agent in enumerate(self.league.opponents, FIRST_OPPONENT)

@@ -48,7 +48,7 @@ def test_a_run_is_a_folder_that_repeats(bidzoo, config_file, tmp_path):
         == report["steps"]
     )
     assert (first / "curve.png").read_bytes().startswith(b"\x89PNG")
-    assert {"train/value_loss", "win_share/paced"} <= set(
+    assert {"train/value_loss", "win_share/exploiter's own"} <= set(
         EventAccumulator(str(first / "tensorboard")).Reload().Tags()["scalars"]
     )
 
