@@ -33,6 +33,10 @@ def session_megabytes(session: int) -> float:
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
+def cpu_seconds() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 def run(*arguments: object) -> tuple[str, float, float]:
     """A command's output, its seconds, and the peak resident megabytes of all its processes together."""
     began, peak = time.perf_counter(), 0.0
@@ -47,23 +51,33 @@ def run(*arguments: object) -> tuple[str, float, float]:
     return output, time.perf_counter() - began, peak
 
 
+def play(*arguments: object) -> tuple[float, float]:
+    """The seconds and megabytes of `bidzoo arena`, which must play all its games."""
+    output, seconds, peak = run(*arguments, "--json")
+    if absences := json.loads(output)["absences"]:
+        sys.exit(f"Some games were not played: {absences}")
+    return seconds, peak
+
+
 def speed(folder: Path, sizes: list[int]) -> str:
     agents = shipped("paper_auction")
     games_a_deal = 3 * len(agents) * (len(agents) - 1)
-    run("arena", "paper_auction", *agents, "--deals", 1, "--db", folder / "compiled.db")
+    play("arena", "paper_auction", *agents, "--deals", 1, "--db", folder / "compiled.db")
     rows = [
-        "| Games | Played and stored | Rated | Both | Peak memory | File | `--verify` |",
-        "|" + " --: |" * 7,
+        "| Games | Played and stored | Rated | Both | CPU time | Peak memory | File | `--verify` |",
+        "|" + " --: |" * 8,
     ]
     for size in sizes:
         db, deals = folder / f"{size}.db", -(-size // games_a_deal)
-        _, playing, arena_peak = run("arena", "paper_auction", *agents, "--deals", deals, "--db", db)
+        cpu = -cpu_seconds()
+        playing, arena_peak = play("arena", "paper_auction", *agents, "--deals", deals, "--db", db)
         output, rating, board_peak = run("leaderboard", "--db", db, "--json")
+        cpu += cpu_seconds()
         verifying = run("leaderboard", "--db", db, "--verify")[1]
         games, peak = json.loads(output)["games"], max(arena_peak, board_peak)
         rows.append(
             f"| {games:,} | {playing:.1f} s | {rating:.1f} s | {playing + rating:.1f} s "
-            f"| {peak:.0f} MB | {db.stat().st_size / 1e6:.0f} MB | {verifying:.1f} s |"
+            f"| {cpu:.0f} s | {peak:.0f} MB | {db.stat().st_size / 1e6:.0f} MB | {verifying:.1f} s |"
         )
     return "\n".join(rows) + "\n"
 
@@ -76,7 +90,7 @@ def seasons(folder: Path, best_response: bool) -> str:
         ranking = ["leaderboard", "--markdown"] + ["--best-response"] * (
             best_response and game == "paper_auction"
         )
-        print(f"{game}: played in {run(*playing, db)[1]:.0f} s", file=sys.stderr)
+        print(f"{game}: played in {play(*playing, db)[0]:.0f} s", file=sys.stderr)
         table = run(*ranking, "--db", db, "--html", folder / f"{game}.html")[0]
         commands = f"bidzoo {' '.join(playing)} {db.name}\nbidzoo {' '.join(ranking)} --db {db.name}"
         sections.append(f"### {kind.title.removeprefix('the ')}\n\n```sh\n{commands}\n```\n\n{table}")
