@@ -3,7 +3,8 @@
     python benchmarks/tune.py presidency
 
 Every seat of every game gets a random heuristic with its settings shaken, and each heuristic then moves
-toward the settings that won. The one that wins most in that field, unshaken, becomes `expert`.
+toward the settings that won. Then each meets a table of each other. The one that takes the most, less what
+its own table gives away, becomes `expert`: a lone specialist can do well, yet make an easy table.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from bidzoo.agents.heuristics import ROSTERS
 from bidzoo.agents.heuristics.base import TUNED_FILE, Heuristic
 from bidzoo.envs import GAMES, Batch, make_game
 from bidzoo.envs.engine.records import Array
+from bidzoo.eval.benchmark import measure
 from bidzoo.eval.match import win_shares
 
 # The Paper auction's best bids change greatly with the number of players, so each has settings of its own.
@@ -50,8 +52,8 @@ def play_crowd(players: list[Heuristic], seating: Array, whims: Array, rng: np.r
 
 def generation(
     name: str, seats: int, settings: dict[str, dict[str, float]], shake: float, rng: np.random.Generator
-) -> dict[str, float]:
-    """Improve `settings` in place. Returns each heuristic's win share as a multiple of the fair one."""
+) -> None:
+    """Improve `settings` in place."""
     game = make_game(name, players=seats)
     players = [
         kind(game, settings.get(label) or {key: sum(ends) / 2 for key, ends in kind.parameters.items()})
@@ -60,7 +62,6 @@ def generation(
     seating = rng.integers(len(players), size=(GAMES_A_GENERATION[name], seats))
     whims = rng.normal(0, shake, (*seating.shape, max(len(player.parameters) for player in players)))
     shares = play_crowd(players, seating, whims, rng)
-    strengths = {}
     for index, player in enumerate(players):
         won, tried = shares[seating == index], whims[seating == index]
         step = STRIDE * (np.average(tried, axis=0, weights=won + 1e-9) - tried.mean(axis=0))
@@ -68,8 +69,6 @@ def generation(
         settings[player.label] = {
             key: round(value, 3) for key, value in zip(player.parameters, moved, strict=True)
         }
-        strengths[player.label] = float(won.mean() * seats)
-    return strengths
 
 
 def tune(name: str, seat_counts: tuple[int, ...]) -> dict[str, Any]:
@@ -77,12 +76,25 @@ def tune(name: str, seat_counts: tuple[int, ...]) -> dict[str, Any]:
     settings: dict[str, dict[str, float]] = {}
     for seats, shake in zip(itertools.cycle(seat_counts), np.geomspace(FIRST_SHAKE, LAST_SHAKE, GENERATIONS)):
         generation(name, seats, settings, shake, rng)
-    totals = dict.fromkeys(settings, 0.0)
-    for seats in seat_counts:
-        strengths = generation(name, seats, settings, 0, rng)
-        totals = {label: total + strengths[label] for label, total in totals.items()}
-        print(f"{seats} players:", ", ".join(f"{label} {value:.2f}" for label, value in strengths.items()))
-    return {"expert": max(totals, key=totals.__getitem__), **settings}
+    margins = sum(round_robin(name, seats, settings) for seats in seat_counts)
+    print(
+        seat_counts,
+        ", ".join(f"{label} {margin:+.2f}" for label, margin in zip(settings, margins, strict=True)),
+    )
+    # Training starts from `expert`, so it cannot be one of those held out.
+    expert = max(ROSTERS[name].trained_against, key=dict(zip(settings, margins, strict=True)).__getitem__)
+    return {"expert": expert, **settings}
+
+
+def round_robin(name: str, seats: int, settings: dict[str, dict[str, float]]) -> Array:
+    """For each heuristic, what it takes from the others' tables less what they take from its own."""
+    game = make_game(name, players=seats)
+    players = [ROSTERS[name].players[label](game, values) for label, values in settings.items()]
+    games = GAMES_A_GENERATION[name] // 5
+    shares = np.array(
+        [[measure(game, lone, table, games).win_share for table in players] for lone in players]
+    )
+    return shares.mean(axis=1) - shares.mean(axis=0)
 
 
 def main() -> None:
