@@ -40,7 +40,7 @@ with local_ray.running():
     register_env(args.game, lambda _: PettingZooEnv(game.env(illegal="raise")))
     algorithm = (
         PPOConfig()
-        .environment(args.game)
+        .environment(args.game, disable_env_checking=True)  # its check plays a move without the mask
         .env_runners(num_env_runners=0, batch_mode="complete_episodes")
         .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *_, **__: "shared")
         .rl_module(rl_module_spec=RLModuleSpec(MaskedPolicy))

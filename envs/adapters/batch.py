@@ -124,9 +124,8 @@ class Batch:
         def play(part: slice) -> None:
             payout = np.empty(64)[: self.game.players]  # padded, so that no two threads share a cache line
             arrays = [array[part] for array in (rows, chosen, *step)]
-            self.game.kernels.step_many(
-                self.states, self.game.rules, self._masks, self.autoreset, payout, *arrays
-            )
+            settings = self.autoreset, self.threads > 1, payout
+            self.game.kernels.step_many(self.states, self.game.rules, self._masks, *settings, *arrays)
 
         share_out(play, len(rows), self.threads, self._head_start)
         return step

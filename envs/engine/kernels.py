@@ -14,6 +14,7 @@ from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, Array, Common
 WAIT = 0  # the one action of a seat that is not asked
 FORFEIT = -1  # in place of an action: the asked seat gives the game up
 ILLEGAL = -2  # what `act` returns in place of the next seat
+_BLOCK = 128  # games
 
 
 class Mechanics(NamedTuple):
@@ -52,6 +53,15 @@ def _clear(values: Array) -> None:
 def _copy(source: Array, target: Array) -> None:
     for index in range(len(target)):
         target[index] = source[index]
+
+
+@rule
+def _claim(seen: Array, masks: Array, rewards: Array, seats: Array) -> None:
+    """Touch rows that another core may have used last. In a burst, the waits for it overlap."""
+    for index in range(len(seats)):
+        for element in range(0, seen.shape[1], 16):  # a cache line apart
+            seen[index, element] = 0
+        masks[index, 0] = rewards[index, 0] = seats[index] = 0
 
 
 @rule
@@ -189,6 +199,7 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
         rules: Array,
         own_masks: Array,
         autoreset: bool,
+        threaded: bool,
         payout: Array,
         rows: Array,
         actions: Array,
@@ -200,6 +211,9 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
     ) -> None:
         """Play one action in each of `rows`, using `payout` as scratch, and fill in the last five arrays."""
         for index, row in enumerate(rows):
+            if threaded and index % _BLOCK == 0:
+                ahead = slice(index, index + _BLOCK)
+                _claim(seen[ahead], masks[ahead], rewards[ahead], seats[ahead])
             game = games[row]
             _clear(payout)
             if game.seat != NOBODY:
@@ -210,8 +224,7 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
                 begin(game, rules[0], autoreset)
             seats[index] = game.seat
             see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen[index], masks[index])
-        # The caller's core read these last. In a loop of their own, the waits for its cache overlap.
-        for index, row in enumerate(rows):
+        for index, row in enumerate(rows):  # apart from the play, for the same reason as `_claim`
             _copy(masks[index], own_masks[row])
 
     @entry_point

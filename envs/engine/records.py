@@ -34,7 +34,7 @@ class CommonRules(Protocol):
     pays_score: int  # 1 for reward="score"
 
 
-class Record(np.void):
+class Record(np.void):  # type: ignore[misc]  # final only in the stubs
     """Gives the same `game.tokens[seat]` in plain Python as in compiled code.
 
     So does np.record, but ten times more slowly, and positions are read and written in plain Python.
