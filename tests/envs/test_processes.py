@@ -85,4 +85,4 @@ def test_no_index_is_out_of_bounds(tmp_path):
     options = ["-q", "-p", "no:cacheprovider", "--ignore", __file__]
     done = python("-m", "pytest", tests, *options, NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(tmp_path))
     assert " passed" in done.stdout
-    assert list(tmp_path.rglob("step_many*.nbi"))
+    assert list(tmp_path.rglob("*step_many*.nbi"))
