@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bidzoo.agents import load_for
-from bidzoo.agents.files import read_toml, write_atomically
+from bidzoo.agents.files import write_atomically
 from bidzoo.cli.common import add_json, add_rules, print_json, progress_bar, read_pairs, whole_argument
 from bidzoo.cli.report import add_games, benchmark, print_benchmark
-from bidzoo.envs import GAMES, InputError, fields, make_game
+from bidzoo.envs import GAMES, InputError, fields
 from bidzoo.envs.engine.chance import SEED_RANGE
+from bidzoo.train.run_folder import RunFolder
+from bidzoo.train.settings import MAX_STEPS, Config, read_config
 
-if TYPE_CHECKING:  # torch is slow to import, so --help and most refusals do without it
+if TYPE_CHECKING:
     from bidzoo.train.runs import Status
-    from bidzoo.train.settings import Config
 
 USUAL_MINUTES = 2
 
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     length.add_argument("--minutes", type=float, metavar="M", help=f"time to train (default {USUAL_MINUTES})")
     length.add_argument(
         "--steps",
-        type=whole_argument(1, 10**13),
+        type=whole_argument(1, MAX_STEPS),
         metavar="N",
         help="decisions to learn from; repeats exactly",
     )
@@ -55,11 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    document = _describe_run(args)
-    from bidzoo.train.run_folder import RunFolder
-    from bidzoo.train.settings import Config
-
-    config, reports = Config.read(document), []
+    config, reports = Config.read(_describe_run(args)), []
     try:
         for seed, path, status in _train(config, args):
             folder = RunFolder(path)
@@ -87,7 +84,7 @@ def _describe_run(args: argparse.Namespace) -> dict[str, Any]:
         if not stored and not _is_many(args):
             raise InputError(f"{args.out} holds no run to resume.")
         source = stored[0] if stored else None
-    document = read_toml(source, "config") if source else {}
+    document = read_config(source) if source else {}
     if args.game:
         named = fields.one_of(args.game, "game", GAMES)
         if fields.one_of(document.setdefault("game", named), "game", GAMES) != named:
@@ -95,8 +92,6 @@ def _describe_run(args: argparse.Namespace) -> dict[str, Any]:
     for key, pairs, flag in (("rules", args.rule, "--rule"), ("settings", args.set, "--set")):
         if isinstance(document.setdefault(key, {}), Mapping):
             document[key] |= read_pairs(pairs, flag)
-    if not source and args.game:
-        make_game(args.game, **document["rules"])
     if args.seed is not None:
         document["seed"] = args.seed
     if args.steps is not None or args.minutes is not None:
@@ -106,8 +101,8 @@ def _describe_run(args: argparse.Namespace) -> dict[str, Any]:
     return document
 
 
-def _train(config: "Config", args: argparse.Namespace) -> Iterator[tuple[int, Path, "Status"]]:
-    from bidzoo.train.runs import train
+def _train(config: Config, args: argparse.Namespace) -> Iterator[tuple[int, Path, "Status"]]:
+    from bidzoo.train.runs import train  # here, because torch is slow to import
     from bidzoo.train.seeds import train_seeds
 
     how = {"resume": args.resume, "overwrite": args.overwrite, "command": shlex.join(["bidzoo", *args.argv])}

@@ -16,6 +16,8 @@ class Recipe(NamedTuple):
     ignored: tuple[str, ...]
     """Patterns of observation names that are not worth their cost to the network."""
     settings: Mapping[str, Any]
+    sparring: tuple[str, ...] = ()
+    """Opponents besides `random` and the heuristics."""
 
 
 def _every_unit(most: int, ranges: int) -> list[float]:
@@ -46,7 +48,7 @@ def _presidency_knots(game: Game[Any]) -> Knots:
 
 
 _RECIPES = {
-    "paper_auction": Recipe(_paper_auction_knots, ignored=(), settings={}),
+    "paper_auction": Recipe(_paper_auction_knots, ignored=(), settings={}, sparring=("wildcard",)),
     "presidency": Recipe(
         _presidency_knots,
         ignored=("map.*", "rival*.accuracy.*"),

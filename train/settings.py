@@ -1,6 +1,7 @@
 """What decides a training run, and its TOML form."""
 
 import dataclasses
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -89,7 +90,11 @@ class Settings:
         for name in given:
             if name not in names:
                 raise unknown("setting", name, names)
-        usual = {"opponents": ("random", *roster_of(game.name).trained_against), **recipe_for(game).settings}
+        recipe = recipe_for(game)
+        usual = {
+            "opponents": ("random", *roster_of(game.name).trained_against, *recipe.sparring),
+            **recipe.settings,
+        }
         settings = cls(**{**usual, **given})
         # A row holds the network's inputs, which are seldom more than twice the observation, and a mask.
         needed = settings.tables * settings.horizon * 4 * (2 * game.observation_size + game.action_count)
@@ -151,7 +156,7 @@ class Config:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls.read(read_toml(path, "config"))
+        return cls.read(read_config(path))
 
     def as_document(self) -> dict[str, Any]:
         """Every setting is spelled out, so that a later change of defaults cannot change the run."""
@@ -168,6 +173,21 @@ class Config:
 
     def as_toml(self) -> str:
         return tomli_w.dumps(self.as_document())
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """A config file in its plain form. An agent's file is looked for beside it first."""
+    document = read_toml(path, "config")
+    settings = dict(table(document, "settings"))
+
+    def locate(name: Any) -> Any:
+        if isinstance(name, list):
+            return [locate(entry) for entry in name]
+        beside = isinstance(name, str) and "." in name and os.path.isfile(path.parent / name)
+        return os.path.abspath(path.parent / name) if beside else name
+
+    located = {key: locate(settings[key]) for key in ("start", "opponents") if key in settings}
+    return document | {"settings": settings | located}
 
 
 def table(document: Mapping[str, Any], key: str) -> Mapping[str, Any]:

@@ -18,6 +18,7 @@ from bidzoo.train.encoding import Encoding
 from bidzoo.train.league import EXPLOITER, FIRST_OPPONENT, LEARNER, League
 from bidzoo.train.learner import Learner
 from bidzoo.train.settings import Config
+from bidzoo.train.sparring import load_opponent
 from bidzoo.train.tables import Tables
 
 SCRATCH = "scratch"
@@ -46,9 +47,8 @@ class Trainer:
         self.rng = np.random.default_rng(config.seed)
         self.seconds, self.milestone = 0.0, 0
         self.teacher = start or (None if settings.start == SCRATCH else load_for(settings.start, game))
-        self.league = League(
-            game, settings, opponents or [load_for(name, game) for name in settings.opponents], self.rng
-        )
+        opponents = opponents or [load_opponent(name, game) for name in settings.opponents]
+        self.league = League(game, settings, opponents, self.rng)
         self.tables = Tables(game, self.league, self.rng)
         network = own_network(self.teacher)
         if checkpoint:

@@ -69,7 +69,11 @@ def test_a_game_without_choices_is_refused(tiny):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_held_out_heuristics_never_sit_in_the_league(tiny, game):
-    seated = {agent.label for agent in Trainer(tiny(game)).league.opponents if agent.name != "random"}
+    seated = {
+        agent.label
+        for agent in Trainer(tiny(game)).league.opponents
+        if agent.name not in ("random", "wildcard")
+    }
     assert seated == set(ROSTERS[game].players) - set(ROSTERS[game].held_out)
     assert {load_for("expert", make_game(game, players=players)).label for players in range(2, 7)} <= seated
 
