@@ -53,7 +53,7 @@ def _write(game: Game[Any], state: Array, insiders: int) -> Position:
 def state_from(game: Game[Any], position: object, seed: int) -> Array:
     """The game that a position or view describes. What it leaves out is dealt from its seed, or `seed`."""
     given = fields.mapping(position, "position", (*game.position_fields, *_COMMON_FIELDS))
-    if given.get("format", FORMAT) != FORMAT:
+    if given.get("format", FORMAT) != FORMAT or given.get("format") is True:  # to Python, True is 1
         raise InputError(f"The position has format {shown(given['format'])}, but this bidzoo reads {FORMAT}.")
     if given.get("seed") is not None:
         seed = read_seed(given["seed"])

@@ -114,7 +114,7 @@ def test_a_built_in_is_known_by_its_play_not_its_name(monkeypatch, tmp_path):
     assert hash_of("champion") == hash_of("hard") == hash_of(str(shipped_file("hard", PAPER)))
     assert len({hash_of(name) for name in ("random", "paced", "saver", "easy", "champion")}) == 5
     before = hash_of("paced")
-    monkeypatch.setattr(base, "_tuned", lambda: {"paper_auction": {"paced": {"goal": 0.4321}}})
+    monkeypatch.setattr(base, "tuned", lambda game: {"paced": {"goal": 0.4321}})
     assert hash_of("paced") != before
 
 

@@ -134,7 +134,7 @@ def test_one_entrant_is_told_how_to_find_rivals(db, refused):
 
 def test_a_season_does_not_go_on_once_a_reference_plays_differently(db, begun, refused, monkeypatch):
     db.write_bytes(begun)
-    monkeypatch.setattr(base, "_tuned", dict)
+    monkeypatch.setattr(base, "tuned", lambda game: {})
     assert "is not the same in this bidzoo" in refused(arena(db, "saver"))
 
 
