@@ -1,4 +1,4 @@
-"""The shipped agents against every heuristic, and the levels against `expert` and the champion, as Markdown."""
+"""The champions against every heuristic, and the strength of the levels, as Markdown tables."""
 
 import argparse
 
