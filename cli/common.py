@@ -9,12 +9,19 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from bidzoo.envs import GAMES, Game, InputError, fields, make_game
+from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.errors import shown
 
 
 def add_game(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=" or ".join(GAMES))
     add_rules(parser)
+
+
+def add_agent(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "agent", metavar="AGENT", help="a built-in name, a file, a run folder or module:attribute"
+    )
 
 
 def add_rules(parser: argparse.ArgumentParser) -> None:
@@ -69,6 +76,9 @@ def whole_argument(low: int, high: int) -> Callable[[str], int]:
             ) from None
 
     return read
+
+
+seed_argument = whole_argument(0, SEED_RANGE - 1)
 
 
 def console() -> Console:

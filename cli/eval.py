@@ -4,17 +4,14 @@ import argparse
 from pathlib import Path
 
 from bidzoo.agents import load_for
-from bidzoo.cli.common import add_game, add_json, game_from, print_json, whole_argument
+from bidzoo.cli.common import add_agent, add_game, add_json, game_from, print_json, seed_argument
 from bidzoo.cli.report import add_games, benchmark, print_benchmark
-from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.eval.benchmark import first_game
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game(parser)
-    parser.add_argument(
-        "agent", metavar="AGENT", help="a built-in name, a file, a run folder or module:attribute"
-    )
+    add_agent(parser)
     parser.add_argument(
         "--against",
         action="append",
@@ -23,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="any agent; repeatable (default: all heuristics)",
     )
     add_games(parser)
-    parser.add_argument("--seed", type=whole_argument(0, SEED_RANGE - 1), default=0, help="decides the deals")
+    parser.add_argument("--seed", type=seed_argument, default=0, help="decides the deals")
     parser.add_argument(
         "--replay",
         type=Path,

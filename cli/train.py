@@ -10,10 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from bidzoo.agents import load_for
 from bidzoo.agents.files import write_atomically
-from bidzoo.cli.common import add_json, add_rules, print_json, progress_bar, read_pairs, whole_argument
+from bidzoo.cli.common import (
+    add_json,
+    add_rules,
+    print_json,
+    progress_bar,
+    read_pairs,
+    seed_argument,
+    whole_argument,
+)
 from bidzoo.cli.report import add_games, benchmark, print_benchmark
 from bidzoo.envs import GAMES, InputError, fields
-from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.train.run_folder import RunFolder
 from bidzoo.train.settings import MAX_STEPS, Config, read_config
 
@@ -24,7 +31,6 @@ USUAL_MINUTES = 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    seed = whole_argument(0, SEED_RANGE - 1)
     parser.add_argument(
         "game", metavar="GAME", nargs="?", help=f"{' or '.join(GAMES)}; a config names its own"
     )
@@ -39,8 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="decisions to learn from; repeats exactly",
     )
     seeds = parser.add_mutually_exclusive_group()
-    seeds.add_argument("--seed", type=seed, metavar="S", help="default 0")
-    seeds.add_argument("--seeds", type=seed, nargs="+", metavar="S", help="one run a seed, in DIR/seed_S")
+    seeds.add_argument("--seed", type=seed_argument, metavar="S", help="default 0")
+    seeds.add_argument(
+        "--seeds", type=seed_argument, nargs="+", metavar="S", help="one run a seed, in DIR/seed_S"
+    )
     parser.add_argument("--ray", metavar="ADDRESS", help="train on the Ray cluster at HOST:PORT")
     parser.add_argument(
         "--config", type=Path, metavar="FILE", help="a run's config.toml; other flags override it"
