@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 # RLlib pins an older Gymnasium, so the peers and the other trainers get an environment of their own.
 VENV_ALL := .venv-all
-FOLDERS := agents cli envs eval play train
+FOLDERS := agents cli envs eval play solve support train
 
 .PHONY: run install test test-all lint bench
 
@@ -22,6 +22,7 @@ lint: $(VENV)/.has-dev $(FOLDERS:%=.typing/bidzoo/%)
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
+	PYTHONPATH=.typing $(VENV)/bin/lint-imports --no-cache
 
 bench: $(VENV_ALL)/.has-all
 	$(VENV_ALL)/bin/python benchmarks/speed.py
@@ -49,7 +50,7 @@ tests/export/node_modules: tests/export/package-lock.json
 	@if command -v npm >/dev/null; then cd tests/export && npm ci --no-audit --no-fund; \
 	else echo "npm is missing, so the JavaScript tests will be skipped."; fi
 
-# mypy cannot see through the editable install, so it gets a folder of links.
+# mypy and import-linter cannot see through the editable install, so they get a folder of links.
 .typing/bidzoo/%:
 	mkdir -p $(@D)
 	ln -sfn ../../$* $@

@@ -8,7 +8,7 @@ import numpy as np
 
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.jit import compiled
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 
 class BadPolicyError(InputError):

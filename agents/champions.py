@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from bidzoo.agents.base import Agent
-from bidzoo.agents.pedigree import pedigree
+from bidzoo.agents.stamp import stamp_of
 from bidzoo.envs import Game, InputError
 
 FOLDER = Path(__file__).parent / "shipped"
@@ -18,8 +18,11 @@ LEVELS = {
 
 def shipped_file(level: str, game: Game[Any]) -> Path | None:
     """The file for these rules, if one ships."""
-    path = FOLDER / f"{game.name}_{game.players}p" / f"{'champion' if level == 'hard' else level}.onnx"
-    standard = pedigree(game) == pedigree(type(game)(players=game.players))
+    folder: Path | None = game.part("shipped")
+    if folder is None:
+        return None
+    path = folder / f"{game.id}_{game.players}p" / f"{'champion' if level == 'hard' else level}.onnx"
+    standard = stamp_of(game) == stamp_of(type(game)(players=game.players))
     return path if standard and path.exists() else None
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from bidzoo.envs import Game
-from bidzoo.envs.engine.records import Array
 from bidzoo.envs.seats import relative_names
+from bidzoo.support.arrays import Array
 
 
 class Layout:

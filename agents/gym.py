@@ -9,10 +9,11 @@ from gymnasium.envs.registration import EnvSpec
 
 from bidzoo.agents.base import Agent
 from bidzoo.agents.loading import AgentSpec, load_for
-from bidzoo.envs import AecGame, Game, InputError, fields, make_game
+from bidzoo.envs import AecGame, Game, InputError, make_game
 from bidzoo.envs.adapters.single import RENDER_MODES, observation_box
 from bidzoo.envs.engine.chance import SEED_RANGE
-from bidzoo.envs.engine.records import Array
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
 
 Opponents = AgentSpec | Sequence[AgentSpec]
 MOST_DEALS = 1000  # in search of a game in which the learner has a decision
@@ -99,7 +100,7 @@ def gym_env(
     """One learner against `opponents`, with `action_masks()`.
 
     Args:
-        game: "paper_auction" or "presidency".
+        game: A name that `make_game` takes.
         opponents: One agent for all the other seats, or a list, clockwise from the learner.
         seat: The learner's seat. By default it is drawn for each game.
         render_mode, illegal, max_cycles, rules: As for the game's `env`.

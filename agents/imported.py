@@ -8,8 +8,8 @@ from typing import Any
 
 from bidzoo.agents.base import Agent, checked
 from bidzoo.envs import Game, InputError
-from bidzoo.envs.engine.records import Array
-from bidzoo.envs.errors import unknown
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import unknown
 
 
 class ImportedAgent(Agent):

@@ -9,9 +9,12 @@ from bidzoo.agents import champions
 from bidzoo.agents.base import Agent, RandomAgent
 from bidzoo.agents.heuristics import resolve_expert, roster_of
 from bidzoo.agents.imported import ImportedAgent
-from bidzoo.agents.pedigree import check_pedigree, pedigree
-from bidzoo.envs import Game, InputError, fields, make_game
-from bidzoo.envs.errors import unknown
+from bidzoo.agents.stamp import check_stamp, stamp_of
+from bidzoo.envs import Game, InputError, make_game
+from bidzoo.envs.parts import resolve
+from bidzoo.envs.registry import game_type
+from bidzoo.support import fields
+from bidzoo.support.errors import unknown
 
 AgentSpec = str | os.PathLike[str] | Agent
 
@@ -22,7 +25,7 @@ def load(spec: AgentSpec, game: str, /, **rules: Any) -> Agent:
     Args:
         spec: A built-in name such as "champion", "expert" or "random"; an .onnx or .npz file, or the
             run folder that holds one; or "module:attribute".
-        game: "paper_auction" or "presidency".
+        game: A name that `make_game` takes.
         rules: The game's options. A file that was made for other rules is refused.
     """
     return load_for(spec, make_game(game, **rules))
@@ -31,18 +34,20 @@ def load(spec: AgentSpec, game: str, /, **rules: Any) -> Agent:
 def load_for(spec: AgentSpec, game: Game[Any]) -> Agent:
     """`load`, for a game that is already made."""
     if isinstance(spec, Agent):
-        check_pedigree(pedigree(spec.game), game, spec.name)
+        check_stamp(stamp_of(spec.game), game, spec.name)
         return spec
     if not isinstance(spec, str | os.PathLike):
         raise fields.wrong("An agent", "a name, a path or an Agent", spec)
     name = os.fspath(spec)
-    if isinstance(spec, str) and name in built_in(game.name):
+    if isinstance(spec, str) and name in built_in(game.id):
         return _load_built_in(name, game)
     if re.fullmatch(r"\w+(\.\w+)*:\w+", name):
         return ImportedAgent(game, name)
     if Path(name).suffix or os.sep in name or os.path.exists(name):
         return _load_file(Path(name), game)
-    raise unknown(f"{game.name} agent", name, built_in(game.name))
+    if name in champions.LEVELS:
+        game.require("shipped", f"The agent {name!r}")
+    raise unknown(f"{game.id} agent", name, built_in(game.id))
 
 
 def built_in(game: str) -> dict[str, str]:
@@ -51,9 +56,9 @@ def built_in(game: str) -> dict[str, str]:
     names = {"random": "Chooses evenly among the legal actions"}
     names |= {name: str(player.__doc__).rstrip(".") for name, player in roster.players.items()}
     names["expert"] = "The strongest heuristic for the number of players"
-    if game == "paper_auction":
-        names["optimal"] = "The exact equilibrium, for two players"
-    return names | champions.LEVELS
+    parts = game_type(game).parts
+    names |= {name: agent.meaning for name, agent in parts.computed.items()}
+    return names | (champions.LEVELS if parts.shipped else {})
 
 
 def _load_built_in(name: str, game: Game[Any]) -> Agent:
@@ -61,20 +66,18 @@ def _load_built_in(name: str, game: Game[Any]) -> Agent:
         return RandomAgent(game, name)
     if name in champions.LEVELS:
         return champions.load_level(name, game)
-    if name == "optimal":
-        from bidzoo.agents.strategy import optimal
-
-        return optimal(game)
-    agent = roster_of(game.name).players[resolve_expert(name, game)](game)
+    if name in game.parts.computed:
+        computed: Agent = resolve(game.parts.computed[name].maker)(game)
+        return computed
+    agent = roster_of(game).players[resolve_expert(name, game)](game)
     agent.name = name
     return agent
 
 
 def _load_file(path: Path, game: Game[Any]) -> Agent:
     if path.suffix.lower() == ".npz":
-        from bidzoo.agents.strategy import load_strategy
-
-        return load_strategy(path, game)
+        strategy: Agent = game.require("solver", "A strategy file").load_strategy(path, game)
+        return strategy
     if path.suffix.lower() in (".zip", ".pkl", ".pt", ".pth"):
         raise InputError(
             f"{path} would have to be unpickled, which runs its code; agents travel as ONNX files."

@@ -7,7 +7,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from bidzoo.envs import InputError
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 # The defaults of the onnx package are newer than onnxruntime-web and game engines accept.
 IR_VERSION, OPSET = 8, 15

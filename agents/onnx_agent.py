@@ -11,12 +11,12 @@ import onnxruntime
 from google.protobuf.message import DecodeError, Message
 
 from bidzoo.agents.base import Agent, BadPolicyError, checked
-from bidzoo.agents.files import read_limited, write_atomically
 from bidzoo.agents.network import Network
-from bidzoo.agents.pedigree import check_pedigree, pedigree
+from bidzoo.agents.stamp import check_stamp, stamp_of
 from bidzoo.envs import Game, InputError
-from bidzoo.envs.engine.records import Array
-from bidzoo.envs.errors import shown
+from bidzoo.support.arrays import Array
+from bidzoo.support.files import read_limited, write_atomically
+from bidzoo.support.formats import check_format
 
 FORMAT = 1
 MAX_BYTES = 64 * 2**20
@@ -25,7 +25,7 @@ _ROWS_A_CALL = 1024  # keeps the activations in the processor's cache
 
 def describe(model: onnx.ModelProto, game: Game[Any]) -> None:
     """Record in any policy graph which game and rules it plays, so that `load` accepts it."""
-    header = {"format": FORMAT, **pedigree(game)}
+    header = {"format": FORMAT, **stamp_of(game)}
     onnx.helper.set_model_props(model, {"bidzoo": json.dumps(header)})
 
 
@@ -46,7 +46,7 @@ class OnnxAgent(Agent):
         super().__init__(game, name)
         self.content = content
         self.model = _parse(content, name)
-        check_pedigree(_header(self.model, name), game, name)
+        check_stamp(_header(self.model, name), game, name)
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = settings.inter_op_num_threads = 1  # also keeps it safe across a fork
         settings.log_severity_level = 4
@@ -127,8 +127,7 @@ def _header(model: onnx.ModelProto, name: str) -> dict[str, Any]:
         file_format = header["format"]
     except (KeyError, TypeError, ValueError, RecursionError):
         raise InputError(f"{name} does not say which game it plays, so it is not a bidzoo agent.") from None
-    if file_format != FORMAT:
-        raise InputError(f"{name} has agent format {shown(file_format)}, but this bidzoo reads {FORMAT}.")
+    check_format(file_format, FORMAT, f"The agent file {name}")
     return dict(header)
 
 

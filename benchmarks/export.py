@@ -16,10 +16,10 @@ import numpy as np
 
 from bidzoo.agents import Agent, load, load_for
 from bidzoo.agents.base import draw_actions
-from bidzoo.agents.export.samples import sample_decisions
-from bidzoo.agents.export.writing import export
 from bidzoo.envs import GAMES, Batch, Position
 from bidzoo.eval.match import win_shares
+from bidzoo.play.export.samples import sample_decisions
+from bidzoo.play.export.writing import export
 from bidzoo.play.server.answering import decision_in
 
 TIMER = """

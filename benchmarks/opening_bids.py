@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from bidzoo.envs import make_game, paper_auction_v0
-from bidzoo.envs.engine.records import Array
-from bidzoo.eval.exact import best_response, solve
+from bidzoo.solve import best_response, solve
+from bidzoo.support.arrays import Array
 
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "opening_bids.png"
 PLAYERS, PRIZES = (2, 3), (1, 2, 3, 4, 5)

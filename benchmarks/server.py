@@ -18,8 +18,8 @@ import time
 from collections.abc import Iterator
 
 from bidzoo.agents import load
-from bidzoo.agents.export.samples import sample_decisions
 from bidzoo.envs import GAMES
+from bidzoo.play.export.samples import sample_decisions
 
 Request = tuple[bytes, dict[str, int]]
 

@@ -19,9 +19,9 @@ from bidzoo.agents.base import draw_actions
 from bidzoo.agents.heuristics import ROSTERS
 from bidzoo.agents.heuristics.base import TUNED_FILE, Heuristic
 from bidzoo.envs import GAMES, Batch, make_game
-from bidzoo.envs.engine.records import Array
 from bidzoo.eval.benchmark import measure
 from bidzoo.eval.match import win_shares
+from bidzoo.support.arrays import Array
 
 # The Paper auction's best bids change greatly with the number of players, so each has settings of its own.
 TABLES = {"paper_auction": {str(seats): (seats,) for seats in range(2, 7)}, "presidency": {"any": (3, 4)}}
@@ -31,7 +31,7 @@ FIRST_SHAKE, LAST_SHAKE = 0.15, 0.06  # as shares of each parameter's range
 STRIDE = 2.0  # how far past the winners' mean a step goes
 
 
-def play_crowd(players: list[Heuristic], seating: Array, whims: Array, rng: np.random.Generator) -> Array:
+def play_crowd(players: list[Heuristic], seating: Array, noise: Array, rng: np.random.Generator) -> Array:
     batch = Batch(players[0].game, len(seating), autoreset=False, illegal="raise")
     step = batch.reset(int(rng.integers(2**32)))
     rewards, rows = np.zeros(seating.shape), np.arange(len(seating))
@@ -41,7 +41,7 @@ def play_crowd(players: list[Heuristic], seating: Array, whims: Array, rng: np.r
         for index, player in enumerate(players):
             if len(own := np.flatnonzero(seating[rows, seats] == index)):
                 seen, masks = step.observation[live[own]], step.action_mask[live[own]]
-                chances = player.varied_probabilities(seen, masks, whims[rows[own], seats[own]])
+                chances = player.varied_probabilities(seen, masks, noise[rows[own], seats[own]])
                 actions[own] = draw_actions(chances, rng.random(len(own)))
         step = batch.step(actions, only=rows)
         rewards[rows] += step.rewards
@@ -60,10 +60,10 @@ def generation(
         for label, kind in ROSTERS[name].players.items()
     ]
     seating = rng.integers(len(players), size=(GAMES_A_GENERATION[name], seats))
-    whims = rng.normal(0, shake, (*seating.shape, max(len(player.parameters) for player in players)))
-    shares = play_crowd(players, seating, whims, rng)
+    noise = rng.normal(0, shake, (*seating.shape, max(len(player.parameters) for player in players)))
+    shares = play_crowd(players, seating, noise, rng)
     for index, player in enumerate(players):
-        won, tried = shares[seating == index], whims[seating == index]
+        won, tried = shares[seating == index], noise[seating == index]
         step = STRIDE * (np.average(tried, axis=0, weights=won + 1e-9) - tried.mean(axis=0))
         moved = player.varied_settings(step[None])[0].tolist()
         settings[player.label] = {

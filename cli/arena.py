@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from bidzoo.cli.common import add_game, add_json, print_json, progress_bar, read_pairs, whole_argument
-from bidzoo.envs import GAMES, InputError, fields
+from bidzoo.envs import GAMES, InputError
 from bidzoo.eval.arena import season
 from bidzoo.eval.arena.admission import admit
 from bidzoo.eval.arena.running import Summary, play_missing
 from bidzoo.eval.arena.store import open_store
-from bidzoo.eval.arena.wording import counted, printable
-from bidzoo.eval.cluster import available_cores, check_ray
+from bidzoo.support import fields
+from bidzoo.support.cluster import check_ray
+from bidzoo.support.text import counted, printable
+from bidzoo.support.workers import available_cores
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

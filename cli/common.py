@@ -8,9 +8,10 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from bidzoo.envs import GAMES, Game, InputError, fields, make_game
+from bidzoo.envs import GAMES, Game, InputError, make_game
 from bidzoo.envs.engine.chance import SEED_RANGE
-from bidzoo.envs.errors import shown
+from bidzoo.support import fields
+from bidzoo.support.errors import shown
 
 
 def add_game(parser: argparse.ArgumentParser) -> None:

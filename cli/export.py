@@ -4,8 +4,8 @@ beside it. onnx is one file for game engines, with test vectors beside it."""
 import argparse
 from pathlib import Path
 
-from bidzoo.agents.export.writing import ENDINGS, export
 from bidzoo.cli import common
+from bidzoo.play.export.writing import ENDINGS, export
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

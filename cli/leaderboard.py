@@ -8,14 +8,14 @@ from pathlib import Path
 from rich import box
 from rich.table import Table
 
-from bidzoo.agents.files import write_atomically
 from bidzoo.cli.common import add_json, console, print_json, progress_bar
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.audit import Audit, replay_of, verify
 from bidzoo.eval.arena.store import Store, open_store
-from bidzoo.eval.arena.wording import counted, printable
 from bidzoo.eval.leaderboard import Leaderboard, leaderboard, text
 from bidzoo.eval.leaderboard.page import to_html
+from bidzoo.support.files import write_atomically
+from bidzoo.support.text import counted, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

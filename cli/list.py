@@ -42,7 +42,7 @@ def describe(name: str) -> dict[str, Any]:
         for field in dataclasses.fields(game.options)
     }
     header = {"name": game.name, "version": game.version, "title": game.title}
-    return header | {"options": options, "agents": built_in(game.name)}
+    return header | {"options": options, "agents": built_in(name)}
 
 
 def _as_flag(value: object) -> str:

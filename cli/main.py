@@ -9,7 +9,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from bidzoo.envs.errors import InputError, unknown
+from bidzoo.support.errors import InputError, unknown
+from bidzoo.support.text import printable
 
 COMMANDS = {
     "train": "train an agent, and benchmark it",
@@ -50,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _fail(message: str) -> int:
     # A message may quote a user's text, which must not steer the terminal.
-    print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in message), file=sys.stderr)
+    print(printable(message), file=sys.stderr)
     return 2
 
 

@@ -15,7 +15,7 @@ from bidzoo.cli import common
 from bidzoo.cli.serve import add_address
 from bidzoo.envs import InputError
 from bidzoo.envs.engine.chance import MAX_SEED
-from bidzoo.eval.replay import Replay
+from bidzoo.envs.replay import Replay
 from bidzoo.play import terminal
 from bidzoo.play.questions import read_questions
 from bidzoo.play.server import running

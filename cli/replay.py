@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bidzoo.cli import common
 from bidzoo.cli.play import add_display, open_in_browser
-from bidzoo.eval.replay import Replay
+from bidzoo.envs.replay import Replay
 from bidzoo.play import terminal
 from bidzoo.play.table.app import replay_app
 

@@ -11,7 +11,6 @@ from bidzoo.agents.heuristics import resolve_expert, roster_of
 from bidzoo.cli.common import console, progress_bar, whole_argument
 from bidzoo.envs import Game
 from bidzoo.eval.benchmark import MAX_GAMES, measure, standard_opponents
-from bidzoo.eval.style import STYLES
 
 
 def add_games(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +25,7 @@ def add_games(parser: argparse.ArgumentParser) -> None:
 
 def benchmark(game: Game[Any], agent: Agent, against: Sequence[str], games: int, seed: int) -> dict[str, Any]:
     opponents = {name: load_for(name, game) for name in against or standard_opponents(game)}
-    roster, style = roster_of(game.name), STYLES[game.name](game) if game.name in STYLES else None
+    roster, style = roster_of(game), game.part("style")(game) if game.parts.style else None
     measured, results = {}, []
     with progress_bar() as bar:
         for name in bar.track(opponents, description="Benchmarking"):
@@ -67,7 +66,7 @@ def print_benchmark(game: Game[Any], report: dict[str, Any]) -> None:
     habits = Table.grid(padding=(0, 1), pad_edge=True)
     habits.add_column(justify="right")
     for key, figure in report["style"].items():
-        habits.add_row("none" if figure is None else f"{figure:.2f}", STYLES[game.name].meanings[key])
+        habits.add_row("none" if figure is None else f"{figure:.2f}", game.part("style").meanings[key])
     out = console()
     out.print(f"{report['agent']}: {game.title}, {game.players} players", style="bold")
     out.print(table)

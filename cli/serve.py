@@ -2,7 +2,6 @@
 serves the shipped agents of both games."""
 
 import argparse
-import os
 import sys
 
 from bidzoo.cli import common
@@ -10,8 +9,9 @@ from bidzoo.envs import GAMES, InputError
 from bidzoo.play.server import running
 from bidzoo.play.server.answering import warm_up
 from bidzoo.play.server.app import create_app
+from bidzoo.play.server.catalogue import Catalogue
 from bidzoo.play.server.guard import is_loopback
-from bidzoo.play.server.roster import Roster
+from bidzoo.support.workers import available_cores
 
 # Workers are forked, which is safe only on Linux.
 _MOST_WORKERS = 64 if sys.platform == "linux" else 1
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers",
         type=common.whole_argument(1, _MOST_WORKERS),
-        default=min(os.cpu_count() or 1, 4, _MOST_WORKERS),
+        default=min(available_cores(), 4, _MOST_WORKERS),
         metavar="N",
         help="processes that answer; more than one needs Linux (default: %(default)s)",
     )
@@ -56,10 +56,10 @@ def add_address(parser: argparse.ArgumentParser, default_port: int) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    roster = _roster(args)
-    app = create_app(roster, args.host, args.allow_origin)
+    catalogue = _catalogue(args)
+    app = create_app(catalogue, args.host, args.allow_origin)
     with running.listen(args.host, args.port) as listener:
-        warm_up(roster)
+        warm_up(catalogue)
         url = running.url_of(listener)
         print(f"Answering at {url}/v1/act; try it at {url}/docs. Ctrl-C stops.", flush=True)
         if not is_loopback(args.host):
@@ -67,12 +67,12 @@ def run(args: argparse.Namespace) -> None:
         running.run(app, listener, args.workers)
 
 
-def _roster(args: argparse.Namespace) -> Roster:
+def _catalogue(args: argparse.Namespace) -> Catalogue:
     if args.agents:
-        roster, game = Roster(), common.game_from(args)
+        catalogue, game = Catalogue(), common.game_from(args)
         for entry in args.agents:
-            roster.add(entry, game)
-        return roster
+            catalogue.add(entry, game)
+        return catalogue
     if args.rule:
         raise InputError("--rule gives the rules of the agents that you name; a request carries its own.")
-    return Roster.shipped([args.game] if args.game else list(GAMES))
+    return Catalogue.shipped([args.game] if args.game else list(GAMES))

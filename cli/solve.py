@@ -10,9 +10,9 @@ from rich.table import Table
 from bidzoo.cli.common import add_game, add_json, console, game_from, print_json
 from bidzoo.cli.solvers import add_threads, progress
 from bidzoo.envs import Game
-from bidzoo.eval.exact import Solution, solve
-from bidzoo.eval.exact.solving import USUAL_MINUTES, USUAL_TOLERANCE
-from bidzoo.eval.exact.wording import as_mix, tell_bids
+from bidzoo.solve import Solution, solve
+from bidzoo.solve.solving import USUAL_MINUTES, USUAL_TOLERANCE
+from bidzoo.solve.wording import as_mix, tell_bids
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

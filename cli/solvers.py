@@ -4,8 +4,8 @@ import argparse
 import contextlib
 from collections.abc import Callable, Iterator
 
-from bidzoo.agents.equilibrium.workers import MAX_THREADS, USUAL_THREADS
 from bidzoo.cli.common import progress_bar, whole_argument
+from bidzoo.solve.workers import MAX_THREADS, USUAL_THREADS
 
 
 def add_threads(parser: argparse._ActionsContainer) -> None:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bidzoo.agents import load_for
-from bidzoo.agents.files import write_atomically
 from bidzoo.cli.common import (
     add_json,
     add_rules,
@@ -20,7 +19,9 @@ from bidzoo.cli.common import (
     whole_argument,
 )
 from bidzoo.cli.report import add_games, benchmark, print_benchmark
-from bidzoo.envs import GAMES, InputError, fields
+from bidzoo.envs import GAMES, InputError
+from bidzoo.envs.registry import game_type, stored_game
+from bidzoo.support.files import write_atomically
 from bidzoo.train.run_folder import RunFolder
 from bidzoo.train.settings import MAX_STEPS, Config, read_config
 
@@ -94,9 +95,10 @@ def _describe_run(args: argparse.Namespace) -> dict[str, Any]:
         source = stored[0] if stored else None
     document = read_config(source) if source else {}
     if args.game:
-        named = fields.one_of(args.game, "game", GAMES)
-        if fields.one_of(document.setdefault("game", named), "game", GAMES) != named:
-            raise InputError(f"{source} is for {document['game']}, not {named}.")
+        named = game_type(args.game)
+        document.setdefault("game", named.id)
+        if (stored_for := stored_game(document | {"rules": {}}).id) != named.id:
+            raise InputError(f"{source} is for {stored_for}, not {named.id}.")
     for key, pairs, flag in (("rules", args.rule, "--rule"), ("settings", args.set, "--set")):
         if isinstance(document.setdefault(key, {}), Mapping):
             document[key] |= read_pairs(pairs, flag)

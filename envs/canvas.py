@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 PAPER, PANEL, INK, MUTED, GOLD, WHITE = "#faf8f3", "#e6e2d8", "#22252b", "#666a73", "#f4c542", "#ffffff"
 # After Okabe and Ito's palette, which stays distinct with any colour vision; darkened to carry white text.

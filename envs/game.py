@@ -10,15 +10,21 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from bidzoo.envs import fields
 from bidzoo.envs.engine.jit import specialised
 from bidzoo.envs.engine.kernels import WAIT, Kernels
-from bidzoo.envs.engine.records import MAX_SEATS, Array, record_type
-from bidzoo.envs.errors import unknown
+from bidzoo.envs.engine.records import MAX_SEATS, record_type
+from bidzoo.envs.parts import Parts, resolve
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError, unknown
 
 Position = dict[str, Any]
 Observation = dict[str, Array]
 _ONLY_ROW = np.zeros(1, np.int64)
+
+
+def game_id(name: str, version: int) -> str:
+    return f"{name}-v{version}" if version else name
 
 
 def option(default: Any, meaning: str) -> Any:
@@ -92,6 +98,27 @@ class Game(ABC, Generic[Options]):
     position_fields: ClassVar[tuple[str, ...]]
     kernels: ClassVar[Kernels]
     options_type: type[Options]
+    parts: ClassVar[Parts] = Parts()
+    id: ClassVar[str]
+    """What `make_game` takes: "name-v1", or the bare name for version 0."""
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        super().__init_subclass__(**settings)
+        if hasattr(cls, "name") and hasattr(cls, "version"):
+            cls.id = game_id(cls.name, cls.version)
+
+    @classmethod
+    def part(cls, name: str) -> Any:
+        """One of its optional parts, or None."""
+        path = getattr(cls.parts, name)
+        return None if path is None else resolve(path)
+
+    @classmethod
+    def require(cls, name: str, needed_by: str) -> Any:
+        """A part that `needed_by`, which begins a sentence, cannot do without."""
+        if getattr(cls.parts, name) is None:
+            raise InputError(f"{needed_by} needs the game's {Parts.title_of(name)}, and {cls.id} has none.")
+        return cls.part(name)
 
     def __init__(self, /, **options: Any) -> None:
         self.options = self.options_type.read(options)

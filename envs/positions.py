@@ -3,12 +3,14 @@
 import secrets
 from typing import Any
 
-from bidzoo.envs import fields
 from bidzoo.envs.engine import chance, sets
 from bidzoo.envs.engine.asking import end_game
-from bidzoo.envs.engine.records import NOBODY, NOTHING, Array
-from bidzoo.envs.errors import InputError, shown
+from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.envs.game import Game, Position
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError, shown
+from bidzoo.support.formats import check_format
 
 FORMAT = 1
 _COMMON_FIELDS = ("format", "seed", "answered", "forfeit")
@@ -53,8 +55,7 @@ def _write(game: Game[Any], state: Array, insiders: int) -> Position:
 def state_from(game: Game[Any], position: object, seed: int) -> Array:
     """The game that a position or view describes. What it leaves out is dealt from its seed, or `seed`."""
     given = fields.mapping(position, "position", (*game.position_fields, *_COMMON_FIELDS))
-    if given.get("format", FORMAT) != FORMAT or given.get("format") is True:  # to Python, True is 1
-        raise InputError(f"The position has format {shown(given['format'])}, but this bidzoo reads {FORMAT}.")
+    check_format(given.get("format", FORMAT), FORMAT, "The position")
     if given.get("seed") is not None:
         seed = read_seed(given["seed"])
     answers = _read_answers(given.get("answered", []), game.players)

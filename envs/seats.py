@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bidzoo.envs.engine.records import NOTHING
+from bidzoo.envs.engine.records import NOBODY, NOTHING
+from bidzoo.support import fields
+from bidzoo.support.errors import InputError
+from bidzoo.support.text import joined
 
 
 def relative_names(players: int) -> list[str]:
@@ -16,15 +19,22 @@ def or_null(value: int) -> int | None:
     return None if value == NOTHING else int(value)
 
 
-def joined(seats: Sequence[int]) -> str:
-    *others, last = (f"player_{seat}" for seat in seats)
-    return f"{', '.join(others)} and {last}" if others else last
+def named(seats: Sequence[int]) -> str:
+    return joined(f"player_{seat}" for seat in seats)
 
 
-def counted(count: int, noun: str, width: int = 0) -> str:
-    """As in "1 card" and "2 cards". With a `width` for the number, they line up in columns."""
-    plural = "s" if count != 1 else " " if width else ""
-    return f"{count:>{width or 1}} {noun}{plural}"
+def seat_list(value: object, field: str, players: int) -> list[int]:
+    seats = [
+        fields.whole(seat, f"Each seat in {field}", 0, players - 1)
+        for seat in fields.listing(value, field, 0, players)
+    ]
+    if len(set(seats)) < len(seats):
+        raise InputError(f"{field} names a seat twice.")
+    return seats
+
+
+def seat_or_nobody(value: object, field: str, players: int) -> int:
+    return NOBODY if value is None else fields.whole(value, field, 0, players - 1)
 
 
 def outcome(view: Mapping[str, Any], standings: Sequence[tuple[float, ...]]) -> str:
@@ -32,4 +42,4 @@ def outcome(view: Mapping[str, Any], standings: Sequence[tuple[float, ...]]) -> 
     if "forfeit" in view:
         return f"player_{view['forfeit']} forfeits"
     winners = [seat for seat, standing in enumerate(standings) if standing == max(standings)]
-    return f"{joined(winners)} {'share the win' if winners[1:] else 'wins'}"
+    return f"{named(winners)} {'share the win' if winners[1:] else 'wins'}"

@@ -8,12 +8,13 @@ import numpy as np
 
 from bidzoo.agents.base import Agent
 from bidzoo.agents.heuristics import roster_of
-from bidzoo.envs import Game, fields
+from bidzoo.envs import Game
 from bidzoo.envs.engine.chance import SEED_RANGE
-from bidzoo.envs.engine.records import Array
+from bidzoo.envs.replay import Replay
 from bidzoo.eval.match import play
-from bidzoo.eval.replay import Replay
 from bidzoo.eval.style import Style
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
 
 MAX_GAMES = 10**8
 _Z = 1.959964
@@ -30,7 +31,7 @@ class Result(NamedTuple):
 
 def standard_opponents(game: Game[Any]) -> list[str]:
     """`random`, the heuristics met in training, `expert`, then those held out."""
-    roster = roster_of(game.name)
+    roster = roster_of(game)
     return ["random", *roster.trained_against, "expert", *roster.held_out]
 
 

@@ -10,7 +10,7 @@ from bidzoo.envs import Batch, Game, Step
 from bidzoo.envs.engine.chance import SEED_RANGE, draw, key
 from bidzoo.envs.engine.jit import compiled
 from bidzoo.envs.engine.kernels import FORFEIT
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 AGENT_DRAW = 252  # a purpose that no game uses
 
@@ -18,7 +18,7 @@ Watcher = Callable[[Batch, Array, Array], None]
 """Called after each step with the batch, the rows that moved and their actions."""
 
 
-class Turn(NamedTuple):
+class Ply(NamedTuple):
     """The next decision of every game that is still going."""
 
     batch: Batch
@@ -53,29 +53,29 @@ def play(
     """
     seeds = np.asarray(seeds, np.uint64)
 
-    def sample(turn: Turn) -> Array:
-        uniforms = decision_uniforms(seeds[turn.rows], turn.number)
-        deciders = seating[turn.rows, turn.seats]
-        actions = np.empty(len(turn.rows), np.int64)
+    def sample(ply: Ply) -> Array:
+        uniforms = decision_uniforms(seeds[ply.rows], ply.number)
+        deciders = seating[ply.rows, ply.seats]
+        actions = np.empty(len(ply.rows), np.int64)
         for index in np.flatnonzero(np.bincount(deciders)).tolist():
             own = np.flatnonzero(deciders == index)
-            actions[own] = draw_actions(agents[index].probabilities(*turn.seen(own)), uniforms[own])
+            actions[own] = draw_actions(agents[index].probabilities(*ply.seen(own)), uniforms[own])
         return actions
 
     return play_out(game, seeds, sample, watcher)
 
 
 def play_out(
-    game: Game[Any], seeds: Array, decide: Callable[[Turn], Array], watcher: Watcher | None = None
+    game: Game[Any], seeds: Array, decide: Callable[[Ply], Array], watcher: Watcher | None = None
 ) -> Array:
-    """`play`, for any source of moves: `decide` gives an action id, or FORFEIT, for each game of a turn."""
+    """`play`, for any source of moves: `decide` gives an action id, or FORFEIT, for each game of a ply."""
     batch = Batch(scored_by_win(game), len(seeds), autoreset=False, illegal="raise")
     step = batch.reset(seeds=seeds)
     rewards = np.zeros((len(seeds), game.players))
     rows = np.arange(len(seeds))
     live, number = rows, 0
     while len(rows):
-        actions = decide(Turn(batch, number, rows, step.seat[live], step, live))
+        actions = decide(Ply(batch, number, rows, step.seat[live], step, live))
         step = batch.step(actions, only=rows, forfeit=actions == FORFEIT)
         if watcher:
             watcher(batch, rows, actions)

@@ -3,7 +3,7 @@
 from bidzoo.agents import gym_env, load
 from bidzoo.envs import GAMES
 from bidzoo.eval.benchmark import measure
-from bidzoo.eval.cluster import available_cores, map_on_cores
+from bidzoo.support.workers import available_cores, map_on_cores
 
 
 def play_once(game):

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from bidzoo.agents.files import write_atomically
 from bidzoo.envs import InputError
-from bidzoo.envs.engine.records import Array
-from bidzoo.envs.errors import shown
+from bidzoo.support.arrays import Array
+from bidzoo.support.files import write_atomically
+from bidzoo.support.formats import check_format
 
 FORMAT = 1
 
@@ -43,8 +43,5 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
             state: dict[str, Any] = json.loads(arrays["outline"].tobytes(), object_hook=put_back)
     except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError):
         raise InputError(f"The checkpoint {path} is damaged.") from None
-    if state.get("format") != FORMAT:
-        raise InputError(
-            f"{path} has checkpoint format {shown(state.get('format'))}, but this bidzoo reads {FORMAT}."
-        )
+    check_format(state.get("format"), FORMAT, f"The checkpoint {path}")
     return state

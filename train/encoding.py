@@ -10,7 +10,7 @@ import numpy as np
 from bidzoo.agents.network import Network
 from bidzoo.envs import Game
 from bidzoo.envs.engine.jit import compiled
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 from bidzoo.train.recipes import recipe_for
 
 _LEAST_SPREAD = 0.2  # keeps a rare input from being blown up

@@ -9,8 +9,9 @@ from bidzoo.agents.base import Agent
 from bidzoo.agents.heuristics.base import Heuristic
 from bidzoo.agents.onnx_agent import OnnxAgent
 from bidzoo.envs import Game
-from bidzoo.envs.engine.records import Array
 from bidzoo.eval.match import win_shares
+from bidzoo.support.arrays import Array
+from bidzoo.support.moved import renamed
 from bidzoo.train.settings import Settings
 
 # A seat holds a member of the league: one of these two, an opponent or a snapshot.
@@ -34,7 +35,7 @@ class League:
         self.rival = np.zeros(settings.tables, np.int64)
         """The member whose record a table counts toward; LEARNER if it counts toward none."""
         parameters = max(len(agent.parameters) if isinstance(agent, Heuristic) else 0 for agent in opponents)
-        self.whims = np.zeros((*self.seating.shape, parameters), np.float32)
+        self.noise = np.zeros((*self.seating.shape, parameters), np.float32)
         self.earned = np.zeros(self.seating.shape)
         self.wins, self.games = np.zeros(self.size), np.zeros(self.size)
         self.seat(np.arange(settings.tables))
@@ -65,11 +66,11 @@ class League:
         )
         self.seating[tables], self.rival[tables] = seating, np.where(exploited, EXPLOITER, rival)
         # Some tables meet the heuristics nearly as tuned, and others meet wild variants.
-        spread = self.rng.exponential(self.settings.whim, (count, 1, 1))
+        spread = self.rng.exponential(self.settings.opponent_noise, (count, 1, 1))
         # At half of them the rivals are alike.
-        whims = self.rng.standard_normal((count, *self.whims.shape[1:]))
+        noise = self.rng.standard_normal((count, *self.noise.shape[1:]))
         alike = self.rng.random((count, 1, 1)) < 0.5
-        self.whims[tables] = spread * np.where(alike, whims[:, :1], whims)
+        self.noise[tables] = spread * np.where(alike, noise[:, :1], noise)
 
     def probabilities(
         self, member: int, observations: Array, masks: Array, tables: Array, seats: Array
@@ -77,7 +78,7 @@ class League:
         """For a member that does not learn."""
         agent = [*self.opponents, *self.snapshots][member - FIRST_OPPONENT]
         if isinstance(agent, Heuristic):
-            return agent.varied_probabilities(observations, masks, self.whims[tables, seats])
+            return agent.varied_probabilities(observations, masks, self.noise[tables, seats])
         return agent.probabilities(observations, masks)
 
     def incentives(self, tables: Array, rewards: Array) -> Array:
@@ -85,7 +86,7 @@ class League:
         lone = self.seating[tables] == EXPLOITER
         pooled = -(rewards * lone).sum(axis=1, keepdims=True) / (self.game.players - 1)
         mates = lone.any(axis=1, keepdims=True) & ~lone
-        incentives: Array = rewards + np.float32(self.settings.solidarity) * mates * (pooled - rewards)
+        incentives: Array = rewards + np.float32(self.settings.team_spirit) * mates * (pooled - rewards)
         return incentives
 
     def record(self, tables: Array, rewards: Array, done: Array) -> None:
@@ -116,6 +117,7 @@ class League:
         return {name: getattr(self, name) for name in _KEPT} | {"snapshots": snapshots}
 
     def restore(self, state: dict[str, Any]) -> None:
+        state = renamed(state, {"whims": "noise"})
         for name in _KEPT:
             getattr(self, name)[:] = state[name]
         self.snapshots = [
@@ -129,4 +131,4 @@ class League:
         return drawn
 
 
-_KEPT = ("seating", "rival", "whims", "earned", "wins", "games")
+_KEPT = ("seating", "rival", "noise", "earned", "wins", "games")

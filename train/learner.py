@@ -11,7 +11,7 @@ from stable_baselines3.common.logger import Logger
 from bidzoo.agents.base import draw_actions
 from bidzoo.agents.network import Network
 from bidzoo.envs import Game
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 from bidzoo.train.encoding import Encoding
 from bidzoo.train.policy import BidderPolicy, log_chances
 from bidzoo.train.settings import Settings
@@ -85,7 +85,7 @@ class Learner(MaskablePPO):
         settings = self.settings
         self._current_progress_remaining = 1 - progress
         self.policy.entropy_weight = settings.entropy + (settings.final_entropy - settings.entropy) * progress
-        self.policy.pull_weight = settings.pull
+        self.policy.kl_coef = settings.kl_coef
         if self._finish_rollout():
             kept = self.trajectories
             self.logger.record("train/surprise", -float(kept.log_probs[kept.rows].mean()))

@@ -9,7 +9,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
 from bidzoo.agents.network import MASKED_LOGIT
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 
 def log_chances(actor: nn.Module, features: Tensor, masks: Tensor) -> Tensor:
@@ -23,7 +23,7 @@ class BidderPolicy(MaskableActorCriticPolicy):
         kwargs["activation_fn"] = lambda: nn.ReLU(inplace=True)
         super().__init__(*args, **kwargs)
         self.slow_actor = copy.deepcopy(self.actor).requires_grad_(False)
-        self.entropy_weight = self.pull_weight = 0.0
+        self.entropy_weight = self.kl_coef = 0.0
 
     @property
     def actor(self) -> nn.Sequential:
@@ -41,9 +41,9 @@ class BidderPolicy(MaskableActorCriticPolicy):
         the slow average. The algorithm's own `ent_coef` is 1.
         """
         logs = log_chances(self.actor, obs, action_masks)
-        cost = (self.entropy_weight + self.pull_weight) * logs
-        if self.pull_weight:
-            cost = cost - self.pull_weight * log_chances(self.slow_actor, obs, action_masks)
+        cost = (self.entropy_weight + self.kl_coef) * logs
+        if self.kl_coef:
+            cost = cost - self.kl_coef * log_chances(self.slow_actor, obs, action_masks)
         bonus = -(torch.softmax(logs, dim=1) * cost).sum(dim=1)
         return self.values(obs), logs.gather(1, actions[:, None]).flatten(), bonus
 

@@ -11,10 +11,11 @@ from pathlib import Path
 import filelock
 import tomli_w
 
-from bidzoo.agents.files import write_atomically
 from bidzoo.envs import InputError
-from bidzoo.train.settings import FORMAT, Config
+from bidzoo.support.files import write_atomically
+from bidzoo.train.settings import Config
 
+FORMAT = 1  # of launches.toml
 _LIBRARIES = ("bidzoo", "numba", "numpy", "onnxruntime", "sb3-contrib", "stable-baselines3", "torch")
 
 

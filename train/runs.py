@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
-from bidzoo.agents.files import write_atomically
 from bidzoo.envs import InputError
-from bidzoo.envs.errors import shown
+from bidzoo.support.errors import shown
+from bidzoo.support.files import write_atomically
 from bidzoo.train import curve
 from bidzoo.train.checkpoint import read_checkpoint, write_checkpoint
 from bidzoo.train.run_folder import RunFolder
@@ -116,7 +116,7 @@ def _reopen(config: Config, folder: RunFolder) -> tuple[Trainer, list[curve.Poin
 def _check_same(stored: Config, asked: Config, path: Path) -> None:
     before, now = (
         {
-            "game": config.game.name,
+            "game": config.game.id,
             "seed": config.seed,
             **config.game.options.as_json(),
             **vars(config.settings),

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bidzoo.agents.files import write_atomically
-from bidzoo.eval.cluster import available_cores, map_on_cores, map_on_ray
+from bidzoo.support.cluster import map_on_ray
+from bidzoo.support.files import write_atomically
+from bidzoo.support.workers import available_cores, map_on_cores
 from bidzoo.train.run_folder import RunFolder
 from bidzoo.train.runs import Status, train
 from bidzoo.train.settings import Config

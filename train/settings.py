@@ -8,14 +8,19 @@ from typing import Any, Self
 
 import tomli_w
 
-from bidzoo.agents.files import read_toml
 from bidzoo.agents.heuristics import roster_of
-from bidzoo.envs import Game, InputError, fields, make_game
+from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.chance import SEED_RANGE
-from bidzoo.envs.errors import shown, unknown
+from bidzoo.envs.registry import stored_game
+from bidzoo.support import fields
+from bidzoo.support.errors import unknown
+from bidzoo.support.files import read_toml
+from bidzoo.support.formats import check_format
+from bidzoo.support.moved import answers_to, renamed
 from bidzoo.train.recipes import recipe_for
 
-FORMAT = 1
+FORMAT = 2
+OLD_NAMES = {"pull": "kl_coef", "whim": "opponent_noise", "solidarity": "team_spirit"}  # of format 1
 MAX_STEPS, MAX_MINUTES = 10**13, 10**6
 MAX_ROLLOUT_BYTES = 2**32
 _NONE = "none"  # TOML has no null
@@ -25,6 +30,7 @@ def _within(default: float, low: float, high: float) -> Any:
     return dataclasses.field(default=default, metadata={"range": (low, high)})
 
 
+@answers_to(OLD_NAMES)
 @dataclasses.dataclass
 class Settings:
     """The trainer's knobs, which docs/training.md explains. A game's recipe overrides some defaults."""
@@ -42,19 +48,19 @@ class Settings:
     gae_lambda: float = _within(0.9, 0, 1)
     entropy: float = _within(0.1, 0, 10)
     final_entropy: float = _within(0.03, 0, 10)
-    pull: float = _within(0.1, 0, 10)
+    kl_coef: float = _within(0.1, 0, 10)
     averaging: float = _within(0.08, 0.0001, 1)
     thinning: float = _within(0.85, 0, 1)
 
     opponents: tuple[str, ...] = ()
-    whim: float = _within(0.12, 0, 1)
+    opponent_noise: float = _within(0.12, 0, 1)
     snapshots: int = _within(4, 1, 64)
     self_tables: float = _within(0.4, 0, 1)
     opponent_tables: float = _within(0.3, 0, 1)
     snapshot_tables: float = _within(0.1, 0, 1)
     mixed_tables: float = _within(0.1, 0, 1)
     exploiter_tables: float = _within(0.1, 0, 1)
-    solidarity: float = _within(0.5, 0, 1)
+    team_spirit: float = _within(0.5, 0, 1)
 
     threads: int = _within(1, 1, 256)
     checkpoint_seconds: float = _within(30, 0, 86_400)
@@ -86,13 +92,18 @@ class Settings:
 
     @classmethod
     def read(cls, game: Game[Any], given: Mapping[str, Any]) -> Self:
+        given = renamed(given, OLD_NAMES)
         names = [field.name for field in dataclasses.fields(cls)]
         for name in given:
             if name not in names:
                 raise unknown("setting", name, names)
         recipe = recipe_for(game)
         usual = {
-            "opponents": ("random", *roster_of(game.name).trained_against, *recipe.sparring),
+            "opponents": (
+                "random",
+                *roster_of(game).trained_against,
+                *(partner.label for partner in recipe.sparring),
+            ),
             **recipe.settings,
         }
         settings = cls(**{**usual, **given})
@@ -138,19 +149,12 @@ class Config:
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Self:
         """From the plain form that `as_document` gives. Only `game` and a length are needed."""
-        if given.get("format", FORMAT) != FORMAT:
-            raise InputError(
-                f"The config has format {shown(given['format'])}, but this bidzoo reads {FORMAT}."
-            )
+        check_format(given.get("format", FORMAT), FORMAT, "The config")
         keys = ("format", "game", "version", "seed", "steps", "minutes", "rules", "settings")
         fields.mapping(given, "config", keys)
         if "game" not in given:
             raise InputError("Name a game, or a config that names one.")
-        game = make_game(given["game"], **_swap(table(given, "rules"), _NONE, None))
-        if given.get("version", game.version) != game.version:
-            raise InputError(
-                f"The config is for version {shown(given['version'])} of {game.name}, not {game.version}."
-            )
+        game = stored_game({**given, "rules": _swap(table(given, "rules"), _NONE, None)})
         settings = Settings.read(game, table(given, "settings"))
         return cls(game, settings, given.get("seed", 0), given.get("steps"), given.get("minutes"))
 

@@ -8,7 +8,7 @@ import numpy as np
 from bidzoo.agents import Agent, load_for
 from bidzoo.agents.base import draw_actions
 from bidzoo.envs import Batch, Game, Step
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 from bidzoo.train.league import LEARNER, League
 from bidzoo.train.learner import Learner
 

@@ -17,8 +17,8 @@ from bidzoo.envs import InputError
 from bidzoo.train.encoding import Encoding
 from bidzoo.train.league import EXPLOITER, FIRST_OPPONENT, LEARNER, League
 from bidzoo.train.learner import Learner
+from bidzoo.train.recipes import load_opponent
 from bidzoo.train.settings import Config
-from bidzoo.train.sparring import load_opponent
 from bidzoo.train.tables import Tables
 
 SCRATCH = "scratch"

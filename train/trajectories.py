@@ -7,7 +7,7 @@ import torch
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 
 from bidzoo.envs.engine.jit import compiled
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 OPEN, ENDED = -1, -2
 _NEAR_CERTAIN = np.log(0.95)

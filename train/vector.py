@@ -10,11 +10,13 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from bidzoo.agents import Agent, load_for
 from bidzoo.agents.gym import MOST_DEALS, Opponents, seat_opponents
-from bidzoo.envs import Batch, InputError, Step, fields, make_game
+from bidzoo.envs import Batch, InputError, Step, make_game
 from bidzoo.envs.adapters.actions import action_id
 from bidzoo.envs.adapters.single import observation_box
 from bidzoo.envs.engine.chance import SEED_RANGE
-from bidzoo.envs.engine.records import NOBODY, Array
+from bidzoo.envs.engine.records import NOBODY
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
 
 SELF_PLAY = "self"
 
@@ -205,7 +207,7 @@ def vec_env(
     """`num_envs` games at once, as a `VecEnv` that MaskablePPO accepts.
 
     Args:
-        game: "paper_auction" or "presidency".
+        game: A name that `make_game` takes.
         num_envs: The number of games. In self-play each seat is a slot, so there are `players` times as many.
         opponents: One agent for all the other seats; a list, clockwise from the learner; or "self".
         seed: For the deals, the seats and the opponents' choices.

@@ -3,16 +3,17 @@
 import functools
 import tomllib
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from bidzoo.agents.base import Agent
 from bidzoo.agents.facts import Facts, Layout
-from bidzoo.envs import Game, fields
-from bidzoo.envs.engine.records import Array
+from bidzoo.envs import Game
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
 
 TUNED_FILE = Path(__file__).with_name("tuned.toml")
 
@@ -57,14 +58,30 @@ class Heuristic(Agent):
         self._check_shapes(observations, masks)
         return self.choose(Facts(self.layout, np.asarray(observations), self.settings), np.asarray(masks))
 
-    def varied_settings(self, whims: Array) -> Array:
-        """Its settings, moved by `whims` (rows × parameters or more) as shares of each range."""
+    def varied_settings(self, noise: Array) -> Array:
+        """Its settings, moved by `noise` (rows × parameters or more) as shares of each range."""
         low, high = np.array(list(self.parameters.values())).T
-        moved = list(self.settings.values()) + whims[:, : len(low)] * (high - low)
+        moved = list(self.settings.values()) + noise[:, : len(low)] * (high - low)
         varied: Array = np.clip(moved, low, high).astype(np.float32)
         return varied
 
-    def varied_probabilities(self, observations: Array, masks: Array, whims: Array) -> Array:
+    def varied_probabilities(self, observations: Array, masks: Array, noise: Array) -> Array:
         """As if each row had a player of its own, so that one call serves a whole crowd of them."""
-        settings = dict(zip(self.parameters, self.varied_settings(whims).T, strict=True))
+        settings = dict(zip(self.parameters, self.varied_settings(noise).T, strict=True))
         return self.choose(Facts(self.layout, observations, settings), masks)
+
+
+class Roster(NamedTuple):
+    """A game's heuristics, by name. Until they are tuned, the first is the `expert`."""
+
+    players: dict[str, type[Heuristic]]
+    held_out: tuple[str, ...]
+    """Never met in training, so results against them show how an agent does against strangers."""
+
+    @classmethod
+    def of(cls, players: Sequence[type[Heuristic]], held_out: Sequence[type[Heuristic]] = ()) -> Self:
+        return cls({player.label: player for player in players}, tuple(player.label for player in held_out))
+
+    @property
+    def trained_against(self) -> list[str]:
+        return [label for label in self.players if label not in self.held_out]

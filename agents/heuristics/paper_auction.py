@@ -6,9 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from bidzoo.agents.facts import Facts
-from bidzoo.agents.heuristics.base import Heuristic, Ranges
-from bidzoo.envs.engine.records import Array
+from bidzoo.agents.heuristics.base import Heuristic, Ranges, Roster
 from bidzoo.envs.paper_auction_v0 import PaperAuction
+from bidzoo.support.arrays import Array
 
 
 class Bidder(Heuristic):
@@ -158,3 +158,4 @@ class Reader(Bidder):
 
 PLAYERS = (Proportional, Paced, Saver, Blocker, Gambler, Sniper, Reader)
 HELD_OUT = (Saver, Blocker)
+ROSTER = Roster.of(PLAYERS, HELD_OUT)

@@ -3,9 +3,9 @@
 from typing import ClassVar
 
 from bidzoo.agents.facts import Facts
-from bidzoo.agents.heuristics.base import Ranges
+from bidzoo.agents.heuristics.base import Ranges, Roster
 from bidzoo.agents.heuristics.presidency_base import HABITS, Campaigner, Lot
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 
 class FixedPrice(Campaigner):
@@ -122,3 +122,4 @@ class Whale(Campaigner):
 
 PLAYERS = (FixedPrice, Paced, Builder, Raider, Miser, Bully, Whale)
 HELD_OUT = (Bully, Whale)
+ROSTER = Roster.of(PLAYERS, HELD_OUT)

@@ -7,10 +7,10 @@ import numpy as np
 
 from bidzoo.agents.facts import Facts
 from bidzoo.agents.heuristics.base import Heuristic, Ranges
-from bidzoo.envs.engine.records import Array
 from bidzoo.envs.presidency_v0 import Presidency, trivia
 from bidzoo.envs.presidency_v0.money import STEP
 from bidzoo.envs.presidency_v0.state import CHALLENGE, FIRST_PICK, PASS, PHASES, QUESTIONS
+from bidzoo.support.arrays import Array
 
 
 class Lot(NamedTuple):

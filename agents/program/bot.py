@@ -6,7 +6,7 @@ from typing import Any
 
 from bidzoo.agents.program.child import Child, Fault, Limits
 from bidzoo.envs import Game, Position
-from bidzoo.envs.errors import shown
+from bidzoo.support.errors import shown
 
 MAX_REPLY_BYTES = 2**16
 

@@ -17,7 +17,7 @@ from bidzoo.envs import InputError
 
 MAX_LOG_BYTES = 2**20  # on stderr, for one request
 _CHUNK = 2**16
-_WARDEN = [sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py"))]
+_SUPERVISOR = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
 
 FaultKind = Literal["timeout", "crash", "illegal", "garbled", "flood"]
 
@@ -51,7 +51,7 @@ class Child:
         self._lifeline, far_end = socket.socketpair()
         with far_end:
             self._process = subprocess.Popen(
-                [*_WARDEN, str(far_end.fileno()), str(memory_mb), *command],
+                [*_SUPERVISOR, str(far_end.fileno()), str(memory_mb), *command],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -90,7 +90,7 @@ class Child:
         with self._lifeline, contextlib.suppress(OSError):
             self._lifeline.settimeout(10)
             self._lifeline.shutdown(socket.SHUT_WR)
-            while more := self._lifeline.recv(16):  # the warden's end closes when its work is done
+            while more := self._lifeline.recv(16):  # the supervisor's end closes when its work is done
                 report += more
         with contextlib.suppress(OSError):
             os.killpg(self._process.pid, signal.SIGKILL)

@@ -13,7 +13,7 @@ import numpy as np
 from bidzoo.agents.base import Agent, checked
 from bidzoo.agents.program.child import Child, Fault, Limits
 from bidzoo.envs import Game, InputError
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 ROWS_A_CALL = 256
 """One call gets the time of one move."""
@@ -39,7 +39,7 @@ class GuardedPolicy(Agent):
             self._child = Child(command, self._folder, self._limits.memory_mb)
             try:
                 _call(
-                    self._child, {"game": self.game.name, "rules": self.game.options.as_json()}, _BOOT_SECONDS
+                    self._child, {"game": self.game.id, "rules": self.game.options.as_json()}, _BOOT_SECONDS
                 )
             except Fault as fault:
                 self.close()

@@ -5,10 +5,10 @@ import operator
 import warnings
 from typing import Any
 
-from bidzoo.envs import fields
-from bidzoo.envs.engine.records import Array
-from bidzoo.envs.errors import InputError
 from bidzoo.envs.game import Game
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError
 
 
 class ForfeitWarning(UserWarning):

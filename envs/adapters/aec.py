@@ -8,8 +8,8 @@ from bidzoo.envs.adapters.actions import action_id, object_to
 from bidzoo.envs.adapters.single import SingleGame
 from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
 from bidzoo.envs.engine.records import NOBODY
-from bidzoo.envs.errors import InputError
 from bidzoo.envs.game import Observation
+from bidzoo.support.errors import InputError
 
 Last = tuple[Observation | None, float, bool, bool, dict[str, Any]]
 

@@ -7,15 +7,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bidzoo.envs import fields
 from bidzoo.envs.adapters.actions import action_id, object_to, read_illegal
 from bidzoo.envs.adapters.memory import Recycler
 from bidzoo.envs.adapters.threads import MAX_THREADS, share_out
 from bidzoo.envs.engine.kernels import FORFEIT, first_illegal, slot_seeds
-from bidzoo.envs.engine.records import NOBODY, Array, record_type
-from bidzoo.envs.errors import InputError
+from bidzoo.envs.engine.records import NOBODY, record_type
 from bidzoo.envs.game import Game, Position
 from bidzoo.envs.positions import choose_seed, position_of, read_seed, state_from, view_of
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError
 
 MAX_BYTES = 2**32  # for the games and one step's arrays
 _WAKING_BYTES = 400_000  # about how many of those are played in the time that a thread takes to wake

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 _LARGE = 2**20  # bytes; the allocator keeps smaller blocks by itself
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
-from bidzoo.envs import fields
 from bidzoo.envs.adapters.actions import action_id, object_to
 from bidzoo.envs.adapters.single import SingleGame
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
 from bidzoo.envs.engine.records import NOBODY
-from bidzoo.envs.errors import InputError
 from bidzoo.envs.game import Observation
+from bidzoo.support import fields
+from bidzoo.support.errors import InputError
 
 Infos = dict[str, dict[str, Any]]
 

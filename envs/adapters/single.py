@@ -7,12 +7,14 @@ from typing import Any, Self
 import numpy as np
 from gymnasium import logger, spaces
 
-from bidzoo.envs import fields, positions
+from bidzoo.envs import positions
 from bidzoo.envs.adapters.actions import read_illegal
 from bidzoo.envs.engine import sets
-from bidzoo.envs.engine.records import NOBODY, Array, record_type
-from bidzoo.envs.errors import InputError, unknown
+from bidzoo.envs.engine.records import NOBODY, record_type
 from bidzoo.envs.game import Game, Observation, Position
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError, unknown
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.jit import rule
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 MAX_SEED = 2**64 - 1
 # Seeds that we make ourselves fit a JavaScript number, so positions survive a trip through a browser.

@@ -90,7 +90,8 @@ def _with_its_rules(function: Callable[..., Any]) -> set[Callable[..., Any]]:
 
 @functools.cache
 def _digest(folder: Path) -> bytes:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py")))).digest()
+    sources = (path for path in sorted(folder.rglob("*.py")) if path.name != "parts.py")  # it holds no rule
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
 @functools.cache

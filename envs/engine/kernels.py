@@ -9,7 +9,8 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import end_game, first_from
 from bidzoo.envs.engine.chance import BATCH_SLOT, SEED_RANGE, draw, key, next_seed
 from bidzoo.envs.engine.jit import compiled, rule, rule_of
-from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, Array, CommonRules, CommonState
+from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, CommonRules, CommonState
+from bidzoo.support.arrays import Array
 
 WAIT = 0  # the one action of a seat that is not asked
 FORFEIT = -1  # in place of an action: the asked seat gives the game up

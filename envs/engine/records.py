@@ -5,13 +5,13 @@ import operator
 from typing import Annotated, Any, Protocol, get_args, get_origin, get_type_hints
 
 import numpy as np
-from numpy.typing import NDArray
+
+from bidzoo.support.arrays import Array
 
 MAX_SEATS = 6
 NOBODY = -1
 NOTHING = -1
 
-Array = NDArray[Any]
 PerSeat = Annotated[Array, np.int32, MAX_SEATS]
 
 

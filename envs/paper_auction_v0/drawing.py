@@ -1,10 +1,11 @@
 """The Paper auction as text and as a picture, drawn from an onlooker's view."""
 
 from bidzoo.envs.canvas import GOLD, INK, MUTED, PANEL, SEAT_COLOURS, Canvas
-from bidzoo.envs.engine.records import Array
 from bidzoo.envs.game import Position
 from bidzoo.envs.paper_auction_v0.options import Options
-from bidzoo.envs.seats import counted, joined, outcome
+from bidzoo.envs.seats import named, outcome
+from bidzoo.support.arrays import Array
+from bidzoo.support.text import counted
 
 
 def _headline(view: Position) -> str:
@@ -12,7 +13,7 @@ def _headline(view: Position) -> str:
     if view["prize"] is None or "forfeit" in view:
         return outcome(view, standings)
     if tie := view.get("tie"):
-        return f"Prize {view['prize']}: rebid {tie['rebids']} between {joined(tie['seats'])}"
+        return f"Prize {view['prize']}: rebid {tie['rebids']} between {named(tie['seats'])}"
     return f"Prize {view['prize']} is up"
 
 

@@ -5,11 +5,12 @@ import numpy as np
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import clockwise
 from bidzoo.envs.engine.jit import rule
-from bidzoo.envs.engine.records import NOTHING, Array
+from bidzoo.envs.engine.records import NOTHING
 from bidzoo.envs.game import Element
 from bidzoo.envs.paper_auction_v0.options import Options
 from bidzoo.envs.paper_auction_v0.rules import Rules, State
 from bidzoo.envs.seats import relative_names
+from bidzoo.support.arrays import Array
 
 
 def describe(options: Options) -> list[Element]:

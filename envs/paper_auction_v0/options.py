@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bidzoo.envs import fields
-from bidzoo.envs.engine.records import Array, record_type
+from bidzoo.envs.engine.records import record_type
 from bidzoo.envs.game import CommonOptions, option
 from bidzoo.envs.paper_auction_v0.rules import MAX_PRIZES, Rules
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
 
 MAX_TOKENS = 1_000
 MAX_PRIZE = 100_000

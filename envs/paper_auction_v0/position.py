@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from bidzoo.envs import fields
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, NOTHING
-from bidzoo.envs.errors import InputError
 from bidzoo.envs.game import Position
 from bidzoo.envs.paper_auction_v0.options import MAX_PRIZE, Options
 from bidzoo.envs.paper_auction_v0.rules import Rules, State, call_for_bids, draw_prize
-from bidzoo.envs.seats import or_null
+from bidzoo.envs.seats import or_null, seat_list, seat_or_nobody
+from bidzoo.support import fields
+from bidzoo.support.errors import InputError
 
 FIELDS = ("prize", "bag", "players", "tie", "history", "shown")
 
@@ -129,7 +129,7 @@ def _read_tie(game: State, options: Options, given: object) -> None:
     tie = fields.mapping(given, "tie", ("seats", "rebids", "first_bids"))
     if game.seat == NOBODY or not options.max_rebids:
         raise InputError("tie cannot be, because the game is over or max_rebids is 0.")
-    seats = fields.seat_list(tie.get("seats"), "tie.seats", options.players)
+    seats = seat_list(tie.get("seats"), "tie.seats", options.players)
     if len(seats) < 2:
         raise InputError("tie.seats must name at least two seats.")
     game.rebids = fields.whole(tie.get("rebids", 1), "tie.rebids", 1, options.max_rebids)
@@ -143,6 +143,6 @@ def _read_shown(game: State, options: Options, given: object) -> None:
     bids = _read_bids(options, shown.get("bids"), "shown.bids")
     game.shown_prize = fields.whole(shown.get("prize"), "shown.prize", 1, max(options.prizes))
     game.shown_bids[: options.players] = bids
-    game.shown_winner = fields.seat_or_nobody(shown.get("winner"), "shown.winner", options.players)
+    game.shown_winner = seat_or_nobody(shown.get("winner"), "shown.winner", options.players)
     if game.shown_winner != NOBODY and bids[game.shown_winner] < max(*bids, 0):
         raise InputError("shown.winner must have the highest of shown.bids.")

@@ -8,7 +8,8 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import ask_at_once, end_game
 from bidzoo.envs.engine.chance import by_lot, key, shuffle
 from bidzoo.envs.engine.jit import rule
-from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, Array, CommonRules, CommonState, PerSeat
+from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, CommonRules, CommonState, PerSeat
+from bidzoo.support.arrays import Array
 
 MAX_PRIZES = 20
 PRIZE_ORDER, TIE_BREAK = range(2)

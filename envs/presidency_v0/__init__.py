@@ -5,13 +5,14 @@ from typing import Any
 
 from bidzoo.envs.adapters.makers import Makers
 from bidzoo.envs.engine.kernels import Mechanics, build_kernels
-from bidzoo.envs.engine.records import Array
 from bidzoo.envs.game import Element, Game, Position
 from bidzoo.envs.presidency_v0 import actions as action_names
 from bidzoo.envs.presidency_v0 import campaign, drawing, observation, rules
 from bidzoo.envs.presidency_v0 import position as position_format
 from bidzoo.envs.presidency_v0.options import Options
+from bidzoo.envs.presidency_v0.parts import PARTS
 from bidzoo.envs.presidency_v0.state import State
+from bidzoo.support.arrays import Array
 
 
 class Presidency(Game[Options]):
@@ -21,6 +22,7 @@ class Presidency(Game[Options]):
     options_type = Options
     state_protocol = State
     position_fields = position_format.FIELDS
+    parts = PARTS
     kernels = build_kernels(
         title, Mechanics(campaign.start, rules.legal, rules.apply, observation.observe, campaign.standing)
     )

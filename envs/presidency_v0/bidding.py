@@ -4,11 +4,12 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import ask, ask_at_once, first_from
 from bidzoo.envs.engine.chance import by_lot, key
 from bidzoo.envs.engine.jit import rule
-from bidzoo.envs.engine.records import NOBODY, NOTHING, Array
+from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.envs.presidency_v0.holdings import gain, row_states
 from bidzoo.envs.presidency_v0.payment import pay
 from bidzoo.envs.presidency_v0.state import BID, BLIND, LOT, PASS, Rules, State
 from bidzoo.envs.presidency_v0.trivia import trivia_credit
+from bidzoo.support.arrays import Array
 
 OPENING_BID = 2  # 5 million
 BORDER_CREDIT = 2  # 5 million a bordering state

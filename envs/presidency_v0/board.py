@@ -5,7 +5,7 @@ import difflib
 from dataclasses import dataclass
 from pathlib import Path
 
-from bidzoo.envs.errors import InputError, shown
+from bidzoo.support.errors import InputError, shown
 
 _TILE_MAP = """\
 AK .. .. .. .. .. .. .. .. .. ME

@@ -1,12 +1,12 @@
 """Presidency's tile map as text and as a picture, drawn from an onlooker's view."""
 
 from bidzoo.envs.canvas import GOLD, INK, MUTED, PANEL, SEAT_COLOURS, WHITE, Canvas
-from bidzoo.envs.engine.records import Array
 from bidzoo.envs.game import Position
 from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES, TILE_ROWS
 from bidzoo.envs.presidency_v0.options import Options
-from bidzoo.envs.seats import counted
+from bidzoo.support.arrays import Array
+from bidzoo.support.text import counted
 
 _TILE = 54
 

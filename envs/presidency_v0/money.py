@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bidzoo.envs import fields
+from bidzoo.support import fields
 
 STEP = 2.5
 

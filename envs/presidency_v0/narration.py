@@ -6,7 +6,8 @@ from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.envs.presidency_v0.money import millions
 from bidzoo.envs.presidency_v0.options import Options
 from bidzoo.envs.presidency_v0.trivia import CREDIT
-from bidzoo.envs.seats import counted, outcome
+from bidzoo.envs.seats import outcome
+from bidzoo.support.text import counted
 
 EVENT_TITLES = {
     "standard": "Auction",

@@ -5,7 +5,7 @@ import numpy as np
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import clockwise
 from bidzoo.envs.engine.jit import rule
-from bidzoo.envs.engine.records import NOBODY, NOTHING, Array
+from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.envs.game import Element
 from bidzoo.envs.presidency_v0.bidding import border_credit, credits, lowest_bid
 from bidzoo.envs.presidency_v0.money import STEP
@@ -26,6 +26,7 @@ from bidzoo.envs.presidency_v0.state import (
 )
 from bidzoo.envs.presidency_v0.trivia import difficulty, trivia_credit
 from bidzoo.envs.seats import relative_names
+from bidzoo.support.arrays import Array
 
 # Scales that put everyday values near 1.
 MONEY, CREDIT, CARDS, LOT_VOTES, NEIGHBOURS, FRONTIER = 100, 15, 10, 54, 8, 25

@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.envs import fields
 from bidzoo.envs.engine import sets
-from bidzoo.envs.engine.records import NOTHING, Array, record_type
-from bidzoo.envs.errors import InputError
+from bidzoo.envs.engine.records import NOTHING, record_type
 from bidzoo.envs.game import CommonOptions, option
 from bidzoo.envs.presidency_v0.board import STATES, read_code
 from bidzoo.envs.presidency_v0.money import STEP, millions, read_amount
@@ -25,6 +23,9 @@ from bidzoo.envs.presidency_v0.state import (
     QUESTION_COUNT,
     Rules,
 )
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError
 
 MAX_CARD = 1_000
 MAX_WEIGHT = 1_000_000

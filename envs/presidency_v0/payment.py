@@ -5,8 +5,9 @@ import numpy as np
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.chance import draw_weighted
 from bidzoo.envs.engine.jit import allocating_rule, rule
-from bidzoo.envs.engine.records import NOBODY, Array
+from bidzoo.envs.engine.records import NOBODY
 from bidzoo.envs.presidency_v0.state import Rules, State
+from bidzoo.support.arrays import Array
 
 _UNREACHABLE = 1_000_000
 _BITS = 31  # totals and cards below this can be added up in the bits of an int64

@@ -4,7 +4,6 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import ask
 from bidzoo.envs.engine.chance import key
 from bidzoo.envs.engine.jit import rule
-from bidzoo.envs.engine.records import Array
 from bidzoo.envs.presidency_v0.bidding import ask_next_bidder, legal_bids, sell_row, sell_state, take_bid
 from bidzoo.envs.presidency_v0.campaign import end_turn
 from bidzoo.envs.presidency_v0.holdings import gain
@@ -24,6 +23,7 @@ from bidzoo.envs.presidency_v0.state import (
     State,
 )
 from bidzoo.envs.presidency_v0.trivia import difficulty, hear_challenge, hold_debate, open_calls, put_question
+from bidzoo.support.arrays import Array
 
 
 @rule

@@ -8,7 +8,8 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from bidzoo.envs.engine.records import MAX_SEATS, Array, CommonRules, CommonState, PerSeat
+from bidzoo.envs.engine.records import MAX_SEATS, CommonRules, CommonState, PerSeat
+from bidzoo.support.arrays import Array
 
 MAX_STATES = 51
 MAX_DENOMINATIONS = 12

@@ -8,13 +8,14 @@ import numpy as np
 
 from bidzoo.envs import InputError
 from bidzoo.envs.engine.kernels import FORFEIT
-from bidzoo.envs.engine.records import NOBODY, Array
-from bidzoo.envs.errors import shown
+from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.replay import Replay
 from bidzoo.eval.arena.schedule import blocks, entrant_share, pairings
 from bidzoo.eval.arena.season import Season
-from bidzoo.eval.arena.store import MOVE_TYPE, Result, Store
-from bidzoo.eval.match import Turn, play_out
-from bidzoo.eval.replay import Replay
+from bidzoo.eval.arena.store import MOVE_TYPE, GameRecord, Store
+from bidzoo.eval.match import Ply, play_out
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import shown
 
 _DEALS_A_BATCH = 2000
 
@@ -49,7 +50,7 @@ def verify(store: Store, watcher: Callable[[int, int], None] | None = None) -> A
     return Audit(games, problems)
 
 
-def _objections(season: Season, results: list[Result]) -> Iterator[tuple[Result, str]]:
+def _objections(season: Season, results: list[GameRecord]) -> Iterator[tuple[GameRecord, str]]:
     players = season.game.players
     yield from ((result, "its record is damaged") for result in results if not _is_whole(result, players))
     if not (results := [result for result in results if _is_whole(result, players)]):
@@ -69,7 +70,7 @@ def _objections(season: Season, results: list[Result]) -> Iterator[tuple[Result,
             yield result, f"the stored share is {result.share:.3g}, but its moves give {follows:.3g}"
 
 
-def _is_whole(result: Result, players: int) -> bool:
+def _is_whole(result: GameRecord, players: int) -> bool:
     return (
         isinstance(result.deal, int)
         and result.seat in range(players)
@@ -80,19 +81,19 @@ def _is_whole(result: Result, players: int) -> bool:
     )
 
 
-def _play_again(season: Season, results: list[Result]) -> tuple[Array, Array, Array]:
+def _play_again(season: Season, results: list[GameRecord]) -> tuple[Array, Array, Array]:
     """Each game's shares, how many of its moves could be played, and who was then still asked."""
     lengths = np.array([len(result.moves) // MOVE_TYPE.itemsize for result in results])
     starts = lengths.cumsum() - lengths
     moves = np.frombuffer(b"".join(result.moves for result in results) + b"\0\0", MOVE_TYPE).astype(np.int64)
     accepted, stopped = np.zeros_like(lengths), np.full(len(results), NOBODY)
 
-    def recall(turn: Turn) -> Array:
-        actions = moves.take(starts[turn.rows] + turn.number, mode="clip")
-        sound = (turn.number < lengths[turn.rows]) & (actions < season.game.action_count)
-        sound &= turn.step.action_mask[turn.live, actions * sound] != 0
-        accepted[turn.rows[sound]] += 1
-        stopped[turn.rows[~sound]] = turn.seats[~sound]
+    def recall(ply: Ply) -> Array:
+        actions = moves.take(starts[ply.rows] + ply.number, mode="clip")
+        sound = (ply.number < lengths[ply.rows]) & (actions < season.game.action_count)
+        sound &= ply.step.action_mask[ply.live, actions * sound] != 0
+        accepted[ply.rows[sound]] += 1
+        stopped[ply.rows[~sound]] = ply.seats[~sound]
         return np.where(sound, actions, FORFEIT)
 
     return play_out(season.game, season.seeds(result.deal for result in results), recall), accepted, stopped

@@ -11,9 +11,9 @@ from bidzoo.agents.program import Fault, GuardedPolicy, Limits, Program
 from bidzoo.agents.program.policy import ROWS_A_CALL
 from bidzoo.envs import Game
 from bidzoo.envs.engine.kernels import FORFEIT
-from bidzoo.envs.engine.records import Array
 from bidzoo.eval.arena.entrants import Entrant
-from bidzoo.eval.match import Turn
+from bidzoo.eval.match import Ply
+from bidzoo.support.arrays import Array
 
 PATIENCE = 3
 """After this many timeouts in a row, an entrant forfeits the rest of a block of games unasked."""
@@ -31,8 +31,8 @@ class Contender(ABC):
         """By row of the batch in play."""
 
     @abstractmethod
-    def decide(self, turn: Turn, own: Array, uniforms: Array) -> Array:
-        """An action, or FORFEIT, for each of the entries `own` of a turn."""
+    def decide(self, ply: Ply, own: Array, uniforms: Array) -> Array:
+        """An action, or FORFEIT, for each of the entries `own` of a ply."""
 
     def forget(self) -> None:  # noqa: B027
         """End every process that could remember a deal."""
@@ -64,8 +64,8 @@ class Trusted(Contender):
         super().__init__()
         self.agent = agent
 
-    def decide(self, turn: Turn, own: Array, uniforms: Array) -> Array:
-        seen, began = turn.seen(own), time.perf_counter()
+    def decide(self, ply: Ply, own: Array, uniforms: Array) -> Array:
+        seen, began = ply.seen(own), time.perf_counter()
         chances = self.agent.probabilities(*seen)
         self._clock(len(own), began)
         return draw_actions(chances, uniforms)
@@ -78,26 +78,26 @@ class Guarded(Contender):
         super().__init__()
         self.policies, self.is_code = policies, is_code
 
-    def decide(self, turn: Turn, own: Array, uniforms: Array) -> Array:
+    def decide(self, ply: Ply, own: Array, uniforms: Array) -> Array:
         actions = np.full(len(own), FORFEIT)
         for seat, policy in enumerate(self.policies):
-            asked = np.flatnonzero(turn.seats[own] == seat)
+            asked = np.flatnonzero(ply.seats[own] == seat)
             for begin in range(0, len(asked), ROWS_A_CALL):
                 some = asked[begin : begin + ROWS_A_CALL]
                 try:
-                    actions[some] = self._ask(policy, turn, own[some], uniforms[some])
+                    actions[some] = self._ask(policy, ply, own[some], uniforms[some])
                 except Fault as fault:
-                    self._blame(turn.rows[own[some]], fault)
+                    self._blame(ply.rows[own[some]], fault)
         return actions
 
-    def _ask(self, policy: GuardedPolicy, turn: Turn, own: Array, uniforms: Array) -> Array:
+    def _ask(self, policy: GuardedPolicy, ply: Ply, own: Array, uniforms: Array) -> Array:
         self._check_patience()
         policy.start()
-        (seen, masks), began = turn.seen(own), time.perf_counter()
+        (seen, masks), began = ply.seen(own), time.perf_counter()
         chances = policy.answer(seen, masks)
         self._clock(len(own), began)
         sound = are_distributions(chances, masks)
-        self._blame(turn.rows[own[~sound]], Fault("garbled", "gave no probabilities over its legal actions"))
+        self._blame(ply.rows[own[~sound]], Fault("garbled", "gave no probabilities over its legal actions"))
         return np.where(sound, draw_actions(chances, uniforms), FORFEIT)
 
     def forget(self) -> None:
@@ -112,15 +112,15 @@ class Outside(Contender):
         super().__init__()
         self.programs = programs
 
-    def decide(self, turn: Turn, own: Array, uniforms: Array) -> Array:
-        row, seat = int(turn.rows[own].item()), int(turn.seats[own].item())
-        program, view, legal = self.programs[seat], turn.batch.view(row), turn.batch.legal_actions(row)
+    def decide(self, ply: Ply, own: Array, uniforms: Array) -> Array:
+        row, seat = int(ply.rows[own].item()), int(ply.seats[own].item())
+        program, view, legal = self.programs[seat], ply.batch.view(row), ply.batch.legal_actions(row)
         try:
             self._check_patience()
             started, began = program.running, time.perf_counter()
             action = program.choose(seat, view, legal)
         except Fault as fault:
-            self._blame(turn.rows[own], fault)
+            self._blame(ply.rows[own], fault)
             return np.array([FORFEIT])
         if started:
             self._clock(1, began)

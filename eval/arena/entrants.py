@@ -16,12 +16,12 @@ from typing import Any, Literal
 
 from bidzoo.agents import champions, facts
 from bidzoo.agents.base import Agent
-from bidzoo.agents.files import read_limited
 from bidzoo.agents.loading import built_in, load_for
 from bidzoo.agents.program import Fault, GuardedPolicy, Limits
 from bidzoo.envs import Game, InputError
-from bidzoo.envs.errors import shown
-from bidzoo.eval.arena.wording import printable
+from bidzoo.support.errors import shown
+from bidzoo.support.files import read_limited
+from bidzoo.support.text import printable
 
 COMMAND = "cmd:"
 MAX_NAME = 500
@@ -53,7 +53,7 @@ class Entrant:
     def absence(self, game: Game[Any]) -> str | None:
         """Why it can no longer play as it was entered, if it cannot."""
         if self.kind == "built-in":
-            if self.spec not in built_in(game.name) or _built_in(self.spec, game).hash != self.hash:
+            if self.spec not in built_in(game.id) or _built_in(self.spec, game).hash != self.hash:
                 return f"the built-in agent {self.spec} is not the same in this bidzoo"
         elif self.folder and not os.path.isdir(self.folder):
             return f"its folder {self.folder} is gone"
@@ -92,7 +92,7 @@ def identify(spec: str, game: Game[Any], folder: Path) -> Entrant:
     folder = folder.resolve()
     if spec.startswith(COMMAND):
         return _program(spec, folder)
-    if spec in built_in(game.name):
+    if spec in built_in(game.id):
         return _built_in(spec, game)
     if re.fullmatch(r"\w+(\.\w+)*:\w+", spec):
         return _module(spec, folder)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bidzoo.envs.engine.records import Array
 from bidzoo.eval.arena.contenders import Contender, Outside, Trusted, contender_for
 from bidzoo.eval.arena.entrants import Entrant
 from bidzoo.eval.arena.schedule import entrant_share
 from bidzoo.eval.arena.season import Season
-from bidzoo.eval.arena.store import MOVE_TYPE, Pairing, Result
-from bidzoo.eval.match import Turn, decision_uniforms, play_out
+from bidzoo.eval.arena.store import MOVE_TYPE, GameRecord, Pairing
+from bidzoo.eval.match import Ply, decision_uniforms, play_out
+from bidzoo.support.arrays import Array
 
 
 class Block(NamedTuple):
@@ -23,7 +23,7 @@ class Block(NamedTuple):
 
 class Report(NamedTuple):
     pairing: Pairing
-    results: list[Result]
+    results: list[GameRecord]
     timings: list[tuple[int, float]]
     """The moves and seconds of each side."""
     absences: dict[int, str]
@@ -36,7 +36,7 @@ def play_block(block: Block) -> Report:
     if absences := {entrant: reason for entrant, reason in reasons if reason}:
         return Report(block.pairing, [], [(0, 0.0), (0, 0.0)], absences)
     sides = [contender_for(entrant, game, season.limits) for entrant in block.entrants]
-    results: list[Result] = []
+    results: list[GameRecord] = []
     for sitting in _sittings(sides, block.deals, game.players):
         try:
             for deals, seats in sitting:
@@ -62,33 +62,33 @@ def _sittings(sides: Sequence[Contender], deals: Array, players: int) -> Iterato
         yield [(batch, np.full(len(batch), seat)) for batch in batches]
 
 
-def _play_batch(season: Season, sides: Sequence[Contender], deals: Array, seats: Array) -> list[Result]:
+def _play_batch(season: Season, sides: Sequence[Contender], deals: Array, seats: Array) -> list[GameRecord]:
     seeds, log = season.seeds(deals.tolist()), []
 
-    def decide(turn: Turn) -> Array:
-        uniforms = decision_uniforms(seeds[turn.rows], turn.number)
-        alone = turn.seats == seats[turn.rows]
+    def decide(ply: Ply) -> Array:
+        uniforms = decision_uniforms(seeds[ply.rows], ply.number)
+        alone = ply.seats == seats[ply.rows]
         actions = np.empty(len(alone), np.int64)
         for side, own in zip(sides, (np.flatnonzero(alone), np.flatnonzero(~alone)), strict=True):
             if len(own):
-                actions[own] = side.decide(turn, own, uniforms[own])
-        log.append((turn.rows, actions.astype(np.int16), turn.seats.astype(np.int8)))
+                actions[own] = side.decide(ply, own, uniforms[own])
+        log.append((ply.rows, actions.astype(np.int16), ply.seats.astype(np.int8)))
         return actions
 
     shares = play_out(season.game, seeds, decide)[np.arange(len(seats)), seats]
     moves, last_asked = _by_game(log, len(seats))
-    results = list(map(Result, deals.tolist(), seats.tolist(), shares.tolist(), moves))
+    results = list(map(GameRecord, deals.tolist(), seats.tolist(), shares.tolist(), moves))
     for side in sides:
         for row, fault in side.collect_faults().items():
             deal, seat, share, played, *_ = results[row]
             offender = int(last_asked[row])
             share = entrant_share(share, seat, offender)
-            results[row] = Result(deal, seat, share, played, offender, fault.kind, fault.detail)
+            results[row] = GameRecord(deal, seat, share, played, offender, fault.kind, fault.detail)
     return results
 
 
 def _by_game(log: list[tuple[Array, Array, Array]], count: int) -> tuple[list[bytes], Array]:
-    """From the rows, actions and seats of each turn to each game's moves, and who was asked last."""
+    """From the rows, actions and seats of each ply to each game's moves, and who was asked last."""
     moves, last_asked = np.full((count, len(log)), -1, np.int16), np.empty(count, np.int8)
     for number, (rows, actions, seats) in enumerate(log):
         moves[rows, number], last_asked[rows] = actions, seats

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from bidzoo.envs.engine.records import Array
 from bidzoo.eval.arena.contenders import release_agents
 from bidzoo.eval.arena.referee import Block, play_block
 from bidzoo.eval.arena.schedule import blocks, open_pairings
 from bidzoo.eval.arena.store import Pairing, Store
-from bidzoo.eval.cluster import map_on_cores, map_on_ray
+from bidzoo.support.arrays import Array
+from bidzoo.support.cluster import map_on_ray
+from bidzoo.support.workers import map_on_cores
 
 # Blocks are cut the same way whoever plays them, because a network's last bit can depend on its batch.
 DEALS_A_BLOCK = 2000

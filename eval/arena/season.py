@@ -8,12 +8,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from bidzoo.agents.files import read_toml
 from bidzoo.agents.program import Limits
-from bidzoo.envs import Game, InputError, fields, make_game
+from bidzoo.envs import Game, InputError, make_game
 from bidzoo.envs.engine.chance import SEED_RANGE
-from bidzoo.envs.engine.records import Array
-from bidzoo.envs.errors import shown
+from bidzoo.envs.registry import stored_game
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import shown
+from bidzoo.support.files import read_toml
+from bidzoo.support.formats import check_format
 
 FORMAT = 1
 STANDARD = "standard"
@@ -42,17 +45,10 @@ class Season:
     def read(cls, given: Mapping[str, Any]) -> Self:
         """From the keys of a season file, of which `game` and `seed` must be there."""
         fields.mapping(given, "season", _KEYS)
-        if given.get("format", FORMAT) != FORMAT:
-            raise InputError(f"The season has format {shown(given['format'])}, but bidzoo reads {FORMAT}.")
+        check_format(given.get("format", FORMAT), FORMAT, "The season")
         if "game" not in given:
             raise InputError('The season does not name its game, as in game = "presidency".')
-        rules = given.get("rules", {})
-        if not isinstance(rules, Mapping):
-            raise fields.wrong("rules", "a table of the game's options", rules)
-        game = make_game(given["game"], **rules)
-        if given.get("version", game.version) != game.version:
-            pinned = shown(given["version"])
-            raise InputError(f"The season is for version {pinned} of {game.name}, not {game.version}.")
+        game = stored_game(given)
         references = fields.listing(given.get("references", []), "references", 0, MAX_REFERENCES)
         return cls(
             _text(given.get("name", ""), "name"),

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bidzoo.envs import InputError
-from bidzoo.envs.engine.records import Array
-from bidzoo.envs.errors import unknown
 from bidzoo.eval.arena.entrants import Entrant
 from bidzoo.eval.arena.season import Season
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import unknown
+from bidzoo.support.formats import check_format
 
 APPLICATION_ID = int.from_bytes(b"bidz")
 SCHEMA_VERSION = 1
@@ -57,7 +58,7 @@ class Entry(NamedTuple):
     """It can no longer play as it was entered. The games that it has played still count."""
 
 
-class Result(NamedTuple):
+class GameRecord(NamedTuple):
     """One game of a pairing."""
 
     deal: int
@@ -101,8 +102,7 @@ class Store:
                     self.query(statement)
         if self._value("PRAGMA application_id") != APPLICATION_ID:
             raise InputError(f"{path} is not an arena file.")
-        if (version := self._value("PRAGMA user_version")) != SCHEMA_VERSION:
-            raise InputError(f"{path} has schema version {version}, but this bidzoo reads {SCHEMA_VERSION}.")
+        check_format(self._value("PRAGMA user_version"), SCHEMA_VERSION, f"The arena file {path}")
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
@@ -174,7 +174,7 @@ class Store:
         self.query("DELETE FROM names WHERE name = ?", [name])
 
     def add_results(
-        self, pairing: Pairing, results: Sequence[Result], timings: Sequence[tuple[int, float]]
+        self, pairing: Pairing, results: Sequence[GameRecord], timings: Sequence[tuple[int, float]]
     ) -> int:
         """Returns how many were new. Of two results for one game, the first stands."""
         with self.writing():
@@ -189,9 +189,9 @@ class Store:
             )
         return added
 
-    def results(self, pairing: Pairing, deals: range) -> list[Result]:
-        rows = self._games(", ".join(Result._fields), pairing, deals, "")
-        return list(map(Result._make, rows))
+    def results(self, pairing: Pairing, deals: range) -> list[GameRecord]:
+        rows = self._games(", ".join(GameRecord._fields), pairing, deals, "")
+        return list(map(GameRecord._make, rows))
 
     def shares(self, pairing: Pairing, deals: range, players: int) -> Array:
         """The entrant's mean share in each deal; NaN unless it has been played from every seat."""

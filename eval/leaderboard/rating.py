@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csgraph
 from scipy.special import stdtrit
 
-from bidzoo.envs.engine.records import Array
+from bidzoo.support.arrays import Array
 
 CENTRE = 1000
 POINTS = 400 / math.log(10)  # as in Elo: ten times the strength is 400 points

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from bidzoo.agents.program import GuardedPolicy
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.store import Store
-from bidzoo.eval.exact import best_response
-from bidzoo.eval.exact.response import map_game
+from bidzoo.solve import best_response
+from bidzoo.solve.responses.response import map_game
 
 
 def add_best_responses(store: Store, watcher: Callable[[str, float], None]) -> dict[str, str]:

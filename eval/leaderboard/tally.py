@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bidzoo.envs.engine.records import Array
 from bidzoo.eval.arena.schedule import open_pairings, pairings
 from bidzoo.eval.arena.store import Pairing, Store
 from bidzoo.eval.benchmark import interval
+from bidzoo.support.arrays import Array
 
 
 class Share(NamedTuple):

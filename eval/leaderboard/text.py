@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 
 from bidzoo.envs import GAMES
-from bidzoo.eval.arena.wording import counted, printable
 from bidzoo.eval.leaderboard.standings import Leaderboard, Standing
+from bidzoo.support.text import counted, printable
 
 BLANK = "–"
 WORDY = ("Entrant", "Worst matchup")

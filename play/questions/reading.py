@@ -9,11 +9,13 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from bidzoo.agents.files import read_text
-from bidzoo.envs import InputError, fields
-from bidzoo.envs.errors import shown
+from bidzoo.envs import InputError
 from bidzoo.envs.presidency_v0.state import CATEGORIES, DIFFICULTIES
 from bidzoo.play.questions.question import Question
+from bidzoo.support import fields
+from bidzoo.support.errors import shown
+from bidzoo.support.files import read_text
+from bidzoo.support.text import printable
 
 MAX_BYTES = 2**22
 MAX_QUESTION = 500
@@ -113,7 +115,7 @@ def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, l
 def _tidy(cell: str) -> str:
     """On one line, without the invisible characters that pasted text brings or that steer a terminal."""
     spaced = " ".join(unicodedata.normalize("NFC", re.sub(r"\x1b\[[\d;]*m", "", cell)).split())
-    return "".join(c for c in spaced if c.isprintable() or c in "\u200c\u200d").strip()
+    return printable(spaced, lambda _: "").strip()
 
 
 def _question(columns: list[str], cells: list[str]) -> Question:

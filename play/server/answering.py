@@ -8,15 +8,17 @@ import numpy as np
 
 from bidzoo.agents import Agent
 from bidzoo.agents.base import draw_actions
-from bidzoo.agents.export.short_views import complete
-from bidzoo.envs import Game, InputError, Position, fields
+from bidzoo.envs import Game, InputError, Position
 from bidzoo.envs.engine import sets
-from bidzoo.envs.engine.records import MAX_SEATS, Array
-from bidzoo.envs.errors import shown
+from bidzoo.envs.engine.records import MAX_SEATS
 from bidzoo.envs.positions import state_from, view_of
-from bidzoo.envs.seats import joined
+from bidzoo.envs.seats import named
+from bidzoo.play.server.catalogue import Catalogue
 from bidzoo.play.server.messages import ActReply, ActRequest
-from bidzoo.play.server.roster import Roster
+from bidzoo.play.short_views import complete
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import shown
 
 NO_CHANCE = 1e-30  # near where float32 ends
 
@@ -30,12 +32,12 @@ class Decision(NamedTuple):
     legal: dict[str, int]
 
 
-def answer(roster: Roster, request: ActRequest) -> ActReply:
+def answer(catalogue: Catalogue, request: ActRequest) -> ActReply:
     rules = dict(request.rules or {})
     if "players" not in rules and isinstance(players := request.view.get("players"), list):
         rules["players"] = len(fields.listing(players, "view.players", 2, MAX_SEATS))
-    rule_set = roster.rule_set(request.game, rules)
-    agent = roster.agent(rule_set, request.agent)
+    rule_set = catalogue.rule_set(request.game, rules)
+    agent = catalogue.agent(rule_set, request.agent)
     decision = decision_in(rule_set.game, request.view, request.seat)
     chances = probabilities(agent, decision, request.legal)
     # Unlike a NumPy generator, the random module is seeded afresh in each forked worker.
@@ -46,15 +48,15 @@ def answer(roster: Roster, request: ActRequest) -> ActReply:
     return ActReply(action=action, agent=agent.name, probabilities=chances, view=decision.view)
 
 
-def warm_up(roster: Roster) -> None:
+def warm_up(catalogue: Catalogue) -> None:
     """Ask every agent once, so that no caller waits while code compiles."""
-    for offer in roster.listing():
+    for offer in catalogue.listing():
         rules = offer["rules"][0] if offer["rules"] else {}
-        game = roster.rule_set(offer["game"], rules).game
+        game = catalogue.rule_set(offer["game"], rules).game
         state = game.deal(0)
         seat = int(state["seat"][0])
         view = view_of(game, state, seat)
-        answer(roster, ActRequest(game=game.name, rules=rules, seat=seat, view=view, agent=offer["agent"]))
+        answer(catalogue, ActRequest(game=game.name, rules=rules, seat=seat, view=view, agent=offer["agent"]))
         game.act(state, min(game.legal_actions(state, seat, asked=True).values()))  # as `answered` needs
 
 
@@ -67,7 +69,7 @@ def decision_in(game: Game[Any], view: Position, seat: int) -> Decision:
     if not asked:
         raise InputError("The game in this view is over, so nobody is asked.")
     if not sets.has(asked, seat):
-        raise InputError(f"This view asks {joined(sets.listed(asked))}, not player_{seat}.")
+        raise InputError(f"This view asks {named(sets.listed(asked))}, not player_{seat}.")
     seen = game.observe(state, seat, asked=True)
     actions = np.flatnonzero(seen["action_mask"]).tolist()
     legal = dict(zip(game.name_actions(state, actions), actions, strict=True))

@@ -10,9 +10,9 @@ from fastapi_offline import FastAPIOffline
 
 from bidzoo.agents.base import BadPolicyError
 from bidzoo.play.server.answering import answer
+from bidzoo.play.server.catalogue import Catalogue
 from bidzoo.play.server.guard import MAX_BODY_BYTES, protect
 from bidzoo.play.server.messages import EXAMPLES, ActReply, ActRequest, Offer, Refusal
-from bidzoo.play.server.roster import Roster
 from bidzoo.play.server.running import LOOPBACK
 
 _REFUSALS = {
@@ -24,7 +24,7 @@ _REFUSALS = {
 }
 
 
-def create_app(roster: Roster, host: str = LOOPBACK, origins: Collection[str] = ()) -> FastAPI:
+def create_app(catalogue: Catalogue, host: str = LOOPBACK, origins: Collection[str] = ()) -> FastAPI:
     """An app that will listen on `host`, and that pages from `origins` may call."""
     app = FastAPIOffline(
         title="bidzoo",
@@ -45,14 +45,14 @@ def create_app(roster: Roster, host: str = LOOPBACK, origins: Collection[str] = 
     async def act(request: Annotated[ActRequest, Body(openapi_examples=EXAMPLES)]) -> ActReply:
         """Ask an agent for one action."""
         try:
-            return answer(roster, request)
+            return answer(catalogue, request)
         except BadPolicyError as error:  # the fault of an agent that the host added, not of the request
             raise HTTPException(502, str(error)) from None
 
     @app.get("/v1/agents", operation_id="agents", response_model=list[Offer])
     async def agents() -> list[dict[str, Any]]:
         """The agents that were loaded at start-up, in order of preference."""
-        return roster.listing()
+        return catalogue.listing()
 
     @app.get("/", include_in_schema=False)
     async def home() -> RedirectResponse:

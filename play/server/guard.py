@@ -18,7 +18,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bidzoo.envs import InputError
-from bidzoo.envs.errors import shown
+from bidzoo.support.errors import shown
 
 MAX_BODY_BYTES = 64 * 1024
 BODY_SECONDS = 10

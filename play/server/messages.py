@@ -5,10 +5,11 @@ from typing import Annotated, Any
 from fastapi.openapi.models import Example
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from bidzoo.envs import GAMES, fields
+from bidzoo.envs import GAMES
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.engine.records import MAX_SEATS
 from bidzoo.play.server.view_schemas import PaperAuctionView, PresidencyView
+from bidzoo.support import fields
 
 # The engine checks a view, with better messages than a schema gives. The schemas only describe it.
 _DESCRIBED = BeforeValidator(lambda view: view, json_schema_input_type=PresidencyView | PaperAuctionView)

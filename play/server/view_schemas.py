@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
-from bidzoo.agents.export.short_views import MAX_CARDS, MAX_MONEY
 from bidzoo.envs.engine.records import MAX_SEATS
 from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.envs.presidency_v0.money import STEP
 from bidzoo.envs.presidency_v0.state import DIFFICULTIES, EVENTS, QUESTIONS
+from bidzoo.play.short_views import MAX_CARDS, MAX_MONEY
 
 
 def _among(*choices: str) -> WithJsonSchema:

@@ -15,12 +15,12 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict
 
-from bidzoo.eval.replay import Replay
+from bidzoo.envs.replay import Replay
 from bidzoo.play.server.guard import protect
 from bidzoo.play.server.running import LOOPBACK
 from bidzoo.play.table.house import House
-from bidzoo.play.table.sitting import Table
 from bidzoo.play.table.stories import Json, board_of
+from bidzoo.play.table.table import Table
 from bidzoo.play.table.viewer import watch
 
 MAX_TABLES = 64
@@ -46,7 +46,7 @@ class TableMove(BaseModel):
     value: str = ""
 
 
-class Tables:
+class OpenTables:
     """The open tables. One makes room for another only when it is finished or long idle."""
 
     def __init__(self) -> None:
@@ -86,7 +86,7 @@ def table_app(house: House, host: str = LOOPBACK, late: bool = False) -> FastAPI
         "late": late,
         "seconds": house.seconds,
     }
-    app, tables = _app(host, setup), Tables()
+    app, tables = _app(host, setup), OpenTables()
 
     @app.post("/api/tables")
     async def open_table(asked: NewTable) -> Json:

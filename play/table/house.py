@@ -9,7 +9,7 @@ from bidzoo.agents import Agent, champions, load_for
 from bidzoo.envs import Game
 from bidzoo.envs.engine import chance
 from bidzoo.envs.positions import state_from
-from bidzoo.eval.replay import Replay, asked_seat
+from bidzoo.envs.replay import Replay, asked_seat
 from bidzoo.play.questions import Question, shipped_questions
 
 ANSWER_SECONDS = 30

@@ -6,11 +6,12 @@ import numpy as np
 
 from bidzoo.agents import Agent
 from bidzoo.envs import Game
-from bidzoo.envs.engine.records import NOBODY, Array
+from bidzoo.envs.engine.records import NOBODY
 from bidzoo.envs.positions import view_of
 from bidzoo.envs.presidency_v0.narration import votes
-from bidzoo.eval.replay import Move, asked_seat
+from bidzoo.envs.replay import Move, asked_seat
 from bidzoo.play.table.house import House
+from bidzoo.support.arrays import Array
 
 _STRETCH = 0.3  # of the states are unowned, of the majority is missing, or of the turns are left
 _CLOSE = 0.1  # of the majority

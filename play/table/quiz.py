@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from time import monotonic
 
 from bidzoo.envs import InputError, Position
-from bidzoo.envs.errors import shown
 from bidzoo.play.questions import Deck, Question
 from bidzoo.play.table.stories import Json
+from bidzoo.support.errors import shown
 
 
 @dataclass

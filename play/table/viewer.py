@@ -4,9 +4,10 @@ import itertools
 
 from bidzoo.envs import InputError
 from bidzoo.envs.positions import position_of
-from bidzoo.eval.replay import GIVE_UP, Replay
+from bidzoo.envs.replay import GIVE_UP, Replay
 from bidzoo.play.table.stories import Json, story_of
 from bidzoo.play.table.stories.base import frame, line
+from bidzoo.support.text import printable
 
 MAX_MOVES = 20_000
 
@@ -14,7 +15,7 @@ MAX_MOVES = 20_000
 def watch(replay: Replay) -> Json:
     if len(replay.moves) > MAX_MOVES:
         raise InputError(f"The replay has {len(replay.moves):,} moves, and at most {MAX_MOVES:,} are shown.")
-    names = [_printable(name) or f"player_{seat}" for seat, name in enumerate(replay.seats)]
+    names = [_plain(name) or f"player_{seat}" for seat, name in enumerate(replay.seats)]
     names = [f"{name} {seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
     story = story_of(replay.game, names, None)
     positions = [position_of(replay.game, state) for state in replay.states()]
@@ -28,12 +29,11 @@ def watch(replay: Replay) -> Json:
     return {
         "names": names,
         "captions": [""] * len(names),
-        "note": _printable(replay.note),
+        "note": _plain(replay.note),
         "frames": frames,
         "review": story.review(positions[-1], replay.winners()),
     }
 
 
-def _printable(text: str) -> str:
-    """A file's text must not steer the terminal."""
-    return "".join(c if c.isprintable() else " " for c in text).strip()
+def _plain(text: str) -> str:
+    return printable(text, lambda _: " ").strip()

@@ -5,10 +5,10 @@ import re
 from rich.console import Console
 
 from bidzoo.envs import InputError
-from bidzoo.envs.errors import shown
 from bidzoo.play.table import Table
 from bidzoo.play.table.stories import Json, board_of
 from bidzoo.play.terminal.screen import Screen
+from bidzoo.support.errors import shown
 
 _LETTERS = "abcdef"
 _HELP = "At any prompt: hint, map, finish (an agent plays your seat to the end), quit."

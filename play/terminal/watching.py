@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from bidzoo.eval.replay import Replay
+from bidzoo.envs.replay import Replay
 from bidzoo.play.table import watch
 from bidzoo.play.table.stories import Json, board_of
 from bidzoo.play.terminal.screen import Screen

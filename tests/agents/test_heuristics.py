@@ -38,8 +38,8 @@ def test_every_heuristic_answers_with_legal_probabilities_from_any_seat(name, ru
     for label in ROSTERS[name].players:
         agent = load_for(label, game)
         assert are_distributions(agent.probabilities(observations, masks), masks).all(), label
-        whims = rng.normal(size=(len(masks), 12))
-        assert are_distributions(agent.varied_probabilities(observations, masks, whims), masks).all(), label
+        noise = rng.normal(size=(len(masks), 12))
+        assert are_distributions(agent.varied_probabilities(observations, masks, noise), masks).all(), label
 
 
 @pytest.mark.parametrize("name", ROSTERS)
@@ -49,9 +49,9 @@ def test_a_crowd_of_variants_plays_as_each_would_alone(name):
     step = batch.reset(1)
     for _ in range(40):
         step = batch.step(expert.sample(*step[:2], rng))
-    whims = rng.normal(0, 0.3, (40, 12))
-    together = expert.varied_probabilities(*step[:2], whims)
-    for row, values in enumerate(expert.varied_settings(whims)):
+    noise = rng.normal(0, 0.3, (40, 12))
+    together = expert.varied_probabilities(*step[:2], noise)
+    for row, values in enumerate(expert.varied_settings(noise)):
         alone = type(expert)(expert.game)
         alone.settings = dict(zip(expert.parameters, values, strict=True))
         answer = alone.probabilities(step.observation[row, None], step.action_mask[row, None])

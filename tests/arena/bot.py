@@ -33,8 +33,8 @@ def wait_in_trap():
     except FileNotFoundError:
         return
     leave_daemon()
-    with open(f"/proc/{os.getppid()}/stat") as warden:
-        note("worker", warden.read().rpartition(")")[2].split()[1])
+    with open(f"/proc/{os.getppid()}/stat") as supervisor:
+        note("worker", supervisor.read().rpartition(")")[2].split()[1])
     time.sleep(600)
 
 

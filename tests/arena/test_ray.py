@@ -59,7 +59,7 @@ def test_ray_stores_the_same_games_though_a_worker_is_killed(cluster, tmp_path):
 MAPPING = """
 import json, sys, time
 from bidzoo.envs import InputError
-from bidzoo.eval.cluster import map_on_ray
+from bidzoo.support.cluster import map_on_ray
 
 def node(_):
     import ray

@@ -10,11 +10,11 @@ import pytest
 
 from bidzoo.agents import load
 from bidzoo.cli.main import main
+from bidzoo.envs.replay import Replay
 from bidzoo.eval.arena.store import open_store
-from bidzoo.eval.exact import best_response
 from bidzoo.eval.leaderboard import leaderboard, text
 from bidzoo.eval.leaderboard.page import to_html
-from bidzoo.eval.replay import Replay
+from bidzoo.solve import best_response
 
 from .hosting import PATIENT, arena, bot, sql
 

@@ -155,7 +155,7 @@ def test_a_file_that_is_not_ours_is_left_alone(tmp_path, refused, command):
     for path, telling in (
         (notes, "not a database"),
         (foreign, "not an arena file"),
-        (newer, "schema version 2"),
+        (newer, "format 2"),
     ):
         before = path.read_bytes()
         assert telling in refused(main([*command, "--db", str(path)]))

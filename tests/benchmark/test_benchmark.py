@@ -4,8 +4,8 @@ import pytest
 from bidzoo.agents import load_for
 from bidzoo.agents.heuristics import ROSTERS
 from bidzoo.envs import GAMES, make_game
+from bidzoo.envs.replay import Replay
 from bidzoo.eval.benchmark import interval, measure
-from bidzoo.eval.replay import Replay
 
 
 @pytest.mark.parametrize("players", [2, 3, 5])

@@ -6,8 +6,8 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from bidzoo.agents.export.samples import phases_of, sample_decisions
 from bidzoo.envs import GAMES, make_game
+from bidzoo.play.export.samples import phases_of, sample_decisions
 
 TOLERANCE = 1e-5
 SHIPPED = [

@@ -8,9 +8,9 @@ import onnx
 import pytest
 
 from bidzoo.agents import load
-from bidzoo.agents.export.writing import export
 from bidzoo.envs import GAMES, make_game
 from bidzoo.envs.positions import state_from
+from bidzoo.play.export.writing import export
 
 STORED = Path(__file__).parent / "format_1"
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 REPO = Path(__file__).parents[2]
-PACKAGES = ("agents", "cli", "envs", "eval", "play", "train")
+PACKAGES = ("agents", "cli", "envs", "eval", "play", "solve", "support", "train")
 # The dependencies and the build tools are this environment's, so nothing is downloaded.
 OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")
 

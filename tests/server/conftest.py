@@ -2,19 +2,19 @@ import httpx
 import pytest
 
 from bidzoo.play.server.app import create_app
-from bidzoo.play.server.roster import Roster
+from bidzoo.play.server.catalogue import Catalogue
 from bidzoo.play.server.running import in_background
 
 
 @pytest.fixture(scope="session")
-def roster():
-    return Roster.shipped()
+def catalogue():
+    return Catalogue.shipped()
 
 
 @pytest.fixture(scope="session")
-def url(roster):
+def url(catalogue):
     """A real server with the defaults of `bidzoo serve`."""
-    with in_background(create_app(roster)) as address:
+    with in_background(create_app(catalogue)) as address:
         yield address
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from bidzoo.agents import load
-from bidzoo.agents.export.samples import sample_decisions
 from bidzoo.envs import GAMES
+from bidzoo.play.export.samples import sample_decisions
+from bidzoo.play.server.catalogue import MAX_RULE_SETS
 from bidzoo.play.server.messages import EXAMPLES
-from bidzoo.play.server.roster import MAX_RULE_SETS
 from bidzoo.play.server.view_schemas import PaperAuctionView, PresidencyView
 
 MANUAL = Path(__file__).parents[2] / "docs/frontends.md"
@@ -140,12 +140,12 @@ def test_a_request_cannot_name_a_path_a_module_or_a_command(client, question, tm
     assert not (tmp_path / "ran").exists()
 
 
-def test_only_the_latest_rule_sets_are_kept(roster):
-    first = roster.rule_set("paper_auction", {"tokens": 0})
-    assert roster.rule_set("paper_auction", {"tokens": 0}) is first
+def test_only_the_latest_rule_sets_are_kept(catalogue):
+    first = catalogue.rule_set("paper_auction", {"tokens": 0})
+    assert catalogue.rule_set("paper_auction", {"tokens": 0}) is first
     for tokens in range(1, MAX_RULE_SETS + 1):
-        roster.rule_set("paper_auction", {"tokens": tokens})
-    assert roster.rule_set("paper_auction", {"tokens": 0}) is not first
+        catalogue.rule_set("paper_auction", {"tokens": tokens})
+    assert catalogue.rule_set("paper_auction", {"tokens": 0}) is not first
 
 
 @pytest.mark.parametrize(

@@ -92,19 +92,19 @@ def test_by_default_only_the_server_s_own_pages_may_call(client, url, question):
         assert "access-control-allow-origin" not in reply.headers
 
 
-def test_a_server_on_a_network_answers_to_any_name(roster):
-    with running.in_background(create_app(roster, host="0.0.0.0")) as url:  # it still binds loopback
+def test_a_server_on_a_network_answers_to_any_name(catalogue):
+    with running.in_background(create_app(catalogue, host="0.0.0.0")) as url:  # it still binds loopback
         assert httpx.get(f"{url}/v1/agents", headers={"host": "bots.example"}, trust_env=False).is_success
 
 
-def test_a_page_can_call_only_once_its_origin_is_allowed(page, roster, url, question):
+def test_a_page_can_call_only_once_its_origin_is_allowed(page, catalogue, url, question):
     ask = """([url, body]) => fetch(`${url}/v1/act`, {
         method: "POST", headers: { "Content-Type": "application/json" }, body,
     }).then((reply) => reply.json(), () => "blocked")"""
     elsewhere = url.replace(running.LOOPBACK, "localhost")
     page.goto(f"{elsewhere}/v1/agents")
     assert page.evaluate(ask, [url, json.dumps(question)]) == "blocked"
-    with running.in_background(create_app(roster, origins=[f"{elsewhere}/"])) as welcoming:
+    with running.in_background(create_app(catalogue, origins=[f"{elsewhere}/"])) as welcoming:
         assert "action" in page.evaluate(ask, [welcoming, json.dumps(question)])
         assert "not valid JSON" in page.evaluate(ask, [welcoming, "{"])["detail"]
         assert httpx.get(welcoming, headers={"origin": FRIEND}, trust_env=False).status_code == 403

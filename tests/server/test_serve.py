@@ -12,7 +12,7 @@ from bidzoo.agents import load
 from bidzoo.envs import make_game
 from bidzoo.play.server import running
 from bidzoo.play.server.app import create_app
-from bidzoo.play.server.roster import Roster
+from bidzoo.play.server.catalogue import Catalogue
 
 OPENING = {"game": "paper_auction", "seat": 0, "view": {"prize": 3}, "explain": True}
 
@@ -64,9 +64,9 @@ def test_a_busy_port_is_named(bidzoo):
 def test_a_faulty_agent_is_not_blamed_on_the_request(tmp_path, monkeypatch):
     (tmp_path / "faulty.py").write_text("def agent(observations, masks):\n    return masks * 7\n")
     monkeypatch.syspath_prepend(tmp_path)
-    roster = Roster()
-    roster.add("mine=faulty:agent", make_game("paper_auction"))
-    with running.in_background(create_app(roster)) as url:
+    catalogue = Catalogue()
+    catalogue.add("mine=faulty:agent", make_game("paper_auction"))
+    with running.in_background(create_app(catalogue)) as url:
         reply = httpx.post(f"{url}/v1/act", json=OPENING, trust_env=False, timeout=300)
     assert reply.status_code == 502
     assert "The agent mine did not answer with probabilities" in reply.json()["detail"]

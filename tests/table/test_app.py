@@ -1,7 +1,7 @@
 import pytest
 from fastapi.testclient import TestClient
 
-from bidzoo.eval.replay import Replay
+from bidzoo.envs.replay import Replay
 from bidzoo.play.table import app
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from bidzoo.eval.replay import Replay
+from bidzoo.envs.replay import Replay
 from bidzoo.play.questions import Question
 from bidzoo.play.server.running import in_background
 from bidzoo.play.table.app import replay_app, table_app

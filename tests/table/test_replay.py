@@ -6,8 +6,8 @@ import pytest
 
 from bidzoo.agents import load_for
 from bidzoo.envs import InputError, make_game
+from bidzoo.envs.replay import Replay
 from bidzoo.eval import match
-from bidzoo.eval.replay import Replay
 from bidzoo.play.table import watch
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -62,7 +62,7 @@ def test_stored_replays_of_format_1_still_play_and_are_written_alike(path):
         ({"moves": [[0, "bid 31"]]}, "Move 1 .* not legal"),
         ({"moves": [[0, "bid 1"], [2, "bid 1"]]}, "Move 2 .* Seat 1 is asked"),
         ({"moves": [[0, "forfeit"], [1, "bid 1"]]}, "Move 2 .* over"),
-        ({"moves": [[0, "bid 1", {"seat": 0, "verdicts": [True]}]]}, "no question"),
+        ({"moves": [[0, "bid 1", {"seat": 0, "verdicts": [True]}]]}, "annotated moves"),
         ({"moves": ["bid 1"]}, "Move 1 must be a list"),
     ],
 )

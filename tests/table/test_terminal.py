@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from bidzoo.cli.main import main
-from bidzoo.eval.replay import Replay
+from bidzoo.envs.replay import Replay
 
 SAMPLES = Path(__file__).parent / "samples"
 SMALL = ["--rule", "states=CO,UT,WY,NM,AZ", "--rule", "events=standard:1", "--rule", "accuracy=100"]

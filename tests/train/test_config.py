@@ -44,7 +44,7 @@ def test_every_rule_survives_toml(tmp_path):
         ("settings = 3", "settings must be a table"),
         ("steps = 5\nminutes = 5", "either steps or minutes"),
         ("minutes = -1", "minutes must be"),
-        ("format = 2", "format 2"),
+        ("format = 3", "format 3"),
         ("version = 1", "version 1"),
         ('game = "presidency"', "is for presidency, not paper_auction"),
         ("steps = ", "not valid TOML"),

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bidzoo.envs import fields
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.jit import compiled
-from bidzoo.envs.engine.records import NOBODY, Array
-from bidzoo.envs.errors import InputError
+from bidzoo.envs.engine.records import NOBODY
 from bidzoo.envs.presidency_v0.bidding import OPENING_BID, credits
 from bidzoo.envs.presidency_v0.campaign import deal_hand, draw_turn_card
 from bidzoo.envs.presidency_v0.money import STEP, millions
@@ -15,6 +13,9 @@ from bidzoo.envs.presidency_v0.options import MAX_HAND, Options
 from bidzoo.envs.presidency_v0.payment import add_cards
 from bidzoo.envs.presidency_v0.position.values import read_cards
 from bidzoo.envs.presidency_v0.state import BLIND, OVER
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError
 
 _REDEALS = 30
 

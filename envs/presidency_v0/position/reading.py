@@ -5,11 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.envs import fields
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.jit import compiled
-from bidzoo.envs.engine.records import NOBODY, NOTHING, Array
-from bidzoo.envs.errors import InputError
+from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.envs.presidency_v0 import campaign, holdings, trivia
 from bidzoo.envs.presidency_v0.bidding import ask_next_bidder
 from bidzoo.envs.presidency_v0.holdings import gain
@@ -28,6 +26,10 @@ from bidzoo.envs.presidency_v0.state import (
     State,
     Turn,
 )
+from bidzoo.envs.seats import seat_or_nobody
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError
 
 FIELDS = ("turn", "initiator", "event", "row", "players", "auction", "last_turn")
 _PLAYER = ("states", "hand", "cards", "accuracy", "confidence", "verdicts")
@@ -181,6 +183,6 @@ def _read_last_turn(turn: Turn, options: Options, given: object) -> None:
     for seat, answers in enumerate(fields.listing(told.get("answers", []), "last_turn.answers", 0, seats)):
         values.read_answers(answers, f"last_turn.answers[{seat}]", turn.answers[seat])
     for role in ("winner", "payer", "payee"):
-        setattr(turn, role, fields.seat_or_nobody(told.get(role), f"last_turn.{role}", seats))
+        setattr(turn, role, seat_or_nobody(told.get(role), f"last_turn.{role}", seats))
     turn.credits = read_amount(told.get("credits", 0), "last_turn.credits", 0, _MOST_CREDITS)
     turn.paid[: len(options.cash_cards)] = values.read_cards(told.get("paid", []), "last_turn.paid", options)

@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bidzoo.envs import fields
 from bidzoo.envs.engine import sets
-from bidzoo.envs.engine.records import NOBODY, Array
-from bidzoo.envs.errors import InputError
+from bidzoo.envs.engine.records import NOBODY
 from bidzoo.envs.presidency_v0.bidding import OPENING_BID
 from bidzoo.envs.presidency_v0.board import read_code
 from bidzoo.envs.presidency_v0.money import millions, read_amount
 from bidzoo.envs.presidency_v0.options import MAX_CARD, MAX_HAND, Options
 from bidzoo.envs.presidency_v0.state import DEBATE_ROUNDS, MAX_STATES, QUESTIONS, Turn
+from bidzoo.envs.seats import seat_list, seat_or_nobody
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError
 
 PROCEEDINGS = ("question", "binary", "callers", "challenger", "bids", "passed")
 
@@ -52,9 +54,9 @@ def read_proceedings(turn: Turn, given: Mapping[str, Any], field: str, options: 
         turn.binary = 0
     if given.get("binary") is not None:
         turn.binary = fields.flag(given["binary"], f"{field}.binary")
-    turn.challenger = fields.seat_or_nobody(given.get("challenger"), f"{field}.challenger", seats)
+    turn.challenger = seat_or_nobody(given.get("challenger"), f"{field}.challenger", seats)
     alone = [] if turn.challenger == NOBODY else [int(turn.challenger)]
-    callers = fields.seat_list(given.get("callers", alone), f"{field}.callers", seats)
+    callers = seat_list(given.get("callers", alone), f"{field}.callers", seats)
     if (callers or alone) and (turn.challenger not in callers or turn.initiator in callers):
         raise InputError(f"{field}.challenger must be one of {field}.callers, and the initiator cannot call.")
     turn.callers = sets.set_of(callers)
@@ -65,4 +67,4 @@ def read_proceedings(turn: Turn, given: Mapping[str, Any], field: str, options: 
             turn.bids[seat] = read_amount(
                 bid, f"{field}.bids[{seat}]", millions(OPENING_BID), MAX_HAND * MAX_CARD
             )
-    turn.passed = sets.set_of(fields.seat_list(given.get("passed", []), f"{field}.passed", seats))
+    turn.passed = sets.set_of(seat_list(given.get("passed", []), f"{field}.passed", seats))

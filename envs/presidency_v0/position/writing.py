@@ -1,7 +1,7 @@
 """A game of Presidency as a position or a view."""
 
 from bidzoo.envs.engine import sets
-from bidzoo.envs.engine.records import NOBODY, NOTHING, Array
+from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.envs.game import Position
 from bidzoo.envs.presidency_v0.money import millions
 from bidzoo.envs.presidency_v0.options import Options
@@ -18,6 +18,7 @@ from bidzoo.envs.presidency_v0.state import (
     Turn,
 )
 from bidzoo.envs.seats import or_null
+from bidzoo.support.arrays import Array
 
 
 def write(game: State, options: Options, insiders: int) -> Position:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from bidzoo.envs import Game, Position
-from bidzoo.eval.replay import Move
+from bidzoo.envs.replay import Move
+from bidzoo.support.text import joined
 
 Json = dict[str, Any]
 YOU = "You"
@@ -81,7 +82,3 @@ def section(title: str, columns: list[str], rows: list[list[Any]], text: str = "
 
 def amount_of(bid: str) -> float:
     return float(bid.removeprefix("bid "))
-
-
-def joined(words: Sequence[str]) -> str:
-    return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else words[0]

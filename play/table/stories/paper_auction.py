@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from bidzoo.envs import Game, Position
-from bidzoo.envs.seats import counted
-from bidzoo.eval.replay import Move
+from bidzoo.envs.replay import Move
 from bidzoo.play.table.stories.base import Json, Story, amount_of, frame, line, option, section
+from bidzoo.support.text import counted
 
 
-class Sale(NamedTuple):
+class Purchase(NamedTuple):
     prize: int
     winner: int
     rounds: list[list[int | None]]
@@ -28,7 +28,7 @@ class Sale(NamedTuple):
 class PaperStory(Story):
     def __init__(self, game: Game[Any], names: Sequence[str], person: int | None) -> None:
         super().__init__(game, names, person)
-        self._sales: list[Sale] = []
+        self._sales: list[Purchase] = []
         self._rounds: list[list[int | None]] = []
 
     @staticmethod
@@ -58,7 +58,7 @@ class PaperStory(Story):
             by_lot = " by lot" if leaders[1:] else ""
             cost = counted(highest, "token")
             outcome = f"{self.names[winner]} won {counted(prize, 'point')}{by_lot}, and paid {cost}."
-            self._sales.append(Sale(prize, winner, self._rounds, self.attended))
+            self._sales.append(Purchase(prize, winner, self._rounds, self.attended))
             self._rounds = []
         shown = ", ".join(f"{self.names[seat]} {bids[seat]}" for seat in bidders)
         scene = self._scene(after, heading, prize, bidders)
@@ -135,7 +135,7 @@ class PaperStory(Story):
         return section("How each player bid", columns, rows)
 
     def _every_bid(self) -> Json:
-        def bids(sale: Sale, seat: int) -> str:
+        def bids(sale: Purchase, seat: int) -> str:
             made = " → ".join(str(bids[seat]) for bids in sale.rounds if bids[seat] is not None)
             return f"{made} ✓" if seat == sale.winner else made
 

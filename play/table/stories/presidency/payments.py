@@ -9,7 +9,8 @@ from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.envs.presidency_v0.money import millions
 from bidzoo.envs.presidency_v0.trivia import CREDIT, PENALTY
-from bidzoo.play.table.stories.base import Json, joined
+from bidzoo.play.table.stories.base import Json
+from bidzoo.support.text import joined
 
 
 class Receipt(NamedTuple):

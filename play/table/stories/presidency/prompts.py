@@ -7,7 +7,7 @@ from bidzoo.envs import Game, Position
 from bidzoo.envs.positions import state_from, view_of
 from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES
-from bidzoo.eval.replay import asked_seat
+from bidzoo.envs.replay import asked_seat
 from bidzoo.play.table.stories.base import Json, Story, amount_of, option
 from bidzoo.play.table.stories.presidency.payments import Receipt, lot_name, lot_votes, money, stakes
 

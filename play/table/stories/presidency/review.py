@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from bidzoo.envs import Position
 from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.money import STEP
-from bidzoo.envs.seats import counted
 from bidzoo.play.table.stories.base import Json, Story, section
 from bidzoo.play.table.stories.presidency.payments import Receipt, lot_name, lot_votes, money
+from bidzoo.support.text import counted
 
 _WORST = 5
 _OPENING_BID = 5

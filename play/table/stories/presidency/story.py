@@ -6,7 +6,7 @@ from typing import Any
 from bidzoo.envs import Game, Position
 from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES
-from bidzoo.eval.replay import Move
+from bidzoo.envs.replay import Move
 from bidzoo.play.table.stories.base import Json, Story, amount_of, frame, line
 from bidzoo.play.table.stories.presidency import prompts, review
 from bidzoo.play.table.stories.presidency.payments import Receipt, cards, lot_name, lot_votes, money, stakes

@@ -1,1 +1,0 @@
-"""Equilibria of the Paper auction by backward induction. The `optimal` agent is computed here."""

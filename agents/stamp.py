@@ -1,0 +1,39 @@
+"""The game, version and rules that a stored agent was made for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bidzoo.envs import Game, InputError
+from bidzoo.support.errors import shown
+
+
+def stamp_of(game: Game[Any]) -> dict[str, Any]:
+    rules = game.options.as_json()
+    del rules["reward"]  # it changes what a learner is paid, not how the game is played
+    return {"game": game.name, "version": game.version, "rules": rules}
+
+
+def check_stamp(stored: Mapping[str, Any], game: Game[Any], name: str) -> None:
+    """Refuse an agent that was made for another game, version or rules, and say what differs."""
+    wanted = stamp_of(game)
+    if stored.get("game") != game.name:
+        raise InputError(f"{name} plays {shown(stored.get('game'))}, not {game.name!r}.")
+    if stored.get("version") != game.version:
+        raise InputError(
+            f"{name} plays version {shown(stored.get('version'))} of {game.name}, not {game.version}."
+        )
+    if not isinstance(stored.get("rules"), Mapping):
+        raise InputError(f"{name} does not record its rules.")
+    try:  # reading them gives an option that is newer than the file its default
+        rules = game.options_type.read(stored["rules"]).as_json()
+    except InputError as error:
+        raise InputError(f"{name} records rules that this bidzoo cannot read. {error}") from None
+    differing = [rule for rule, value in wanted["rules"].items() if rules[rule] != value]
+    if "players" in differing:  # the per-seat options then differ too, which says nothing more
+        differing = ["players"]
+    if differing:
+        made, asked = (
+            ", ".join(f"{rule}={shown(source.get(rule))}" for rule in differing)
+            for source in (rules, wanted["rules"])
+        )
+        raise InputError(f"{name} was made for {made}, but this game has {asked}.")

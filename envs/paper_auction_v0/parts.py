@@ -1,0 +1,18 @@
+"""The optional parts of the Paper auction."""
+
+from bidzoo.envs.parts import ComputedAgent, Parts
+
+PARTS = Parts(
+    heuristics="bidzoo.agents.heuristics.paper_auction:ROSTER",
+    shipped="bidzoo.agents/shipped",
+    recipe="bidzoo.train.recipes.paper_auction:RECIPE",
+    style="bidzoo.eval.style.paper_auction:PaperAuctionStyle",
+    short_views="bidzoo.play.short_views.paper_auction",
+    javascript="bidzoo.play.export.paper_auction",
+    story="bidzoo.play.table.stories.paper_auction:PaperStory",
+    season="bidzoo.eval.arena/seasons/paper_auction.toml",
+    solver="bidzoo.solve",
+    computed={
+        "optimal": ComputedAgent("The exact equilibrium, for two players", "bidzoo.solve.strategy:optimal")
+    },
+)

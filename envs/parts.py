@@ -1,0 +1,57 @@
+"""A game's optional parts. They lie in the layers above, so they are named here and load when first used."""
+
+import dataclasses
+import importlib.resources
+import pkgutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class ComputedAgent(NamedTuple):
+    meaning: str
+    """What `bidzoo list` says of it."""
+    maker: str
+    """The import path of a function from the game to the agent."""
+
+
+def _part(title: str) -> Any:
+    return dataclasses.field(default=None, metadata={"title": title})
+
+
+@dataclasses.dataclass(frozen=True)
+class Parts:
+    """Each is "module", "module:attribute", or "package/path" for a file or folder."""
+
+    heuristics: str | None = _part("heuristics")
+    """An `agents.heuristics.Roster`."""
+    shipped: str | None = _part("shipped agents")
+    """The folder that holds the trained levels."""
+    computed: Mapping[str, ComputedAgent] = dataclasses.field(default_factory=dict)
+    """Further built-in agents, by name."""
+    solver: str | None = _part("solver")
+    """A module with the functions of `bidzoo.solve`."""
+    recipe: str | None = _part("training recipe")
+    """A `train.recipes.Recipe`."""
+    style: str | None = _part("style figures")
+    """A subclass of `eval.style.Style`."""
+    short_views: str | None = _part("short views")
+    """A module that completes what a frontend knows into a view."""
+    javascript: str | None = _part("JavaScript export")
+    """A module that gives the export the game's own sources and facts."""
+    story: str | None = _part("story")
+    """A subclass of `play.table.stories.Story`."""
+    season: str | None = _part("standard season")
+    """The season file that `--season standard` means."""
+    annotation: str | None = _part("annotated moves")
+    """A `replay.Annotation`: what a move in a replay may carry besides its action."""
+
+    @classmethod
+    def title_of(cls, part: str) -> str:
+        return str(cls.__dataclass_fields__[part].metadata["title"])
+
+
+def resolve(path: str) -> Any:
+    """The module, attribute or `Path` that a part names."""
+    package, slash, inside = path.partition("/")
+    return Path(str(importlib.resources.files(package) / inside)) if slash else pkgutil.resolve_name(path)

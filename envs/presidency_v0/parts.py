@@ -1,0 +1,15 @@
+"""The optional parts of Presidency."""
+
+from bidzoo.envs.parts import Parts
+
+PARTS = Parts(
+    heuristics="bidzoo.agents.heuristics.presidency:ROSTER",
+    shipped="bidzoo.agents/shipped",
+    recipe="bidzoo.train.recipes.presidency:RECIPE",
+    style="bidzoo.eval.style.presidency:PresidencyStyle",
+    short_views="bidzoo.play.short_views.presidency",
+    javascript="bidzoo.play.export.presidency",
+    story="bidzoo.play.table.stories.presidency:PresidencyStory",
+    season="bidzoo.eval.arena/seasons/presidency.toml",
+    annotation="bidzoo.envs.presidency_v0.verdicts:Trivia",
+)

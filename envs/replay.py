@@ -1,0 +1,211 @@
+"""Replays: a game saved as its rules, its seed and its moves, which the engine plays again."""
+
+import dataclasses
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from bidzoo.envs import Game, InputError
+from bidzoo.envs.engine.kernels import FORFEIT
+from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.positions import read_seed
+from bidzoo.envs.registry import stored_game
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import shown
+from bidzoo.support.files import read_text, write_atomically
+from bidzoo.support.formats import check_format
+
+KIND = "bidzoo replay"
+FORMAT = 1
+MAX_BYTES = 2**21
+MAX_NAME = 200
+GIVE_UP = "forfeit"
+"""The action of a seat that loses the game by a fault."""
+
+_FIELDS = ("kind", "format", "game", "version", "rules", "seed", "seats", "winners", "note", "moves")
+
+
+class Annotation(Protocol):
+    """What came from outside the engine with a move, such as a person's answer. It is a game's own part."""
+
+    @classmethod
+    def read(cls, given: object, field: str, game: Game[Any]) -> Self: ...
+
+    def as_json(self) -> dict[str, Any]: ...
+
+    def applied_to(self, game: Game[Any], state: Array) -> Array:
+        """A new state, from which the move is then played."""
+
+
+class Move(NamedTuple):
+    seat: int
+    action: str
+    annotation: Annotation | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Replay:
+    game: Game[Any]
+    seed: int
+    seats: tuple[str, ...]
+    moves: tuple[Move, ...]
+    note: str = ""
+
+    @classmethod
+    def from_actions(
+        cls,
+        game: Game[Any],
+        seed: int,
+        seats: Sequence[str],
+        actions: Iterable[int],
+        *,
+        forfeit: bool = False,
+        note: str = "",
+    ) -> Self:
+        """A replay of the game that `seed` deals.
+
+        Args:
+            game: The game and its rules.
+            seed: As given to `env.reset(seed=...)`, or one of a batch's `seeds`.
+            seats: A name for each seat.
+            actions: The ids, in the order in which they were played.
+            forfeit: Whether the seat that is asked after the last action gave the game up.
+            note: A line for whoever watches, such as the cause of the forfeit.
+        """
+        seed = read_seed(seed)
+        state, moves = game.deal(seed), []
+        for number, action in enumerate([*actions, *[FORFEIT] * forfeit], 1):
+            names = {legal: name for name, legal in _open_actions(game, state).items()}
+            if action not in names:
+                raise InputError(f"Move {number} of the replay, action {shown(action)}, is not legal.")
+            moves.append(Move(asked_seat(state), names[action]))
+            game.act(state, int(action))
+        return cls(game, seed, _read_seats([name[:MAX_NAME] for name in seats], game), tuple(moves), note)
+
+    def states(self) -> Iterator[Array]:
+        """The deal, then the game after each move."""
+        state = self.game.deal(self.seed)
+        yield state
+        for number, move in enumerate(self.moves, 1):
+            try:
+                state = after(self.game, state, move)
+            except InputError as error:
+                raise InputError(f"Move {number} cannot be played. {error}") from None
+            yield state
+
+    def winners(self) -> list[int]:
+        """The seats that share the win; none if the game was not finished."""
+        for state in self.states():  # noqa: B007
+            pass
+        return winners_of(self.game, state)
+
+    def dumps(self) -> str:
+        """JSON, with one field or move a line."""
+        head = {
+            "kind": KIND,
+            "format": FORMAT,
+            "game": self.game.name,
+            "version": self.game.version,
+            "rules": self.game.options.as_json(),
+            "seed": self.seed,
+            "seats": self.seats,
+            "winners": self.winners(),
+        } | ({"note": self.note} if self.note else {})
+        lines = "".join(f'"{name}": {json.dumps(value)},\n' for name, value in head.items())
+        moves = ",\n".join(json.dumps(_written(move)) for move in self.moves)
+        return f'{{\n{lines}"moves": [\n{moves}\n]\n}}\n'
+
+    def save(self, path: Path | str) -> None:
+        write_atomically(Path(path), self.dumps().encode())
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """Read a file, and check every move of it against the rules."""
+        text = read_text(Path(path), MAX_BYTES, "replay")
+        try:
+            document = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The replay {path} is not valid JSON: {error}.") from None
+        try:
+            return cls.from_json(document)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    @classmethod
+    def from_json(cls, document: object) -> Self:
+        if not isinstance(document, dict) or document.get("kind") != KIND:
+            raise InputError(f'This is not a replay, which is a JSON object with "kind": "{KIND}".')
+        check_format(document.get("format"), FORMAT, "The replay")
+        given = fields.mapping(document, "replay", _FIELDS)
+        if missing := [name for name in _FIELDS if name not in given and name not in ("winners", "note")]:
+            raise InputError(f"The replay has no {missing[0]}.")
+        game = stored_game(given)
+        listed = fields.listing(given["moves"], "moves", 0, MAX_BYTES)
+        moves = tuple(_read_move(move, f"Move {number}", game) for number, move in enumerate(listed, 1))
+        note = _read_text(given.get("note", ""), "note", MAX_BYTES)
+        replay = cls(game, read_seed(given["seed"]), _read_seats(given["seats"], game), moves, note)
+        winners = replay.winners()
+        if given.get("winners", winners) != winners:
+            raise InputError(f"winners is {shown(given['winners'])}, but the moves give {winners}.")
+        return replay
+
+
+def asked_seat(state: Array) -> int:
+    """NOBODY once the game is over."""
+    return int(state["seat"][0])
+
+
+def after(game: Game[Any], state: Array, move: Move) -> Array:
+    """A new state in which the move has been played."""
+    seat, actions = asked_seat(state), _open_actions(game, state)
+    if seat == NOBODY:
+        raise InputError("The game is over.")
+    if move.seat != seat:
+        raise InputError(f"Seat {seat} is asked, not seat {move.seat}.")
+    if move.action not in actions:
+        raise InputError(f"{shown(move.action)} is not legal now.")
+    state = state.copy() if move.annotation is None else move.annotation.applied_to(game, state)
+    game.act(state, actions[move.action])
+    return state
+
+
+def winners_of(game: Game[Any], state: Array) -> list[int]:
+    if asked_seat(state) != NOBODY:
+        return []
+    rules, rewards = game.rules.copy(), np.zeros(game.players)
+    rules["pays_score"] = False
+    game.kernels.result(state, rules, rewards)
+    return [int(seat) for seat in np.flatnonzero(rewards == rewards.max())]
+
+
+def _open_actions(game: Game[Any], state: Array) -> dict[str, int]:
+    seat = asked_seat(state)
+    return {} if seat == NOBODY else game.legal_actions(state, seat, asked=True) | {GIVE_UP: FORFEIT}
+
+
+def _written(move: Move) -> list[Any]:
+    return [move.seat, move.action, *([move.annotation.as_json()] if move.annotation else [])]
+
+
+def _read_text(value: object, field: str, longest: int) -> str:
+    if not isinstance(value, str) or len(value) > longest:
+        raise fields.wrong(field, f"text of at most {longest:,} characters", value)
+    return value
+
+
+def _read_seats(names: object, game: Game[Any]) -> tuple[str, ...]:
+    listed = fields.listing(names, "seats", game.players, game.players)
+    return tuple(_read_text(name, "Each of seats", MAX_NAME) for name in listed)
+
+
+def _read_move(given: object, field: str, game: Game[Any]) -> Move:
+    seat, action, *rest = fields.listing(given, field, 2, 3)
+    annotation = (
+        game.require("annotation", f"{field}'s third entry").read(rest[0], field, game) if rest else None
+    )
+    seat = fields.whole(seat, f"{field}'s seat", 0, game.players - 1)
+    return Move(seat, _read_text(action, f"{field}'s action", MAX_NAME), annotation)

@@ -1,0 +1,1 @@
+"""Equilibria of the Paper auction by backward induction."""

@@ -1,0 +1,5 @@
+"""Plumbing that knows no game."""
+
+from bidzoo.support import moved
+
+moved.install()

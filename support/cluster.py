@@ -1,0 +1,82 @@
+"""Maps a function over a Ray cluster. Results come in order of completion."""
+
+import contextlib
+import importlib.util
+import itertools
+import os
+import socket
+from collections.abc import Callable, Generator, Iterable
+from typing import Any, TypeVar
+
+from bidzoo.support.errors import InputError, shown
+
+Argument = TypeVar("Argument")
+Result = TypeVar("Result")
+
+RETRIES = 5  # of a task whose Ray worker or node has died
+
+
+def map_on_ray(
+    address: str, function: Callable[[Argument], Result], arguments: Iterable[Argument], cpus: float = 1
+) -> Generator[Result, None, None]:
+    """Joins the running cluster at HOST:PORT, and never starts one. Each node needs the same bidzoo.
+
+    A task whose worker dies is run again, so `function` must be safe to repeat.
+    """
+    ray = _join(address)
+    try:
+        remote = ray.remote(num_cpus=cpus, max_retries=RETRIES)(_call)
+        waiting = iter(arguments)
+        running: list[Any] = []
+        while True:
+            room = 2 * max(int(ray.cluster_resources().get("CPU", 0)), 1) - len(running)
+            running += [remote.remote(function, each) for each in itertools.islice(waiting, max(room, 0))]
+            if not running:
+                return
+            done, running = ray.wait(running)
+            yield ray.get(done[0])
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", None)
+        if isinstance(cause, InputError):
+            raise cause from None
+        raise InputError(f"The Ray cluster at {address} failed: {_last_line(cause or error)}.") from error
+    finally:
+        ray.shutdown()  # leaves the cluster running
+
+
+def _call(function: Callable[[Argument], Result], argument: Argument) -> Result:
+    return function(argument)
+
+
+def check_ray(address: str) -> None:
+    """Refuse at once an address that `map_on_ray` cannot use."""
+    host, _, port = address.rpartition(":")
+    if not host or not port.isdecimal() or int(port) >= 2**16:
+        raise InputError(f"A Ray address is HOST:PORT, such as 127.0.0.1:6379, not {shown(address)}.")
+    try:  # Ray itself would keep trying for minutes
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    except (OSError, UnicodeError):
+        raise InputError(f"No Ray cluster answers at {address}.") from None
+    if importlib.util.find_spec("ray") is None:
+        raise InputError("--ray needs Ray, which is bidzoo's extra `ray`: pip install ray")
+
+
+def _join(address: str) -> Any:
+    check_ray(address)
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    if address.rpartition(":")[0] in ("localhost", "127.0.0.1", "[::1]"):
+        # Despite its name, this is what keeps Ray on Linux from probing 8.8.8.8 for an outward address.
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    import ray
+
+    try:
+        ray.init(address=address, log_to_driver=False, logging_level="error")
+    except Exception as error:  # a refused token, another version, no node on this machine
+        with contextlib.suppress(Exception):
+            ray.shutdown()
+        raise InputError(f"The Ray cluster at {address} cannot be joined: {_last_line(error)}.") from error
+    return ray
+
+
+def _last_line(error: BaseException) -> str:
+    return (str(error).strip() or repr(error)).splitlines()[-1].strip(" .")

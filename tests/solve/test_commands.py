@@ -1,0 +1,81 @@
+"""`bidzoo solve` and `bidzoo exploit`."""
+
+import pytest
+
+SMALL = "paper_auction --rule tokens=4 --rule prizes=1,2,3"
+
+
+@pytest.fixture
+def run(bidzoo, tmp_path, monkeypatch):
+    """The JSON that a command prints, or its text on one line."""
+    monkeypatch.chdir(tmp_path)
+
+    def output(command):
+        words = command.removesuffix("--json").split()
+        return bidzoo.json(*words) if "--json" in command else " ".join(bidzoo(*words).out.split())
+
+    return output
+
+
+def test_solving_for_two_writes_nothing_unasked(run, tmp_path):
+    command = "solve paper_auction --rule players=2 --rule tokens=8,7 --rule prizes=1,2,3,4"
+    assert run(f"{command} --json")["win_share"] == pytest.approx([0.854167, 0.145833], abs=1e-5)
+    assert "Win share by seat: 0.854167, 0.145833" in run(command)
+    assert not list(tmp_path.iterdir())
+
+
+def test_solving_for_three_saves_an_agent_and_overwrites_none(run):
+    assert "Saved as paper_auction_3p.npz" in run(f"solve {SMALL}")
+    solved = run(f"solve {SMALL} --json")
+    assert solved["file"] == "paper_auction_3p_2.npz"
+    exploited = run(f"exploit {SMALL} {solved['file']} --json")
+    assert exploited["best_response_win_share"] == pytest.approx(solved["best_response_win_share"], abs=2e-6)
+
+
+def test_an_exact_response(run):
+    report = run(f"exploit {SMALL} random --leaks 2 --json")
+    assert report["best_response_win_share"] == pytest.approx(0.934076, abs=1e-5)
+    assert (report["exact"], report["fair_share"], len(report["leaks"])) == (True, 1 / 3, 2)
+    text = run(f"exploit {SMALL} random")
+    assert "Win share 0.934076, exact Fair share 0.333333" in text
+    assert report["leaks"][0]["words"] in text
+
+
+def test_bounds(run):
+    command = f"exploit {SMALL} random --rule players=4 --gap 0.1 --leaks 0"
+    report = run(f"{command} --json")
+    assert (report["exact"], report["method"]) == (False, "bounds")
+    assert report["best_response_win_share"] == report["low"] < report["high"] < report["low"] + 0.1
+    assert "certified" in run(command)
+
+
+def test_with_history_a_responder_is_trained(run):
+    report = run(f"exploit {SMALL} --rule history=true random --steps 100000 --games 3000 --json")
+    assert (report["exact"], report["method"], report["games"]) == (False, "trained", 3000)
+    assert 0.4 < report["low"] < report["best_response_win_share"] < 0.934076 + 0.02
+
+
+@pytest.mark.slow
+def test_presidency_gets_a_lower_bound(run):
+    assert "a lower bound" in run("exploit presidency random --steps 20000 --games 30")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("solve presidency", "solver, and presidency has none"),
+        ("solve paper_auction --rule players=6", "too large to solve"),
+        ("solve paper_auction --out strategy.onnx", "must end in .npz"),
+        ("solve paper_auction --tolerance nan", "tolerance must be"),
+        ("solve paper_auction --minutes -1", "minutes must be"),
+        ("exploit paper_auction random --rule players=5", "or --train for a lower bound"),
+        ("exploit paper_auction optimal", "needs players=2"),
+        ("exploit paper_auction random --gap 2", "gap must be"),
+        ("exploit presidency random --minutes inf", "minutes must be"),
+        ("exploit presidency random --minutes 1 --steps 5", "not allowed with"),
+    ],
+)
+def test_bad_input_gets_one_sentence(bidzoo, tmp_path, monkeypatch, command, cause):
+    monkeypatch.chdir(tmp_path)
+    assert cause in bidzoo.refusal(*command.split())
+    assert not list(tmp_path.iterdir())
