@@ -1,0 +1,1 @@
+"""Agents that only the Paper auction has: the crowd, and `adaptive`."""
