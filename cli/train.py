@@ -21,7 +21,6 @@ from bidzoo.cli.common import (
 from bidzoo.cli.report import add_games, benchmark, print_benchmark
 from bidzoo.envs import GAMES, InputError
 from bidzoo.envs.registry import game_type, stored_game
-from bidzoo.support.files import write_atomically
 from bidzoo.train.run_folder import RunFolder
 from bidzoo.train.settings import MAX_STEPS, Config, read_config
 
@@ -72,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
             _tell(f"Wrote {folder.agent} after {status.steps:,} decisions in {status.seconds:,.0f} s.")
             report = benchmark(config.game, load_for(folder.agent, config.game), [], args.games, seed=0)
             report |= {"training_seed": seed, "steps": status.steps, "training_seconds": status.seconds}
-            write_atomically(folder.benchmark, json.dumps({"format": 1, **report}, indent=2).encode())
+            folder.write(folder.benchmark, json.dumps({"format": 1, **report}, indent=2).encode())
             reports.append(report)
             if not args.json:
                 print_benchmark(config.game, report)

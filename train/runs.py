@@ -1,6 +1,7 @@
 """Training into a run folder, with logs and checkpoints."""
 
 import contextlib
+import itertools
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,6 @@ from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
 from bidzoo.envs import InputError
 from bidzoo.support.errors import shown
-from bidzoo.support.files import write_atomically
 from bidzoo.train import curve
 from bidzoo.train.checkpoint import read_checkpoint, write_checkpoint
 from bidzoo.train.run_folder import RunFolder
@@ -43,41 +43,59 @@ def train(
         config: The run. To resume, it must be the folder's own, but for its length.
         out: The folder.
         resume: Go on from the folder's last checkpoint.
-        overwrite: Replace a run that the folder holds.
+        overwrite: Replace a run that the folder holds. Files that it did not write stay.
         command: What to record as the command line.
         on_progress: Called after each rollout.
     """
     folder = RunFolder(Path(out))
-    if resume:
-        _check_same(folder.stored_config(), config, folder.path)
-    elif not overwrite:
-        folder.check_free()
-    # Made first, so that a bad opponent or teacher costs nobody an earlier run.
-    trainer = None if resume else Trainer(config)
+    check_folder(folder, config, resume, overwrite)
+    trainer = None if resume else Trainer(config)  # first, so that a bad opponent leaves no folder behind
     points: list[curve.Point] = []
-    with folder.lock():
+    with folder.lock(), contextlib.closing(Logger(None, [])) as logger:
+        check_folder(folder, config, resume, overwrite)
         if trainer is None:
             trainer, points = _reopen(config, folder)
-        elif overwrite:
-            folder.clear()
-        else:
-            folder.check_free()
-        folder.record_launch(config, command, trainer.steps)
-        with contextlib.closing(Logger(None, [TensorBoardOutputFormat(str(folder.logs))])) as logger:
-            trainer.learner.set_logger(logger)
-            _run(trainer, points, folder, on_progress)
+        trainer.learner.set_logger(logger)
+        from_step = trainer.steps
+
+        def move_in() -> None:
+            if not resume:
+                folder.clear()
+            folder.record_launch(config, command, from_step, anew=not resume)
+            logger.output_formats.append(TensorBoardOutputFormat(str(folder.logs)))
+
+        _run(trainer, points, folder, move_in, on_progress)
     return Status(1, trainer.steps, trainer.seconds)
+
+
+def check_folder(folder: RunFolder, config: Config, resume: bool, overwrite: bool) -> None:
+    """Refuse, before any work, a run that could not use this folder without loss."""
+    if resume:
+        _check_same(folder.stored_config(), config, folder.path)
+        folder.check_resumable()
+        if folder.checkpoint.exists():  # config.toml may have been edited
+            _check_same(Config.read(read_checkpoint(folder.checkpoint)["config"]), config, folder.path)
+        folder.check_no_clash()
+    elif overwrite:
+        folder.check_spared(config)
+        folder.check_no_clash()
+    else:
+        folder.check_free()
 
 
 def _run(
     trainer: Trainer,
     points: list[curve.Point],
     folder: RunFolder,
+    move_in: Callable[[], None],
     on_progress: Callable[[Status], None] | None,
 ) -> None:
     saved_at, milestone, plotted = trainer.seconds, trainer.milestone, int(trainer.progress * _POINTS_A_CURVE)
     logger = trainer.learner.logger
-    for progress in trainer.rollouts():
+    rollouts = trainer.rollouts()
+    first = list(itertools.islice(rollouts, 1))  # an agent that fails at once costs nobody an earlier run
+    move_in()
+    for progress in itertools.chain(first, rollouts):
         if int(progress * _POINTS_A_CURVE) > plotted:
             plotted = int(progress * _POINTS_A_CURVE)
             points.append(curve.Point(trainer.steps, trainer.seconds, trainer.win_shares()))
@@ -87,7 +105,7 @@ def _run(
             logger.dump(trainer.steps)
         if trainer.milestone > milestone:
             milestone = trainer.milestone
-            write_atomically(folder.checkpoints / f"step_{trainer.steps:011}.onnx", trainer.agent().content)
+            folder.write(folder.snapshot(trainer.steps), trainer.agent().content)
         if progress < 1 and trainer.seconds - saved_at >= trainer.config.settings.checkpoint_seconds:
             saved_at = trainer.seconds
             _save(trainer, points, folder)
@@ -99,17 +117,17 @@ def _run(
 def _save(trainer: Trainer, points: list[curve.Point], folder: RunFolder) -> None:
     """The checkpoint comes first, because the other files can be made again from it."""
     run = {"config": trainer.config.as_document(), "curve": points, "trainer": trainer.state()}
+    folder.checkpoints.mkdir(exist_ok=True)
     write_checkpoint(folder.checkpoint, run)
-    write_atomically(folder.agent, trainer.agent().content)
-    write_atomically(folder.curve_table, curve.as_csv(points))
-    write_atomically(folder.curve_picture, curve.as_picture(points, trainer.config.game))
+    folder.write(folder.agent, trainer.agent().content)
+    folder.write(folder.curve_table, curve.as_csv(points))
+    folder.write(folder.curve_picture, curve.as_picture(points, trainer.config.game))
 
 
 def _reopen(config: Config, folder: RunFolder) -> tuple[Trainer, list[curve.Point]]:
     if not folder.checkpoint.exists():  # it was stopped before its first
         return Trainer(config), []
     run = read_checkpoint(folder.checkpoint)
-    _check_same(Config.read(run["config"]), config, folder.path)  # config.toml may have been edited
     return Trainer(config, checkpoint=run["trainer"]), [curve.Point(*point) for point in run["curve"]]
 
 

@@ -11,7 +11,7 @@ def tiny():
     """Makes the config of a run that takes a moment."""
 
     def make(game="paper_auction", steps=1500, seed=0, rules=None, **settings):
-        rules = SHORT[game] if rules is None else rules
+        rules = SHORT.get(game, {}) if rules is None else rules
         return Config.read(
             {"game": game, "steps": steps, "seed": seed, "rules": rules, "settings": TINY | settings}
         )
