@@ -95,6 +95,8 @@ def paper_auction(game: Game[Any], subject: str) -> PaperAuction:
     game.require("solver", subject)
     if not isinstance(game, PaperAuction):
         raise InputError(f"{subject} is only for paper_auction, not {game.id}.")
+    if game.options.payment != "first":
+        raise InputError(f"{subject} models only payment=first, not payment={game.options.payment}.")
     return game
 
 

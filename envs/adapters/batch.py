@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from bidzoo.envs.adapters.actions import action_id, object_to, read_illegal
 from bidzoo.envs.adapters.memory import Recycler
 from bidzoo.envs.adapters.threads import MAX_THREADS, share_out
-from bidzoo.envs.engine.kernels import FORFEIT, first_illegal, slot_seeds
+from bidzoo.envs.engine.kernels import FORFEIT, slot_seeds
 from bidzoo.envs.engine.records import NOBODY, record_type
 from bidzoo.envs.game import Game, Position
 from bidzoo.envs.positions import choose_seed, position_of, read_seed, state_from, view_of
@@ -216,7 +216,7 @@ class Batch:
                 raise InputError(f"forfeit must hold one flag for each of {len(rows):,} games.")
             chosen[quitting] = FORFEIT
         masked = []
-        index = -1
+        index, first_illegal = -1, self.game.kernels.first_illegal
         while (index := first_illegal(self.states, rows, chosen, self._masks, index + 1)) >= 0:
             if forfeit is None or not quitting[index]:
                 action_id(int(chosen[index]), self.game.action_count, f"game {rows[index]}")

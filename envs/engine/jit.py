@@ -1,48 +1,39 @@
 """Numba set-up: rules that compile into their callers, and entry points that are cached on disk."""
 
+import contextlib
 import functools
-import hashlib
-import inspect
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 from numba.extending import is_jitted, register_jitable
 
+from bidzoo.envs.engine.cache import DECORATORS, KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_ENGINE = Path(__file__).parent
-_rules: set[Callable[..., Any]] = set()
 _subjects: dict[Callable[..., Any], str] = {}
 
 
 def rule(function: Function) -> Function:
     """A plain Python function that compiled code may call. It must not allocate arrays."""
-    _rules.add(function)
+    DECORATORS[function] = "rule"
     # Without reference counting (_nrt), passing a row of an array costs nothing.
     return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
 
 
 def allocating_rule(function: Function) -> Function:
     """A `rule` that may allocate arrays. It can return one only to another of its kind."""
-    _rules.add(function)
+    DECORATORS[function] = "allocating rule"
     return cast(Function, register_jitable(_nrt=True, error_model="numpy")(function))
 
 
-def rule_of(subject: str) -> Callable[[Function], Function]:
-    """A `rule` that is defined inside a function, once for each subject."""
-
-    def decorate(function: Function) -> Function:
-        # Numba's cache key pickles what a kernel closes over. A function with no importable name is pickled
-        # whole, and the bytes then depend on whether its module came from a .pyc, so the cache would miss.
-        function.__qualname__ = f"{function.__name__} of {subject}"
-        function.__globals__[function.__qualname__] = function
-        return rule(function)
-
-    return decorate
+def named(function: Function, label: str) -> Function:
+    """For a function that is defined once for each game: Numba names symbols and cache files after it."""
+    function.__qualname__ = f"{function.__name__}_{label}"
+    return function
 
 
 def compiled(subject: str, **options: Any) -> Callable[[Function], Function]:
@@ -54,17 +45,12 @@ def compiled(subject: str, **options: Any) -> Callable[[Function], Function]:
     """
 
     def decorate(function: Function) -> Function:
-        # Numba names the cache file after the function and watches that one source file. With a
-        # digest of its rules' folders in the name, an edit in another file cannot leave stale code running.
-        folders = {_ENGINE, *(Path(inspect.getfile(used)).parent for used in _with_its_rules(function))}
-        digest = hashlib.sha256(b"".join([subject.encode(), *sorted(map(_digest, folders))])).hexdigest()
-        function.__qualname__ = f"{function.__name__}_{digest[:12]}"
-        _subjects[function] = subject
-        settings = {"nogil": True, "error_model": "numpy", **options}
-        try:
-            return cast(Function, numba.njit(cache=True, **settings)(function))
-        except RuntimeError:  # nowhere to keep a cache, so compile in every process
-            return cast(Function, numba.njit(**settings)(function))
+        _subjects[function], DECORATORS[function] = subject, repr(options)
+        kernel = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
+        if is_jitted(kernel):
+            with contextlib.suppress(RuntimeError):  # nowhere to keep a cache, so compile in every process
+                kernel._cache = KernelCache(function)
+        return cast(Function, kernel)
 
     return decorate
 
@@ -74,24 +60,6 @@ def specialised(kernel: Function, *example: object) -> Function:
     if not is_jitted(kernel):
         return kernel
     return cast(Function, cast(Any, kernel).compile(tuple(map(numba.typeof, example))))
-
-
-def _with_its_rules(function: Callable[..., Any]) -> set[Callable[..., Any]]:
-    """A function, the rules that it can call by name, and theirs."""
-    found, waiting = {function}, [function]
-    while waiting:
-        caller = waiting.pop()
-        names = [*caller.__globals__.values(), *(cell.cell_contents for cell in caller.__closure__ or ())]
-        rules = _rules.intersection(filter(inspect.isfunction, names)) - found
-        found |= rules
-        waiting += rules
-    return found
-
-
-@functools.cache
-def _digest(folder: Path) -> bytes:
-    sources = (path for path in sorted(folder.rglob("*.py")) if path.name != "parts.py")  # it holds no rule
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
 @functools.cache

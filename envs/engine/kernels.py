@@ -7,8 +7,9 @@ import numpy as np
 
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import end_game, first_from
+from bidzoo.envs.engine.cache import fingerprint
 from bidzoo.envs.engine.chance import BATCH_SLOT, SEED_RANGE, draw, key, next_seed
-from bidzoo.envs.engine.jit import compiled, rule, rule_of
+from bidzoo.envs.engine.jit import Function, compiled, named, rule
 from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, CommonRules, CommonState
 from bidzoo.support.arrays import Array
 
@@ -40,6 +41,7 @@ class Kernels(NamedTuple):
     act: Callable[..., int]
     look: Callable[..., None]
     result: Callable[..., None]
+    first_illegal: Callable[..., int]
     step_many: Callable[..., None]
     look_many: Callable[..., None]
 
@@ -72,18 +74,6 @@ def _forget_choices(game: CommonState) -> None:
 
 
 @compiled("the engine")
-def first_illegal(games: Array, rows: Array, actions: Array, masks: Array, begin: int) -> int:
-    """The first index from `begin` on whose action its game's mask forbids, or −1."""
-    for index in range(begin, len(rows)):
-        action = actions[index]
-        if action < 0 or action >= masks.shape[1]:
-            return index
-        if not masks[rows[index], action] and games[rows[index]].seat != NOBODY:
-            return index
-    return -1
-
-
-@compiled("the engine")
 def slot_seeds(seed: int, count: int) -> Array:
     """One seed for each game of a batch."""
     seeds = np.empty(count, np.uint64)
@@ -95,7 +85,13 @@ def slot_seeds(seed: int, count: int) -> Array:
 def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
     """Close over one game's rules. Nothing compiles until it is called."""
     deal, legal, apply, observe, standing = mechanics
-    own_rule, entry_point = rule_of(title), compiled(title, _nrt=False)
+    label = fingerprint(*mechanics)[:12]
+
+    def own_rule(function: Function) -> Function:
+        return rule(named(function, label))
+
+    def entry_point(function: Function) -> Function:
+        return compiled(title, _nrt=False)(named(function, label))
 
     @own_rule
     def begin(game: CommonState, rules: CommonRules, follow: bool) -> None:
@@ -195,6 +191,17 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
         pay_result(games[0], rules[0], rewards)
 
     @entry_point
+    def first_illegal(games: Array, rows: Array, actions: Array, masks: Array, begin: int) -> int:
+        """The first index from `begin` on whose action its game's mask forbids, or −1."""
+        for index in range(begin, len(rows)):
+            action = actions[index]
+            if action < 0 or action >= masks.shape[1]:
+                return index
+            if not masks[rows[index], action] and games[rows[index]].seat != NOBODY:
+                return index
+        return -1
+
+    @entry_point
     def step_many(
         games: Array,
         rules: Array,
@@ -234,4 +241,4 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
             seat = seats[index]
             see(games[row], rules[0], seat, games[row].seat == seat, seen[index], masks[index])
 
-    return Kernels(start, act, look, result, step_many, look_many)
+    return Kernels(start, act, look, result, first_illegal, step_many, look_many)

@@ -44,7 +44,7 @@ class PaperAuction(Game[Options]):
         return position_format.write(state[0], self.options)
 
     def draw_text(self, view: Position) -> str:
-        return drawing.text(view)
+        return drawing.text(view, self.options)
 
     def draw_picture(self, view: Position) -> Array:
         return drawing.picture(view, self.options)

@@ -17,12 +17,14 @@ def _headline(view: Position) -> str:
     return f"Prize {view['prize']} is up"
 
 
-def _last_round(view: Position) -> str:
+def _last_round(view: Position, options: Options) -> str:
     if not (shown := view.get("shown")):
         return "No bids have been shown."
     bids = ", ".join("out" if bid is None else str(bid) for bid in shown["bids"])
     winner = shown["winner"]
-    result = "a tie" if winner is None else f"player_{winner} paid {shown['bids'][winner]}"
+    highest, second, *_ = sorted((bid or 0 for bid in shown["bids"]), reverse=True)
+    paid = {"first": f"paid {highest}", "second": f"paid {second}", "all": "won, and all paid"}
+    result = "a tie" if winner is None else f"player_{winner} {paid[options.payment]}"
     return f"Last bids, for prize {shown['prize']}: {bids}; {result}."
 
 
@@ -34,12 +36,12 @@ def _status(view: Position, seat: int) -> str:
     return "bid sealed" if any(answer["seat"] == seat for answer in view.get("answered", [])) else "to bid"
 
 
-def text(view: Position) -> str:
+def text(view: Position, options: Options) -> str:
     lines = [f"Paper auction. {_headline(view)}. Bag: {' '.join(map(str, view['bag'])) or 'empty'}"]
     for seat, player in enumerate(view["players"]):
         holdings = f"{counted(player['points'], 'point', 3)} {counted(player['tokens'], 'token', 4)}"
         lines.append(f"  player_{seat} {holdings}  {_status(view, seat)}".rstrip())
-    return "\n".join([*lines, _last_round(view)])
+    return "\n".join([*lines, _last_round(view, options)])
 
 
 def picture(view: Position, options: Options) -> Array:
@@ -64,5 +66,5 @@ def picture(view: Position, options: Options) -> Array:
             count = player[f"{noun}s"]
             canvas.text(left, top + 12, counted(count, noun), size=15, colour=INK)
             canvas.bar(left, top + 26, 272, count / most, colour)
-    canvas.text(24, 206 + 56 * options.players, _last_round(view), size=15, width=672)
+    canvas.text(24, 206 + 56 * options.players, _last_round(view, options), size=15, width=672)
     return canvas.pixels()

@@ -6,7 +6,7 @@ import numpy as np
 
 from bidzoo.envs.engine.records import record_type
 from bidzoo.envs.game import CommonOptions, option
-from bidzoo.envs.paper_auction_v0.rules import MAX_PRIZES, Rules
+from bidzoo.envs.paper_auction_v0.rules import MAX_PRIZES, PAYMENTS, Rules
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 
@@ -21,6 +21,7 @@ class Options(CommonOptions):
     prizes: tuple[int, ...] = option((1, 2, 3, 4, 5), f"1 to {MAX_PRIZES} prizes, each 1 to {MAX_PRIZE:,}")
     max_rebids: int = option(3, f"rebids before a tie goes by lot, 0 to {MAX_REBIDS}")
     history: bool = option(False, "whether the observation holds the first bids on earlier prizes")
+    payment: str = option("first", "the winner pays its bid ('first') or the next ('second'), or 'all' pay")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -32,6 +33,7 @@ class Options(CommonOptions):
         self.prizes = tuple(sorted(fields.whole(prize, "Each of prizes", 1, MAX_PRIZE) for prize in prizes))
         self.max_rebids = fields.whole(self.max_rebids, "max_rebids", 0, MAX_REBIDS)
         self.history = fields.flag(self.history, "history")
+        self.payment = fields.one_of(self.payment, "payment", PAYMENTS)
 
     @property
     def values(self) -> list[int]:
@@ -45,6 +47,7 @@ class Options(CommonOptions):
         rules.tokens[: self.players] = self.tokens
         rules.most_tokens = max(*self.tokens, 1)
         rules.max_rebids = self.max_rebids
+        rules.payment = PAYMENTS.index(self.payment)
         rules.history = self.history
         rules.prize_count = len(self.prizes)
         rules.prizes[: len(self.prizes)] = [values.index(prize) for prize in self.prizes]

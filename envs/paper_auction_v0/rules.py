@@ -14,11 +14,15 @@ from bidzoo.support.arrays import Array
 MAX_PRIZES = 20
 PRIZE_ORDER, TIE_BREAK = range(2)
 
+PAYMENTS = ("first", "second", "all")
+FIRST_PRICE, SECOND_PRICE, ALL_PAY = range(3)
+
 
 class Rules(CommonRules, Protocol):
     tokens: PerSeat
     most_tokens: int
     max_rebids: int
+    payment: int
     history: int
     prize_count: int
     prizes: Annotated[Array, np.int8, MAX_PRIZES]  # each prize's kind; equal prizes are of one kind
@@ -77,7 +81,7 @@ def legal(game: State, rules: Rules, seat: int, mask: Array) -> None:
 
 @rule
 def apply(game: State, rules: Rules) -> None:
-    """All bids are in. The highest bidder alone pays; those who tie for highest bid again."""
+    """All bids are in. The highest takes the prize; those who tie for highest bid again."""
     show_bids(game, rules)
     highest = 0
     for seat in range(rules.players):
@@ -87,15 +91,38 @@ def apply(game: State, rules: Rules) -> None:
         leaders |= sets.only(seat) if game.choice[seat] == highest else 0
 
     if sets.size(leaders) > 1 and game.rebids < rules.max_rebids:
+        charge_losers(game, rules, leaders)
         game.rebids += 1
         call_for_bids(game, leaders)
     else:
         winner = by_lot(game.seed, key(TIE_BREAK, game.sold), leaders)
-        game.tokens[winner] -= highest
+        charge_losers(game, rules, sets.only(winner))
+        game.tokens[winner] -= price(game, rules, winner)
         game.points[winner] += game.shown_prize
         game.shown_winner = winner
         game.sold += 1
         draw_prize(game, rules)
+
+
+@rule
+def price(game: State, rules: Rules, winner: int) -> int:
+    """The winner's own bid or, at second price, the highest other bid of this round."""
+    if rules.payment != SECOND_PRICE:
+        return int(game.choice[winner])
+    second = 0
+    for seat in range(rules.players):
+        if seat != winner:
+            second = max(second, game.choice[seat])
+    return second
+
+
+@rule
+def charge_losers(game: State, rules: Rules, going_on: int) -> None:
+    """Where all pay, a bidder pays its last bid as soon as it is out."""
+    if rules.payment == ALL_PAY:
+        for seat in range(rules.players):
+            if sets.has(game.bidders & ~going_on, seat):
+                game.tokens[seat] -= game.choice[seat]
 
 
 @rule

@@ -12,13 +12,12 @@ from bidzoo.envs.presidency_v0.trivia import trivia_credit
 from bidzoo.support.arrays import Array
 
 OPENING_BID = 2  # 5 million
-BORDER_CREDIT = 2  # 5 million a bordering state
-MOST_BORDER_CREDIT = 6  # 15 million
 
 
 @rule
 def border_credit(game: State, rules: Rules, seat: int, state: int) -> int:
-    return min(BORDER_CREDIT * sets.size(game.held[seat] & rules.borders[state]), MOST_BORDER_CREDIT)
+    bordering = sets.size(game.held[seat] & rules.borders[state])
+    return min(rules.border_credit * bordering, rules.most_border_credit)
 
 
 @rule
@@ -26,7 +25,7 @@ def credits(game: State, rules: Rules, seat: int) -> int:
     """A seat's credits for the state that is up. A blind auction has none."""
     if game.now.state == NOTHING:
         return 0
-    return trivia_credit(game, seat) + border_credit(game, rules, seat, game.now.state)
+    return trivia_credit(game, rules, seat) + border_credit(game, rules, seat, game.now.state)
 
 
 @rule

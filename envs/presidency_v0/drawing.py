@@ -37,7 +37,7 @@ def text(view: Position, options: Options) -> str:
     lines += ["".join(map(tile, codes)) for codes in TILE_ROWS]
     for seat, player in enumerate(view["players"]):
         holdings = f"{narration.votes(player):3} votes {counted(_cards(player), 'card', 3)}"
-        lines.append(f"  player_{seat} {holdings}  {narration.status(view, seat)}")
+        lines.append(f"  player_{seat} {holdings}  {narration.status(view, seat, options)}")
     lines += [narration.last_turn(view), narration.situation(view)]
     return "\n".join(line.rstrip() for line in lines if line.strip())
 
@@ -61,7 +61,7 @@ def picture(view: Position, options: Options) -> Array:
         canvas.text(648, top + 8, f"player_{seat}", size=17, colour=SEAT_COLOURS[seat])
         canvas.text(736, top + 9, f"{votes} votes, {counted(_cards(player), 'card')}", size=14, width=160)
         canvas.bar(648, top + 23, 248, votes / options.majority, SEAT_COLOURS[seat])
-        canvas.text(648, top + 48, narration.status(view, seat), size=14, colour=MUTED, width=248)
+        canvas.text(648, top + 48, narration.status(view, seat, options), size=14, colour=MUTED, width=248)
     canvas.box(648, 24, 14, 14, GOLD)
     canvas.text(668, 31, "face-up row", size=13, colour=MUTED)
     canvas.box(764, 24, 14, 14, PANEL, INK)

@@ -1,14 +1,13 @@
 """A Presidency view in words."""
 
 from bidzoo.envs.game import Position
-from bidzoo.envs.presidency_v0.bidding import BORDER_CREDIT, MOST_BORDER_CREDIT
 from bidzoo.envs.presidency_v0.board import STATES
-from bidzoo.envs.presidency_v0.money import millions
+from bidzoo.envs.presidency_v0.money import STEP, millions
 from bidzoo.envs.presidency_v0.options import Options
-from bidzoo.envs.presidency_v0.trivia import CREDIT
 from bidzoo.envs.seats import outcome
 from bidzoo.support.text import counted
 
+_PUBLISHED = Options()
 EVENT_TITLES = {
     "standard": "Auction",
     "october_surprise": "October Surprise",
@@ -41,14 +40,14 @@ def offers(view: Position) -> list[str]:
     return [max(sorted(states), key=lambda code: STATES[code].votes) for states in holdings]
 
 
-def credits(view: Position, seat: int) -> tuple[float, float]:
+def credits(view: Position, seat: int, options: Options = _PUBLISHED) -> tuple[float, float]:
     """A seat's trivia and border credits for the state that is up."""
     auction = view["auction"]
     bordering = STATES[auction["state"]].neighbours.intersection(view["players"][seat]["states"])
-    border = millions(min(BORDER_CREDIT * len(bordering), MOST_BORDER_CREDIT))
+    border = _tidy(min(options.border_credit * len(bordering), options.most_border_credit))
     earned = auction["phase"] == "bid" and seat == auction.get("challenger", view["initiator"])
     question = auction.get("question")
-    return (millions(CREDIT[question.endswith("hard")]) if earned and question else 0), border
+    return (options.trivia_credit[question.endswith("hard")] if earned and question else 0), border
 
 
 def headline(view: Position, options: Options) -> str:
@@ -79,13 +78,13 @@ def situation(view: Position) -> str:
     return f"{up}. player_{answerer} answered {auction['question']} rightly."
 
 
-def status(view: Position, seat: int) -> str:
+def status(view: Position, seat: int, options: Options = _PUBLISHED) -> str:
     """One seat's part in the present turn."""
     if any(answer["seat"] == seat for answer in view.get("answered", [])):
         return "has decided"
     if is_over(view) or not (auction := view.get("auction")) or view["event"] == "debate":
         return ""
-    words = f"credits {sum(credits(view, seat))}"
+    words = f"credits {_tidy(sum(credits(view, seat, options)))}"
     if "bids" in auction and auction["bids"][seat]:
         words += f", bid {auction['bids'][seat]}"
     return f"{words}, passed" if seat in auction.get("passed", []) else words
@@ -109,6 +108,10 @@ def _retell(turn: Position) -> str:
     if "passed" in turn or "question" not in turn:
         return f"nobody bid for {lot}"
     return f"player_{turn['initiator']} missed {turn['question']} and drew a card; {lot} was not sold"
+
+
+def _tidy(amount: float) -> float:
+    return millions(int(amount // STEP))
 
 
 def _with_votes(code: str) -> str:

@@ -38,7 +38,7 @@ def describe(options: Options) -> list[Element]:
     seats = relative_names(options.players)
     # A position may fill every hand, and one seat may then collect them all.
     most_cards = (options.players + 1) * MAX_HAND
-    most_money = (most_cards * max(options.cash_cards) + 3 * CREDIT) / MONEY
+    most_money = (most_cards * max(options.cash_cards) + options.most_credits + CREDIT) / MONEY
     return [
         *_describe_turn(options),
         *_describe_purse(options, most_money, most_cards / CARDS),
@@ -50,7 +50,7 @@ def describe(options: Options) -> list[Element]:
         *(
             element
             for offer in range(options.most_offers)
-            for element in _describe_offer(f"offer_{offer}", seats)
+            for element in _describe_offer(options, f"offer_{offer}", seats)
         ),
         *(Element(f"map.{code}.{seat}") for code in options.states for seat in seats),
     ]
@@ -71,6 +71,10 @@ def observe(game: State, rules: Rules, seat: int, seen: Array) -> None:
         while held:
             seen[at + sets.lowest(held) * rules.players + steps] = 1
             held &= held - 1
+
+
+def _credit(name: str, most: float) -> Element:
+    return Element(name, CREDIT, max(float(np.float32(most // STEP) * _PER_CREDIT), 1.0))
 
 
 def _describe_turn(options: Options) -> list[Element]:
@@ -152,8 +156,8 @@ def _describe_seat(options: Options, seat: str, most_money: float, most_cards: f
         Element(f"{seat}.leading"),
         Element(f"{seat}.passed"),
         Element(f"{seat}.bid", MONEY, most_money),
-        Element(f"{seat}.trivia_credit", CREDIT),
-        Element(f"{seat}.border_credit", CREDIT),
+        _credit(f"{seat}.trivia_credit", max(options.trivia_credit)),
+        _credit(f"{seat}.border_credit", options.most_border_credit),
         Element(f"{seat}.owns_lot"),
         *(Element(f"{seat}.accuracy.{question.replace(' ', '.')}", 100) for question in QUESTIONS),
     ]
@@ -170,7 +174,7 @@ def _see_seat(game: State, rules: Rules, seat: int, seen: Array) -> int:
     seen[5] = sets.has(game.now.passed, seat)
     seen[6] = np.float32(game.now.bids[seat]) * _PER_MONEY
     if game.now.state != NOTHING:
-        seen[7] = np.float32(trivia_credit(game, seat)) * _PER_CREDIT
+        seen[7] = np.float32(trivia_credit(game, rules, seat)) * _PER_CREDIT
         seen[8] = np.float32(border_credit(game, rules, seat, game.now.state)) * _PER_CREDIT
         seen[9] = game.owner[game.now.state] == seat
     for question in range(QUESTION_COUNT):
@@ -178,12 +182,12 @@ def _see_seat(game: State, rules: Rules, seat: int, seen: Array) -> int:
     return 10 + QUESTION_COUNT
 
 
-def _describe_offer(offer: str, seats: list[str]) -> list[Element]:
+def _describe_offer(options: Options, offer: str, seats: list[str]) -> list[Element]:
     return [
         Element(f"{offer}.votes", LOT_VOTES),
         Element(f"{offer}.unowned_neighbours", NEIGHBOURS),
         Element(f"{offer}.unowned"),
-        *(Element(f"{offer}.{seat}.border_credit", CREDIT) for seat in seats),
+        *(_credit(f"{offer}.{seat}.border_credit", options.most_border_credit) for seat in seats),
         *(Element(f"{offer}.{seat}.owns") for seat in seats),
     ]
 

@@ -33,6 +33,8 @@ MAX_STARTING_CARDS = 500
 MAX_TURNS = 10_000
 MAX_BID_STEPS = 1_000
 MAX_HAND = 25_000  # more than a game within the other limits can deal
+MAX_CREDIT = 100
+_AMOUNTS = f"0 to {MAX_CREDIT} in steps of {STEP}"
 
 Accuracy = dict[str, dict[str, int]]
 
@@ -54,6 +56,12 @@ class Options(CommonOptions):
     row_size: int = option(3, f"face-up states, 1 to {MAX_STATES}")
     bid_steps: int = option(40, f"how many of the lowest allowed bids are actions, 1 to {MAX_BID_STEPS:,}")
     max_turns: int = option(150, f"turns before the votes are counted, 1 to {MAX_TURNS:,}")
+    trivia_credit: tuple[float, float] = option((5, 15), f"for a right Easy and Hard answer, {_AMOUNTS}")
+    challenge_penalty: tuple[float, float] = option(
+        (5, 10), f"for a failed Easy and Hard challenge, {_AMOUNTS}"
+    )
+    border_credit: float = option(5, f"for each bordering state that a bidder holds, {_AMOUNTS}")
+    most_border_credit: float = option(15, f"the most that bordering states earn, {_AMOUNTS}")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -69,6 +77,10 @@ class Options(CommonOptions):
         self.row_size = fields.whole(self.row_size, "row_size", 1, MAX_STATES)
         self.bid_steps = fields.whole(self.bid_steps, "bid_steps", 1, MAX_BID_STEPS)
         self.max_turns = fields.whole(self.max_turns, "max_turns", 1, MAX_TURNS)
+        self.trivia_credit = _read_by_difficulty(self.trivia_credit, "trivia_credit")
+        self.challenge_penalty = _read_by_difficulty(self.challenge_penalty, "challenge_penalty")
+        self.border_credit = _read_credit(self.border_credit, "border_credit")
+        self.most_border_credit = _read_credit(self.most_border_credit, "most_border_credit")
 
     @functools.cached_property
     def total_votes(self) -> int:
@@ -82,6 +94,11 @@ class Options(CommonOptions):
     @property
     def majority(self) -> int:
         return self.total_votes // 2 + 1
+
+    @property
+    def most_credits(self) -> float:
+        """The most that one bidder can have in one auction."""
+        return max(self.trivia_credit) + self.most_border_credit
 
     @property
     def most_offers(self) -> int:
@@ -113,6 +130,8 @@ class Options(CommonOptions):
             rules.accuracy[seat] = NOTHING if accuracy is None else by_question(accuracy)
         for name in ("majority", "starting_cards", "binary_percent", "row_size", "max_turns", "bid_steps"):
             rules[name] = getattr(self, name)
+        for name in ("trivia_credit", "challenge_penalty", "border_credit", "most_border_credit"):
+            rules[name] = np.floor_divide(getattr(self, name), STEP)
         rules.first_ask, rules.first_bid = self.first_ask, self.first_bid
         return compiled
 
@@ -135,6 +154,15 @@ def read_accuracy(given: object, field: str) -> Accuracy:
 
 def by_question(accuracy: Accuracy) -> list[int]:
     return [accuracy[category][level] for category in CATEGORIES for level in DIFFICULTIES]
+
+
+def _read_credit(given: object, field: str) -> float:
+    return millions(read_amount(given, field, 0, MAX_CREDIT))
+
+
+def _read_by_difficulty(given: object, field: str) -> tuple[float, float]:
+    easy, hard = fields.listing(given, f"{field} (Easy, then Hard)", 2, 2)
+    return _read_credit(easy, f"Each of {field}"), _read_credit(hard, f"Each of {field}")
 
 
 def _read_board(given: object) -> tuple[str, ...]:

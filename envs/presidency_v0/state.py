@@ -51,6 +51,10 @@ class Rules(CommonRules, Protocol):
     event_weight: Annotated[Array, np.int32, len(EVENTS)]
     accuracy: Accuracies  # NOTHING where it is dealt
     binary_percent: int
+    trivia_credit: Annotated[Array, np.int32, len(DIFFICULTIES)]
+    challenge_penalty: Annotated[Array, np.int32, len(DIFFICULTIES)]
+    border_credit: int
+    most_border_credit: int
     row_size: int
     max_turns: int
     bid_steps: int

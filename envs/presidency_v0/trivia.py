@@ -28,9 +28,9 @@ def difficulty(question: int) -> int:
 
 
 @rule
-def trivia_credit(game: State, seat: int) -> int:
+def trivia_credit(game: State, rules: Rules, seat: int) -> int:
     """The credit belongs to whoever answered rightly."""
-    return CREDIT[difficulty(game.now.question)] if game.now.answers[seat, 0] == 1 else 0
+    return int(rules.trivia_credit[difficulty(game.now.question)]) if game.now.answers[seat, 0] == 1 else 0
 
 
 @rule
@@ -81,7 +81,8 @@ def hear_challenge(game: State, rules: Rules) -> bool:
         return False
     if answer(game, game.now.challenger, 0):
         return True
-    pay(game, rules, game.now.challenger, game.now.initiator, PENALTY[difficulty(game.now.question)])
+    penalty = int(rules.challenge_penalty[difficulty(game.now.question)])
+    pay(game, rules, game.now.challenger, game.now.initiator, penalty)
     return False
 
 

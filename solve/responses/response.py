@@ -87,7 +87,7 @@ def read_minutes(minutes: float) -> float:
 
 def has_exact_answer(game: Game[Any]) -> bool:
     """Whether all that an agent can see is the present state, and all of that. The size is another matter."""
-    return isinstance(game, PaperAuction) and not game.options.history
+    return isinstance(game, PaperAuction) and not game.options.history and game.options.payment == "first"
 
 
 def map_game(game: Game[Any]) -> Numbering:

@@ -35,7 +35,6 @@ FIELDS = ("turn", "initiator", "event", "row", "players", "auction", "last_turn"
 _PLAYER = ("states", "hand", "cards", "accuracy", "confidence", "verdicts")
 _AUCTION = ("phase", "state", *values.PROCEEDINGS)
 _LAST_TURN = ("initiator", "event", "states", "answers", "winner", "credits", "payer", "payee", "paid")
-_MOST_CREDITS = 30
 
 
 def read(
@@ -184,5 +183,5 @@ def _read_last_turn(turn: Turn, options: Options, given: object) -> None:
         values.read_answers(answers, f"last_turn.answers[{seat}]", turn.answers[seat])
     for role in ("winner", "payer", "payee"):
         setattr(turn, role, seat_or_nobody(told.get(role), f"last_turn.{role}", seats))
-    turn.credits = read_amount(told.get("credits", 0), "last_turn.credits", 0, _MOST_CREDITS)
+    turn.credits = read_amount(told.get("credits", 0), "last_turn.credits", 0, options.most_credits)
     turn.paid[: len(options.cash_cards)] = values.read_cards(told.get("paid", []), "last_turn.paid", options)
