@@ -2,11 +2,26 @@
 
 import os
 
-from bidzoo.agents.base import Agent
+from bidzoo.agents.base import Agent, BadPolicyError
+from bidzoo.agents.boundary import forgetful, vetted
 from bidzoo.agents.gym import gym_env
 from bidzoo.agents.loading import load, load_for
+from bidzoo.agents.seated import Decisions, SeatedAgent
+from bidzoo.agents.seating import OUTSIDER, Seating
 
-__all__ = ["Agent", "gym_env", "load", "load_for"]
+__all__ = [
+    "OUTSIDER",
+    "Agent",
+    "BadPolicyError",
+    "Decisions",
+    "SeatedAgent",
+    "Seating",
+    "forgetful",
+    "gym_env",
+    "load",
+    "load_for",
+    "vetted",
+]
 
 # onnxruntime reports usage to its makers unless this is set first. Nothing above imports it yet.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -10,6 +10,8 @@ from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.jit import compiled
 from bidzoo.support.arrays import Array
 
+_ANSWERING = frozenset(("probabilities", "sample", "act", "decide", "choose"))
+
 
 class BadPolicyError(InputError):
     """An agent answered with something other than probabilities over its legal actions."""
@@ -17,6 +19,20 @@ class BadPolicyError(InputError):
 
 class Agent(ABC):
     """Plays one game under one set of rules, from any seat."""
+
+    thread_safe = False
+    """Whether several threads may call it at once. Outside bidzoo, each class must say so for itself."""
+    seated = False
+    """Whether it has a memory or needs its view, as a `SeatedAgent` does. A `Seating` then drives it."""
+    listens = False
+    """Whether it is told the game's events."""
+    max_tables: int | None = None
+    """How many tables it can play at once."""
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        super().__init_subclass__(**settings)
+        if not _is_our_class(cls) and "thread_safe" not in vars(cls):
+            cls.thread_safe = False
 
     def __init__(self, game: Game[Any], name: str) -> None:
         self.game = game
@@ -38,7 +54,12 @@ class Agent(ABC):
 
     def sample(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """Sample an action id for each observation of a batch."""
-        return draw_actions(self.probabilities(observations, masks), rng.random(len(masks)))
+        if is_ours(self):
+            chances = self.probabilities(observations, masks)
+        else:
+            answer = self.probabilities(np.array(observations), np.array(masks))
+            chances = checked(name_of(self), answer, masks)
+        return draw_actions(chances, rng.random(len(masks)))
 
     def _check_shapes(self, observations: Array, masks: Array) -> None:
         sizes = self.game.observation_size, self.game.action_count
@@ -49,8 +70,24 @@ class Agent(ABC):
             )
 
 
+def _is_our_class(kind: type) -> bool:
+    return kind.__module__.startswith("bidzoo.")
+
+
+def is_ours(agent: Agent) -> bool:
+    """Whether its answers can be trusted: its class is bidzoo's own, and no method has been replaced."""
+    return _is_our_class(type(agent)) and _ANSWERING.isdisjoint(vars(agent))
+
+
+def name_of(agent: Agent) -> str:
+    """A user's subclass may not have called `Agent.__init__`."""
+    return getattr(agent, "name", type(agent).__name__)
+
+
 class RandomAgent(Agent):
     """Chooses evenly among the legal actions."""
+
+    thread_safe = True
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         self._check_shapes(observations, masks)
@@ -101,7 +138,7 @@ def checked(name: str, answer: object, masks: Array) -> Array:
     """An answer from code or a file that is not ours, once it is known to be probabilities."""
     try:
         chances = np.asarray(answer, np.float32)
-    except (TypeError, ValueError):
+    except Exception:  # a tensor that records gradients, for one, raises RuntimeError
         raise BadPolicyError(f"The agent {name} answered with something other than numbers.") from None
     if chances.shape != np.shape(masks):
         raise BadPolicyError(f"The agent {name} answered with shape {chances.shape}, not {np.shape(masks)}.")

@@ -6,34 +6,41 @@ import os
 import sys
 from typing import Any
 
-from bidzoo.agents.base import Agent, checked
+from bidzoo.agents.base import Agent
+from bidzoo.agents.boundary import Vetted, failure
+from bidzoo.agents.fitting import fitted
 from bidzoo.envs import Game, InputError
-from bidzoo.support.arrays import Array
 from bidzoo.support.errors import unknown
 
 
-class ImportedAgent(Agent):
-    """The attribute is an object with `probabilities`, a class or function that makes one (from the
-    game, if it takes an argument), or a function of `(observations, masks)`."""
+class ImportedAgent(Vetted):
+    """The attribute is an `Agent` or another object with `probabilities`, a class or function that makes one
+    (from the game, if it takes an argument), or a function of `(observations, masks)`."""
 
     def __init__(self, game: Game[Any], spec: str) -> None:
-        super().__init__(game, spec)
-        found = _find(spec)
-        if inspect.isclass(found) or inspect.isroutine(found):
-            for arguments in ((game, spec), (game,), ()) if inspect.isclass(found) else ((game,), ()):
-                if _accepts(found, arguments):
-                    found = found(*arguments)
-                    break
+        found = _make(_find(spec), game, spec)
         self._answer: Any = getattr(found, "probabilities", found)
         if inspect.isclass(found) or not _accepts(self._answer, ("observations", "masks")):
             raise InputError(f"{spec} is not an agent, since it has no probabilities(observations, masks).")
+        if isinstance(found, Agent) and isinstance(getattr(found, "game", None), Game):
+            found = fitted(found, game)
+        super().__init__(found, game, spec)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.game, self.name)
 
-    def probabilities(self, observations: Array, masks: Array) -> Array:
-        self._check_shapes(observations, masks)
-        return checked(self.name, self._answer(observations, masks.copy()), masks)
+
+def _make(found: Any, game: Game[Any], spec: str) -> Any:
+    if inspect.isclass(found) or inspect.isroutine(found):
+        for arguments in ((game, spec), (game,), ()) if inspect.isclass(found) else ((game,), ()):
+            if _accepts(found, arguments):
+                try:
+                    return found(*arguments)
+                except InputError:
+                    raise
+                except Exception as error:
+                    raise failure(spec, error) from error
+    return found
 
 
 def _accepts(function: Any, arguments: tuple[Any, ...]) -> bool:

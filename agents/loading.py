@@ -7,9 +7,10 @@ from typing import Any
 
 from bidzoo.agents import champions
 from bidzoo.agents.base import Agent, RandomAgent
+from bidzoo.agents.fitting import fitted
 from bidzoo.agents.heuristics import resolve_expert, roster_of
 from bidzoo.agents.imported import ImportedAgent
-from bidzoo.agents.stamp import check_stamp, stamp_of
+from bidzoo.agents.stamp import HOW_TO_SAVE, check_stamp, stamp_of
 from bidzoo.envs import Game, InputError, make_game
 from bidzoo.envs.parts import resolve
 from bidzoo.envs.registry import game_type
@@ -35,7 +36,7 @@ def load_for(spec: AgentSpec, game: Game[Any]) -> Agent:
     """`load`, for a game that is already made."""
     if isinstance(spec, Agent):
         check_stamp(stamp_of(spec.game), game, spec.name)
-        return spec
+        return fitted(spec, game)
     if not isinstance(spec, str | os.PathLike):
         raise fields.wrong("An agent", "a name, a path or an Agent", spec)
     name = os.fspath(spec)
@@ -80,7 +81,8 @@ def _load_file(path: Path, game: Game[Any]) -> Agent:
         return strategy
     if path.suffix.lower() in (".zip", ".pkl", ".pt", ".pth"):
         raise InputError(
-            f"{path} would have to be unpickled, which runs its code; agents travel as ONNX files."
+            f"{path} would have to be unpickled, which runs its code; agents travel as ONNX files, "
+            f"and {HOW_TO_SAVE}."
         )
     from bidzoo.agents.onnx_agent import OnnxAgent  # here, because onnxruntime is slow to import
 

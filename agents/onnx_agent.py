@@ -1,5 +1,6 @@
 """Agents as ONNX files: one file that holds a policy and names its game, version and rules."""
 
+import dataclasses
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,23 +11,29 @@ import onnx
 import onnxruntime
 from google.protobuf.message import DecodeError, Message
 
-from bidzoo.agents.base import Agent, BadPolicyError, checked
+from bidzoo.agents.base import BadPolicyError, checked
+from bidzoo.agents.general import refit
 from bidzoo.agents.network import Network
-from bidzoo.agents.stamp import check_stamp, stamp_of
+from bidzoo.agents.plain_moves import without_plain_moves
+from bidzoo.agents.seated import Decisions, SeatedAgent
+from bidzoo.agents.stamp import HOW_TO_SAVE, check_stamp, stamp_of
 from bidzoo.envs import Game, InputError
+from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.files import read_limited, write_atomically
 from bidzoo.support.formats import check_format
 
 FORMAT = 1
 MAX_BYTES = 64 * 2**20
+MAX_STATE_SIZE = 4096
 _ROWS_A_CALL = 1024  # keeps the activations in the processor's cache
 
 
 def describe(model: onnx.ModelProto, game: Game[Any]) -> None:
     """Record in any policy graph which game and rules it plays, so that `load` accepts it."""
     header = {"format": FORMAT, **stamp_of(game)}
-    onnx.helper.set_model_props(model, {"bidzoo": json.dumps(header)})
+    others = {entry.key: entry.value for entry in model.metadata_props}
+    onnx.helper.set_model_props(model, others | {"bidzoo": json.dumps(header)})
 
 
 def to_bytes(network: Network, game: Game[Any]) -> bytes:
@@ -39,22 +46,34 @@ def save(network: Network, game: Game[Any], path: Path) -> None:
     write_atomically(path, to_bytes(network, game))
 
 
-class OnnxAgent(Agent):
-    """Maps float32 `observation` and `action_mask` to `probabilities`. The file is treated as data only."""
+class OnnxAgent(SeatedAgent):
+    """Maps float32 `observation` and `action_mask` to `probabilities`. The file is treated as data only.
+
+    It is `seated` only if the graph also maps `state` to `next_state`, which is then its memory.
+    """
+
+    thread_safe = True
 
     def __init__(self, game: Game[Any], name: str, content: bytes) -> None:
         super().__init__(game, name)
         self.content = content
         self.model = _parse(content, name)
-        check_stamp(_header(self.model, name), game, name)
+        header = _header(self.model, name)
+        if _has_other_rules(header, game) and (refitted := refit(self.model, game, name)):
+            describe(refitted, game)
+            self.model, self.content, header = refitted, refitted.SerializeToString(), stamp_of(game)
+        self.made_for = check_stamp(header, game, name)
+        """The game whose observations the graph reads, which may have less history than `game`."""
+        self._columns = None if self.made_for is game else game.columns_for(self.made_for)
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = settings.inter_op_num_threads = 1  # also keeps it safe across a fork
         settings.log_severity_level = 4
         try:
-            self._session = onnxruntime.InferenceSession(content, settings, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(self.content, settings, ["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no base class
             raise InputError(f"{name} cannot be run: {_first_line(error)}") from None
-        self._check_interface()
+        self.state_size = self._check_interface()
+        self.seated = self.state_size > 0
 
     @classmethod
     def open(cls, game: Game[Any], path: Path) -> "OnnxAgent":
@@ -64,40 +83,98 @@ class OnnxAgent(Agent):
         return type(self), (self.game, self.name, self.content)
 
     def network(self) -> Network:
-        return Network.from_onnx(self.model, self.name)
+        network = Network.from_onnx(without_plain_moves(self.model), self.name)
+        if self._columns is None:
+            return network
+        return dataclasses.replace(network, columns=self._columns[network.columns])
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         self._check_shapes(observations, masks)
-        chances = np.empty(np.shape(masks), np.float32)
-        for begin in range(0, len(masks), _ROWS_A_CALL):
-            rows = slice(begin, begin + _ROWS_A_CALL)
-            chances[rows] = checked(self.name, self.run(observations[rows], masks[rows]), masks[rows])
+        return self._answer(observations, masks, np.zeros((len(masks), self.state_size), np.float32))
+
+    def sit(self, seat: int) -> Array:
+        return np.zeros(self.state_size, np.float32)
+
+    def decide(self, asked: Decisions) -> Array:
+        states = np.array(asked.memories)
+        chances = self._answer(asked.observations, asked.masks, states)
+        for memory, state in zip(asked.memories, states, strict=True):
+            memory[:] = state
         return chances
+
+    def write_memory(self, memory: Array) -> Any:
+        return memory.tolist()
+
+    def read_memory(self, document: Any, seat: int) -> Array:
+        most = float(np.finfo(np.float32).max)
+        values = fields.listing(document, "The memory's content", self.state_size, self.state_size)
+        if not all(fields.is_number(value) and abs(value) <= most for value in values):
+            raise fields.wrong("The memory's content", "a list of float32 numbers", document)
+        return np.array(values, np.float32)
 
     def run(self, observations: Array, masks: Array) -> object:
         """The graph's own answer, unchecked."""
-        inputs = {
-            "observation": np.asarray(observations, np.float32),
-            "action_mask": np.asarray(masks, np.float32),
-        }
+        blank = np.zeros((len(masks), self.state_size), np.float32)
+        return self.run_with_state(observations, masks, blank)[0]
+
+    def run_with_state(self, observations: Array, masks: Array, states: Array) -> tuple[object, Any]:
+        """The graph's own answer and next states, unchecked."""
+        known = observations if self._columns is None else np.take(observations, self._columns, axis=1)
+        inputs = {"observation": np.asarray(known, np.float32), "action_mask": np.asarray(masks, np.float32)}
         try:
-            return self._session.run(["probabilities"], inputs)[0]
+            if not self.state_size:
+                return self._session.run(["probabilities"], inputs)[0], states
+            answer, after = self._session.run(["probabilities", "next_state"], inputs | {"state": states})
         except Exception as error:
             raise BadPolicyError(f"The agent {self.name} failed: {_first_line(error)}") from None
+        return answer, after
 
-    def _check_interface(self) -> None:
-        seen, actions = self.game.observation_size, self.game.action_count
-        inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
-        found = {port.name: port for port in (*inputs, *outputs)}
-        for name, size in (("observation", seen), ("action_mask", actions), ("probabilities", actions)):
-            port = found.get(name)
+    def _answer(self, observations: Array, masks: Array, states: Array) -> Array:
+        """Checked probabilities. `states` are moved on in place."""
+        chances = np.empty(np.shape(masks), np.float32)
+        for begin in range(0, len(masks), _ROWS_A_CALL):
+            rows = slice(begin, begin + _ROWS_A_CALL)
+            answer, after = self.run_with_state(observations[rows], masks[rows], states[rows])
+            chances[rows] = checked(self.name, answer, masks[rows])
+            if self.state_size:
+                if after.shape != states[rows].shape or not np.isfinite(after).all():
+                    raise BadPolicyError(
+                        f"The agent {self.name} did not give a finite next_state of the shape of its state."
+                    )
+                states[rows] = after
+        return chances
+
+    def _check_interface(self) -> int:
+        """The size of its state, or 0."""
+        inputs = {port.name: port for port in self._session.get_inputs()}
+        outputs = {port.name: port for port in self._session.get_outputs()}
+        seen, actions = self.made_for.observation_size, self.game.action_count
+        wanted = [(inputs, "observation", seen), (inputs, "action_mask", actions)]
+        wanted.append((outputs, "probabilities", actions))
+        state_size = 0
+        if "state" in inputs:
+            state_size = (inputs["state"].shape or [0])[-1]
+            if not isinstance(state_size, int) or not 1 <= state_size <= MAX_STATE_SIZE:
+                raise InputError(f"The state of {self.name} must have a fixed size, 1 to {MAX_STATE_SIZE:,}.")
+            wanted += [(inputs, "state", state_size), (outputs, "next_state", state_size)]
+        for ports, name, size in wanted:
+            port = ports.get(name)
             fits = port and port.type == "tensor(float)" and port.shape[1:] == [size]
             if not port or not fits or isinstance(port.shape[0], int):
                 raise InputError(
                     f"{self.name} must have a float32 tensor {name} of shape (any batch, {size})."
                 )
-        if len(inputs) != 2:
-            raise InputError(f"{self.name} must have no inputs but observation and action_mask.")
+        if inputs.keys() - {"observation", "action_mask", "state"}:
+            raise InputError(f"{self.name} must have no inputs but observation, action_mask and state.")
+        return state_size
+
+
+def _has_other_rules(header: dict[str, Any], game: Game[Any]) -> bool:
+    same_game = (header.get("game"), header.get("version")) == (game.name, game.version)
+    try:
+        return same_game and check_stamp(header, game, "") is not game
+    except InputError:
+        return True
 
 
 def _parse(content: bytes, name: str) -> onnx.ModelProto:
@@ -126,7 +203,9 @@ def _header(model: onnx.ModelProto, name: str) -> dict[str, Any]:
         header = json.loads({entry.key: entry.value for entry in model.metadata_props}["bidzoo"])
         file_format = header["format"]
     except (KeyError, TypeError, ValueError, RecursionError):
-        raise InputError(f"{name} does not say which game it plays, so it is not a bidzoo agent.") from None
+        raise InputError(
+            f"{name} does not say which game it plays, so it is not a bidzoo agent; {HOW_TO_SAVE}."
+        ) from None
     check_format(file_format, FORMAT, f"The agent file {name}")
     return dict(header)
 

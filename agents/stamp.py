@@ -6,6 +6,8 @@ from typing import Any
 from bidzoo.envs import Game, InputError
 from bidzoo.support.errors import shown
 
+HOW_TO_SAVE = "`bidzoo.train.save_agent(model, path, game)` writes one"
+
 
 def stamp_of(game: Game[Any]) -> dict[str, Any]:
     rules = game.options.as_json()
@@ -13,8 +15,11 @@ def stamp_of(game: Game[Any]) -> dict[str, Any]:
     return {"game": game.name, "version": game.version, "rules": rules}
 
 
-def check_stamp(stored: Mapping[str, Any], game: Game[Any], name: str) -> None:
-    """Refuse an agent that was made for another game, version or rules, and say what differs."""
+def check_stamp(stored: Mapping[str, Any], game: Game[Any], name: str) -> Game[Any]:
+    """Refuse an agent that was made for another game, version or rules, and say what differs.
+
+    Returns the game that it was made for: `game`, or the same with less history in its observations.
+    """
     wanted = stamp_of(game)
     if stored.get("game") != game.name:
         raise InputError(f"{name} plays {shown(stored.get('game'))}, not {game.name!r}.")
@@ -29,11 +34,16 @@ def check_stamp(stored: Mapping[str, Any], game: Game[Any], name: str) -> None:
     except InputError as error:
         raise InputError(f"{name} records rules that this bidzoo cannot read. {error}") from None
     differing = [rule for rule, value in wanted["rules"].items() if rules[rule] != value]
+    if not differing:
+        return game
+    if set(differing) <= set(getattr(game.options_type, "observation_options", tuple)()):
+        made_for = type(game)(**rules | {"reward": game.options.reward})
+        if game.columns_for(made_for) is not None:
+            return made_for
     if "players" in differing:  # the per-seat options then differ too, which says nothing more
         differing = ["players"]
-    if differing:
-        made, asked = (
-            ", ".join(f"{rule}={shown(source.get(rule))}" for rule in differing)
-            for source in (rules, wanted["rules"])
-        )
-        raise InputError(f"{name} was made for {made}, but this game has {asked}.")
+    made, asked = (
+        ", ".join(f"{rule}={shown(source.get(rule))}" for rule in differing)
+        for source in (rules, wanted["rules"])
+    )
+    raise InputError(f"{name} was made for {made}, but this game has {asked}.")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bidzoo.agents.base import Agent, draw_actions
+from bidzoo.agents.seating import Seating
 from bidzoo.envs import Batch, Game, Step
 from bidzoo.envs.engine.chance import SEED_RANGE, draw, key
 from bidzoo.envs.engine.jit import compiled
@@ -37,6 +38,10 @@ class Ply(NamedTuple):
         return self.step.observation.take(places, axis=0), self.step.action_mask.take(places, axis=0)
 
 
+Listener = Callable[[Ply, Array, Array], None]
+"""Called before each step with the ply, its actions and the probabilities that they were drawn from."""
+
+
 def play(
     game: Game[Any], agents: Sequence[Agent], seating: Array, seeds: Array, watcher: Watcher | None = None
 ) -> Array:
@@ -51,32 +56,61 @@ def play(
         seeds: One a game.
         watcher: Sees every step.
     """
-    seeds = np.asarray(seeds, np.uint64)
+    return play_series(game, agents, seating, np.asarray(seeds, np.uint64)[:, None], watcher)[:, 0]
+
+
+def play_series(
+    game: Game[Any], agents: Sequence[Agent], lineup: Array, seeds: Array, watcher: Watcher | None = None
+) -> Array:
+    """`play`, for `seeds` of tables × games, through which memories last. Tables × games × seats."""
+    with Seating(game, agents, lineup) as seating:
+        by_game = [play_seated(seating, column, watcher) for column in np.asarray(seeds, np.uint64).T]
+    return np.stack(by_game, axis=1)
+
+
+def play_seated(
+    seating: Seating, seeds: Array, watcher: Watcher | None = None, listener: Listener | None = None
+) -> Array:
+    """One more game at each table of a seating."""
+    seeds = np.ascontiguousarray(seeds)
 
     def sample(ply: Ply) -> Array:
         uniforms = decision_uniforms(seeds[ply.rows], ply.number)
-        deciders = seating[ply.rows, ply.seats]
-        actions = np.empty(len(ply.rows), np.int64)
-        for index in np.flatnonzero(np.bincount(deciders)).tolist():
-            own = np.flatnonzero(deciders == index)
-            actions[own] = draw_actions(agents[index].probabilities(*ply.seen(own)), uniforms[own])
+        everyone_plays = len(ply.live) == len(ply.step.done)
+        seen, masks = ply.step[:2] if everyone_plays else ply.seen(np.arange(len(ply.rows)))
+        if listener is None:
+            return seating.choose(ply.batch.states, seen, masks, uniforms, ply.rows, ply.seats)
+        chances = seating.probabilities(ply.batch.states, seen, masks, ply.rows, ply.seats)
+        actions = draw_actions(chances, uniforms)
+        listener(ply, actions, chances)
         return actions
 
-    return play_out(game, seeds, sample, watcher)
+    return play_out(seating.game, seeds, sample, watcher, seating)
 
 
 def play_out(
-    game: Game[Any], seeds: Array, decide: Callable[[Ply], Array], watcher: Watcher | None = None
+    game: Game[Any],
+    seeds: Array,
+    decide: Callable[[Ply], Array],
+    watcher: Watcher | None = None,
+    seating: Seating | None = None,
 ) -> Array:
-    """`play`, for any source of moves: `decide` gives an action id, or FORFEIT, for each game of a ply."""
+    """`play`, for any source of moves: `decide` gives an action id, or FORFEIT, for each game of a ply.
+
+    A `seating` is told of the deals and of every move.
+    """
     batch = Batch(scored_by_win(game), len(seeds), autoreset=False, illegal="raise")
     step = batch.reset(seeds=seeds)
+    if seating:
+        seating.begin(batch.states)
     rewards = np.zeros((len(seeds), game.players))
     rows = np.arange(len(seeds))
     live, number = rows, 0
     while len(rows):
         actions = decide(Ply(batch, number, rows, step.seat[live], step, live))
         step = batch.step(actions, only=rows, forfeit=actions == FORFEIT)
+        if seating:
+            seating.inform(batch.states, actions, rows)
         if watcher:
             watcher(batch, rows, actions)
         rewards[rows[step.done]] = step.rewards[step.done]

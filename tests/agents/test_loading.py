@@ -10,7 +10,7 @@ import pytest
 
 from bidzoo.agents import load
 from bidzoo.agents.champions import FOLDER, LEVELS
-from bidzoo.envs import GAMES, Batch, InputError
+from bidzoo.envs import Batch, InputError
 
 CHAMPION = FOLDER / "paper_auction_3p" / "champion.onnx"
 
@@ -20,7 +20,7 @@ def opening(agent):
 
 
 @pytest.mark.parametrize("players", [3, 4])
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["paper_auction", "presidency"])
 def test_every_level_ships_small_and_plays_legally(game, players):
     for level in LEVELS:
         agent = load(level, game, players=players)

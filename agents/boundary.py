@@ -1,0 +1,126 @@
+"""The one place where the answers of agents that are not ours are checked."""
+
+import copy
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bidzoo.agents.base import Agent, BadPolicyError, checked, is_ours, name_of
+from bidzoo.agents.seated import Decisions, Event, Proxy
+from bidzoo.envs import Game, InputError
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import shown
+from bidzoo.support.text import printable
+
+_UNCHANGING = (type(None), int, float, str, tuple)
+
+
+def vetted(agent: Agent, game: Game[Any] | None = None) -> Agent:
+    """The agent itself if it is ours. Any other is given copies, and its faults raise `BadPolicyError`.
+
+    `game` serves for an agent that does not know its own.
+    """
+    if not isinstance(agent, Agent) and not hasattr(agent, "probabilities"):
+        raise fields.wrong("An agent", "an Agent, as `load` gives", agent)
+    if isinstance(agent, Agent) and is_ours(agent):
+        return agent
+    own_game = getattr(agent, "game", None)
+    return Vetted(agent, own_game if isinstance(own_game, Game) else game, name_of(agent))
+
+
+class Vetted(Proxy):
+    """Stands for an `Agent`, an object with `probabilities`, or a function of `(observations, masks)`."""
+
+    def __init__(self, agent: Any, game: Any, name: str) -> None:
+        if not isinstance(agent, Agent):
+            agent = _Function(game, name, getattr(agent, "probabilities", agent))
+        super().__init__(agent, game, name)
+        self._last_memory: Any = None
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        try:
+            return super().call(method, *arguments)
+        except InputError:
+            raise
+        except Exception as error:
+            raise failure(self.name, error) from error
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        self._check_shapes(observations, masks)
+        return self._checked(self.call("probabilities", np.array(observations), np.array(masks)), masks)
+
+    def decide(self, asked: Decisions) -> Array:
+        arrays = {name: getattr(asked, name).copy() for name in ("observations", "masks", "seats", "tables")}
+        return self._checked(self.call("decide", dataclasses.replace(asked, **arrays)), asked.masks)
+
+    def sample(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
+        if not self._overrides("sample"):
+            return super().sample(observations, masks, rng)
+        return self._legal(self.call("sample", np.array(observations), np.array(masks), rng), masks)
+
+    def act(self, observation: Mapping[str, Array], rng: np.random.Generator | None = None) -> int:
+        if not self._overrides("act"):
+            return super().act(observation, rng)
+        action = self.call("act", copy.deepcopy(observation), rng)
+        return int(self._legal([action], np.asarray(observation["action_mask"])[None])[0])
+
+    def sit(self, seat: int) -> Any:
+        memory = super().sit(seat)
+        if memory is self._last_memory and not isinstance(memory, _UNCHANGING):
+            raise BadPolicyError(
+                f"The agent {self.name} gave two seats one memory; `sit` must make a new one."
+            )
+        self._last_memory = memory
+        return memory
+
+    def inform(self, memory: Any, event: Event) -> None:
+        super().inform(memory, copy.deepcopy(event))
+
+    def _overrides(self, method: str) -> bool:
+        return getattr(getattr(self.agent, method), "__func__", None) is not getattr(Agent, method)
+
+    def _checked(self, answer: object, masks: Array) -> Array:
+        return checked(self.name, answer, masks).copy()  # it may use its array again
+
+    def _legal(self, answer: Any, masks: Array) -> Array:
+        try:
+            actions = np.array(answer)
+        except Exception:
+            actions = np.array(None)
+        if actions.dtype.kind not in "iu" or actions.shape != (len(masks),):
+            raise BadPolicyError(
+                f"The agent {self.name} chose {shown(answer)}, not one action id for each observation."
+            )
+        wrong = ~((actions[:, None] == np.arange(np.shape(masks)[1])) & (np.asarray(masks) != 0)).any(axis=1)
+        if wrong.any():
+            raise BadPolicyError(
+                f"The agent {self.name} chose action {actions[wrong][0]}, which is not legal."
+            )
+        return actions.astype(np.int64)
+
+
+class _Function(Agent):
+    def __init__(self, game: Game[Any], name: str, function: Any) -> None:
+        super().__init__(game, name)
+        self.function = function
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        answer: Array = self.function(observations, masks)
+        return answer
+
+
+def failure(name: str, error: Exception) -> BadPolicyError:
+    return BadPolicyError(f"The agent {name} failed: {printable(repr(error)[:300])}.")
+
+
+def forgetful(agent: Agent) -> Agent:
+    """A plain agent that plays as this one does whenever its memory is blank."""
+    agent = vetted(agent)
+    if not agent.seated:
+        return agent
+    plain = _Function(agent.game, agent.name, agent.probabilities)
+    plain.thread_safe = agent.thread_safe
+    return plain

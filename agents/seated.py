@@ -1,0 +1,132 @@
+"""Agents that sit at a table: they can remember, be told what happens, and ask for their view."""
+
+import dataclasses
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bidzoo.agents.base import Agent
+from bidzoo.envs import InputError, Position
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+
+Event = Any
+
+
+@dataclasses.dataclass(frozen=True)
+class Decisions:
+    """What an agent is asked at once: one row for each of its seats that is to move."""
+
+    observations: Array
+    masks: Array
+    memories: list[Any]
+    seats: Array
+    tables: Array
+    view: Callable[[int], Position]
+    """The game as the seat of a row knows it."""
+    legal: Callable[[int], dict[str, int]]
+    """The ids of a row's legal actions, by name."""
+
+    def __len__(self) -> int:
+        return len(self.masks)
+
+
+class SeatedAgent(Agent):
+    """Keeps what it knows of a table in a memory, never in itself. Only `decide` has to be written.
+
+    A memory is any mutable object. It belongs to one seat of one table, and lasts for one series of games.
+    """
+
+    seated = True
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        super().__init_subclass__(**settings)
+        if "inform" in vars(cls) and "listens" not in vars(cls):
+            cls.listens = True
+
+    def sit(self, seat: int) -> Any:
+        """A blank memory."""
+        return {}
+
+    def restart(self, memory: Any) -> None:
+        """A game of the series begins."""
+
+    def inform(self, memory: Any, event: Event) -> None:
+        """Something has happened that this seat may know."""
+
+    @abstractmethod
+    def decide(self, asked: Decisions) -> Array:
+        """As `probabilities`. It is called once for each decision, and may change the memories."""
+
+    def leave(self, memory: Any) -> None:
+        """The series is over."""
+
+    def close(self) -> None:
+        """End every process that it has started. It may be seated again afterwards."""
+
+    def write_memory(self, memory: Any) -> Any:
+        """The memory as plain JSON."""
+        return memory
+
+    def read_memory(self, document: Any, seat: int) -> Any:
+        """The inverse of `write_memory`. Anyone may have written the document, so check all of it."""
+        blank = self.sit(seat)
+        self.leave(blank)
+        if type(document) is not type(blank):
+            raise fields.wrong("The memory's content", f"a {type(blank).__name__}", document)
+        return document
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        """Its answers from blank memories, away from any table."""
+        self._check_shapes(observations, masks)
+
+        def refuse(row: int) -> Any:
+            raise InputError(f"{self.name} needs its view of a game, and here there are only observations.")
+
+        count = len(masks)
+        memories = [self.sit(0) for _ in range(count)]
+        try:
+            for memory in memories:
+                self.restart(memory)
+            places = np.zeros(count, np.int64), np.arange(count)
+            return self.decide(Decisions(observations, masks, memories, *places, refuse, refuse))
+        finally:
+            for memory in memories:
+                self.leave(memory)
+
+
+class Proxy(SeatedAgent):
+    """Stands for another agent, seated or not, and passes on each call but the questions."""
+
+    def __init__(self, agent: Any, game: Any, name: str) -> None:
+        super().__init__(game, name)
+        self.agent = agent
+        self.thread_safe, self.max_tables = agent.thread_safe, agent.max_tables
+        self.seated, self.listens = agent.seated, agent.listens
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        return getattr(self.agent, method)(*arguments)
+
+    def sit(self, seat: int) -> Any:
+        return self.call("sit", seat)
+
+    def restart(self, memory: Any) -> None:
+        self.call("restart", memory)
+
+    def inform(self, memory: Any, event: Event) -> None:
+        self.call("inform", memory, event)
+
+    def leave(self, memory: Any) -> None:
+        self.call("leave", memory)
+
+    def close(self) -> None:
+        if self.seated:
+            self.call("close")
+
+    def write_memory(self, memory: Any) -> Any:
+        return self.call("write_memory", memory)
+
+    def read_memory(self, document: Any, seat: int) -> Any:
+        return self.call("read_memory", document, seat)
