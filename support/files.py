@@ -1,14 +1,19 @@
 """Reading and writing users' files, so that a fault gives one plain sentence and loses nothing."""
 
-import codecs
+import contextlib
 import os
+import shutil
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
+
+import charset_normalizer
 
 from bidzoo.support.errors import InputError
 
 MAX_TOML_BYTES = 2**20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_limited(path: Path, limit: int, kind: str) -> bytes:
@@ -24,35 +29,50 @@ def read_limited(path: Path, limit: int, kind: str) -> bytes:
 
 def read_text(path: Path, limit: int, kind: str) -> str:
     """Text as people save it: UTF-8, UTF-16 or Windows-1252, with any byte-order mark and line ends."""
-    content = read_limited(path, limit, kind)
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
+    match = charset_normalizer.from_bytes(read_limited(path, limit, kind), cp_isolation=_ENCODINGS).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(f"The {kind} {path} is not text; save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe or a device, which can be written to but not replaced."""
+    return path.exists() and (not path.is_file() or path.parent in (Path("/dev"), Path("/dev/fd")))
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to write. Whenever the process dies, `path` holds either its old content or all of the new.
+
+    A link is written through, and so is a pipe or a device.
+    """
+    try:
+        if is_stream(path):
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = Path(os.path.realpath(path))
+        partial = target.with_name(f".{target.name[:50]}.{os.getpid()}.partial")
         try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-    raise InputError(f"The {kind} {path} is not text; save it as UTF-8.")
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, partial)
+            partial.replace(target)
+        finally:
+            if partial.exists():
+                partial.unlink()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Whenever the process dies, `path` holds either its old content or the new."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
-    finally:
-        if partial.exists():
-            partial.unlink()
+    with replacing(path) as file:
+        file.write(content)
 
 
 def read_toml(path: Path, kind: str) -> dict[str, Any]:
