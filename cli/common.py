@@ -12,10 +12,11 @@ from bidzoo.envs import GAMES, Game, InputError, make_game
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.support import fields
 from bidzoo.support.errors import shown
+from bidzoo.support.text import joined
 
 
 def add_game(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", metavar="GAME", help=" or ".join(GAMES))
+    parser.add_argument("game", metavar="GAME", help=joined(GAMES, "or"))
     add_rules(parser)
 
 

@@ -1,79 +1,66 @@
-"""The entry point. Each command is a module with a docstring, `add_arguments(parser)` and `run(args)`."""
+"""The entry point, which turns every expected failure into one sentence.
 
-import argparse
-import importlib
-import importlib.metadata
+It imports next to nothing until Ctrl-C can be caught.
+"""
+
 import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
-
-from bidzoo.support.errors import InputError, unknown
-from bidzoo.support.text import printable
-
-COMMANDS = {
-    "train": "train an agent, and benchmark it",
-    "eval": "measure an agent against the heuristics",
-    "solve": "solve the Paper auction",
-    "exploit": "say how beatable an agent is",
-    "arena": "play entrants against each other, and store the games",
-    "leaderboard": "rank the entrants of an arena",
-    "export": "write an agent for a frontend, as JavaScript or ONNX",
-    "serve": "answer for agents over HTTP",
-    "play": "play against the agents, in the browser or the terminal",
-    "replay": "step through a saved game",
-    "list": "show the games, their options and their agents",
-}
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[:1].upper()}{message[1:]}; see `{self.prog} --help`.")
+from typing import Any
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a character must not stop a report
         sys.stdout.reconfigure(errors="backslashreplace")
+    usual_hook, sys.unraisablehook = sys.unraisablehook, _interrupt_again
     try:
         return _run(list(sys.argv[1:] if argv is None else argv))
-    except InputError as error:
-        return _fail(str(error))
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, Exception) as error:
+        if not _came_of_interrupt(error):
+            raise
         print("Interrupted.", file=sys.stderr)
         return 130
+    finally:
+        sys.unraisablehook = usual_hook
+
+
+def _run(argv: list[str]) -> int:
+    from bidzoo.cli import commands
+    from bidzoo.support.errors import InputError
+    from bidzoo.support.libraries import how_to_install
+    from bidzoo.support.text import printable
+
+    try:
+        return commands.run(argv)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except InputError as error:
+        message = str(error)
+    except MemoryError:
+        message = "There is not enough memory for this; choose smaller rules, or fewer threads or workers."
+    except ModuleNotFoundError as error:
+        if not (message := how_to_install(error, f"`bidzoo {argv[0]}`")):
+            raise
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
-
-
-def _fail(message: str) -> int:
-    # A message may quote a user's text, which must not steer the terminal.
+        message = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
     print(printable(message), file=sys.stderr)
     return 2
 
 
-def _run(argv: list[str]) -> int:
-    if not argv or argv[0].startswith("-"):
-        overview = Parser(prog="bidzoo", description="Auction games for reinforcement learning.")
-        overview.add_argument("--version", action="version", version=importlib.metadata.version("bidzoo"))
-        commands = overview.add_subparsers(title="commands", metavar="COMMAND")
-        for name, summary in COMMANDS.items():
-            commands.add_parser(name, help=summary)
-        overview.parse_args(argv)
-        overview.print_help()
-        return 0
-    if argv[0] not in COMMANDS:
-        raise unknown("command", argv[0], COMMANDS)
-    # Only the chosen command is imported, so none pays for another's libraries.
-    command = importlib.import_module(f"bidzoo.cli.{argv[0]}")
-    parser = Parser(prog=f"bidzoo {argv[0]}", description=command.__doc__)
-    command.add_arguments(parser)
-    args, extra = parser.parse_known_intermixed_args(argv[1:], argparse.Namespace(argv=argv))
-    if extra and extra[0].startswith("--"):
-        raise unknown("flag", extra[0].partition("=")[0], parser._option_string_actions)
-    if extra:
-        parser.error(f"unexpected argument {extra[0]!r}")
-    return command.run(args) or 0
+def _came_of_interrupt(error: BaseException | None) -> bool:
+    """A library that is interrupted while it loads may raise an error of its own."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
+def _interrupt_again(lost: Any) -> None:
+    """Ctrl-C is swallowed if it lands in a finaliser, or in one of the compiler's callbacks."""
+    if not isinstance(lost.exc_value, KeyboardInterrupt):
+        return sys.__unraisablehook__(lost)
+    import _thread
+    import threading
+
+    threading.Timer(0.01, _thread.interrupt_main).start()

@@ -5,6 +5,7 @@ import itertools
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterable
 from multiprocessing.connection import Connection
@@ -14,6 +15,8 @@ from bidzoo.support.errors import InputError
 
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
+
+MOST_WINDOWS_WORKERS = 61  # the system cannot wait on more
 
 
 def available_cores() -> int:
@@ -27,6 +30,8 @@ def map_on_cores(
     if workers == 1:
         yield from map(function, arguments)
         return
+    if sys.platform == "win32":
+        workers = min(workers, MOST_WINDOWS_WORKERS)
     context = multiprocessing.get_context("spawn")
     far_end, lifeline = context.Pipe(duplex=False)
     pool = concurrent.futures.ProcessPoolExecutor(workers, context, _hold_on, (far_end,))
