@@ -26,4 +26,6 @@ def _gist(text: str) -> str:
     """Without letter case, accents, spaces, a leading article, or punctuation that is not in a number."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     words = re.sub(r"^\s*(the|an?)\s+", "", letters.casefold())
-    return re.sub(r"[\s,'\"‘’“”ʻ!?]|[.–-](?!\d)", "", words) or words.strip()  # noqa: RUF001
+    words = re.sub(r"[\u2010-\u2015\u2212]", "-", words)
+    words = re.sub(r"(?<=[^\W\d])(\s*-|\.)", "", words)  # after a letter, neither belongs to a number
+    return re.sub(r"[\s,'\"‘’“”ʻ!?]|[.-](?!\s*\d)|\.(?=\s)", "", words) or words.strip()  # noqa: RUF001

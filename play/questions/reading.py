@@ -1,39 +1,43 @@
-"""Reads questions from CSV, as spreadsheets save it."""
+"""Reads questions from CSV. It never guesses: a row is read, left out and counted, or refused by its line."""
 
-import csv
+import collections
+import contextlib
+import difflib
 import functools
-import io
-import itertools
-import re
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from bidzoo.envs import InputError
 from bidzoo.envs.presidency_v0.state import CATEGORIES, DIFFICULTIES
+from bidzoo.play.questions.choices import Choice, readings, right_choice
 from bidzoo.play.questions.question import Question
-from bidzoo.support import fields
-from bidzoo.support.errors import shown
+from bidzoo.play.questions.sheet import NEEDED, Column, entries, read_sheet, tidy
+from bidzoo.support.errors import InputError, shown, unknown
 from bidzoo.support.files import read_text
-from bidzoo.support.text import printable
+from bidzoo.support.text import counted, joined
 
 MAX_BYTES = 2**22
 MAX_QUESTION = 500
 MAX_ANSWER = 120
 MAX_CHOICES = 6
 
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 30  # lines
-_NEEDED = ("category", "difficulty", "question", "answer")
-_COLUMNS = {
-    "category": r"category|subject|topic",
-    "difficulty": r"difficulty|level",
-    "question": r"question( text)?",
-    "answer": r"((right|correct) ?)?answer|right|correct",
-    "wrong": r"(wrong|incorrect|distractor)( ?answer)?( ?\d+| [a-f])?",
-    "choice": r"(choice|option)( ?\d+| [a-f])?",
-}
 _OPPOSITES = {"true": "False", "false": "True", "yes": "No", "no": "Yes"}
+_REASONS_TOLD = 5
+
+
+class Questions(tuple[Question, ...]):
+    summary = ""
+    """For the host: how many were read, and what was left out."""
+
+
+class _Row(NamedTuple):
+    line: int
+    category: str
+    difficulty: str
+    question: str
+    answer: str
+    wrong: list[str]
+    choices: list[Choice]
 
 
 @functools.cache
@@ -42,8 +46,8 @@ def shipped_questions() -> tuple[Question, ...]:
     return tuple(question for name in CATEGORIES for question in read_questions(folder / f"{name}.csv"))
 
 
-def read_questions(path: Path) -> tuple[Question, ...]:
-    """A row that repeats an earlier one is left out. A bad row is an error that names its line."""
+def read_questions(path: Path) -> Questions:
+    """Repeats, and rows of other categories or difficulties, are left out. A bad row is an error."""
     text = read_text(path, MAX_BYTES, "question file")
     try:
         return _read(text)
@@ -51,106 +55,112 @@ def read_questions(path: Path) -> tuple[Question, ...]:
         raise InputError(f"{path}, {error}") from None
 
 
-def _read(text: str) -> tuple[Question, ...]:
-    lines = io.StringIO(text).readlines()
-    start, delimiter, columns = _find_header(lines)
-    questions: dict[tuple[str, frozenset[str]], tuple[int, Question]] = {}
-    for line, cells in _rows(lines, start, delimiter):
-        if not any(cells) or _columns(cells)[: len(columns)] == columns:
-            continue
-        try:
-            question = _question(columns, cells)
-        except InputError as error:
-            raise InputError(f"line {line}: {error}") from None
-        choices = frozenset(map(str.casefold, (question.answer, *question.wrong)))
-        earlier, first = questions.setdefault((question.text.casefold(), choices), (line, question))
-        if first.answer.casefold() != question.answer.casefold():
-            raise InputError(f"line {line}: Line {earlier} has the same question with another right answer.")
-    if not questions:
-        raise InputError(f"line {start}: No question follows the header.")
-    return tuple(question for _, question in questions.values())
-
-
-def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
-    """The header's line number, the delimiter, and each column's role. Title rows above it are skipped."""
-    nearest = 1, list(_NEEDED)
-    for (number, line), delimiter in itertools.product(enumerate(lines[:_HEADER_WITHIN], 1), _DELIMITERS):
-        columns = _columns(next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []))
-        missing = [name for name in _NEEDED if name not in columns]
-        if not missing:
-            if twice := [name for name in _NEEDED if columns.count(name) > 1]:
-                raise InputError(f"line {number}: The header has two columns for the {twice[0]}.")
-            return number, delimiter, columns
-        if len(missing) < len(nearest[1]):
-            nearest = number, missing
-    raise InputError(
-        f"line {nearest[0]}: A header must name the columns {', '.join(_NEEDED)} and, for each other "
-        f"choice, wrong; there is no {nearest[1][0]} column."
-    )
-
-
-def _columns(cells: list[str]) -> list[str]:
-    names = (re.sub(r"[\W_]+", " ", cell).strip().lower() for cell in cells)
-    return [next((role for role, form in _COLUMNS.items() if re.fullmatch(form, n)), "") for n in names]
-
-
-def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row after line `start`, with the line on which it begins."""
-    padding = re.compile(f'" +(?={re.escape(delimiter)}|$)')
-    body = (padding.sub('"', line) for line in lines[start:])
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = start + 1
-    try:
-        for cells in reader:
-            yield line, [_tidy(cell) for cell in cells]
-            line = start + reader.line_num + 1
-    except csv.Error as error:
-        if "limit" in str(error):
-            raise InputError(f"line {line}: A cell is far too long, or its quotes are not closed.") from None
+def _read(text: str) -> Questions:
+    start, columns, cells_by_line = read_sheet(text)
+    rows = [_row(line, columns, cells) for line, cells in cells_by_line]
+    unread = [
+        shown(column.heading) if column.heading else f"number {place + 1}"
+        for place, column in enumerate(columns)
+        if not column.role and any(tidy("".join(cells[place : place + 1])) for _, cells in cells_by_line)
+    ]
+    if unread and not any(row.wrong or row.choices for row in rows):
         raise InputError(
-            f"line {line}: A quotation mark is not closed, or is not doubled inside a quoted cell."
-        ) from None
+            f"line {start}: The column {unread[0]} is not understood, and no other holds choices; "
+            "call it wrong or option if it does, or notes if it does not."
+        )
+    kept, left_out = _sort_out(rows)
+    if not kept:
+        raise InputError(f"line {start}: No question follows the header.{_tell(left_out)}")
+    questions = Questions(kept)
+    ignored = f" Ignored the column {joined(unread[:_REASONS_TOLD])}." if unread else ""
+    questions.summary = f"Read {counted(len(kept), 'question')}.{_tell(left_out)}{ignored}"
+    return questions
 
 
-def _tidy(cell: str) -> str:
-    """On one line, without the invisible characters that pasted text brings or that steer a terminal."""
-    spaced = " ".join(unicodedata.normalize("NFC", re.sub(r"\x1b\[[\d;]*m", "", cell)).split())
-    return printable(spaced, lambda _: "").strip()
+def _sort_out(rows: list[_Row]) -> tuple[list[Question], dict[str, list[int]]]:
+    """The questions, and the lines that were left out for each reason."""
+    habits = {way for row in rows if len(ways := readings(row.answer, row.choices)) == 1 for way in ways}
+    questions: dict[tuple[str, frozenset[str]], tuple[int, Question]] = {}
+    left_out = collections.defaultdict(list)
+    for row in rows:
+        with _at(row.line):
+            if reason := _why_left_out(row):
+                left_out[reason].append(row.line)
+                continue
+            question = _question(row, habits)
+            choices = frozenset(map(str.casefold, (question.answer, *question.wrong)))
+            earlier, first = questions.setdefault((question.text.casefold(), choices), (row.line, question))
+            if first.answer.casefold() != question.answer.casefold():
+                raise InputError(f"Line {earlier} has the same question with another right answer.")
+            if earlier != row.line:
+                left_out["repeating an earlier one"].append(row.line)
+    return [question for _, question in questions.values()], left_out
 
 
-def _question(columns: list[str], cells: list[str]) -> Question:
-    if any(cells[len(columns) :]):
-        raise InputError("It has more cells than the header; put quotes around text that holds a delimiter.")
-    by_role: dict[str, list[str]] = {role: [] for role in _COLUMNS}
-    for role, cell in zip(columns, cells, strict=False):
-        if role and cell:
-            by_role[role].append(cell)
-    if missing := [name for name in _NEEDED if not by_role[name]]:
-        raise InputError(f"The {missing[0]} is empty.")
-    category, difficulty, text, answer = (by_role[name][0] for name in _NEEDED)
-    answer, wrong = _split_choices(answer, by_role["wrong"], by_role["choice"])
-    if len(text) > MAX_QUESTION:
-        raise InputError(f"The question is longer than {MAX_QUESTION} characters.")
-    return Question(
-        fields.one_of(category, "category", CATEGORIES),
-        fields.one_of(difficulty, "difficulty", DIFFICULTIES),
-        text,
-        answer,
-        wrong,
+def _tell(left_out: dict[str, list[int]]) -> str:
+    by_size = sorted(left_out.items(), key=lambda entry: -len(entry[1]))
+    parts = [
+        f"{len(lines):,} {reason} ({'first on ' if lines[1:] else ''}line {lines[0]})"
+        for reason, lines in by_size[:_REASONS_TOLD]
+    ]
+    if others := sum(len(lines) for _, lines in by_size[_REASONS_TOLD:]):
+        parts.append(f"{others:,} more")
+    return f" Left out {joined(parts)}." if parts else ""
+
+
+@contextlib.contextmanager
+def _at(line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"line {line}: {error}") from None
+
+
+def _row(line: int, columns: list[Column], cells: list[str]) -> _Row:
+    needed, wrong, choices = dict.fromkeys(NEEDED, ""), [], []
+    with _at(line):
+        if any(map(tidy, cells[len(columns) :])):
+            raise InputError(
+                "It has more cells than the header; put quotes around text that holds a delimiter."
+            )
+        for (_, role, label), cell in zip(columns, cells, strict=False):
+            if role in needed:
+                needed[role] = tidy(cell)
+            elif role.startswith("wrong"):
+                wrong += filter(None, entries(cell, role.endswith("list")))
+            elif role.startswith("choice"):
+                choices += [Choice(text, label) for text in entries(cell, role.endswith("list"))]
+        if missing := [name for name, cell in needed.items() if not cell]:
+            raise InputError(f"The {missing[0]} is empty.")
+    category, difficulty, question, answer = needed.values()
+    return _Row(
+        line, category, difficulty, question, answer, wrong, choices * any(text for text, _ in choices)
     )
 
 
-def _split_choices(answer: str, wrong: list[str], choices: list[str]) -> tuple[str, tuple[str, ...]]:
-    """The right answer and the wrong ones."""
-    if choices:
-        by_letter = dict(zip("abcdef", choices, strict=False))
-        right = ({**by_letter, **{choice.casefold(): choice for choice in choices}}).get(answer.casefold())
-        if right is None:
-            raise InputError(f"The answer {shown(answer)} is neither one of the choices nor its letter.")
-        answer, wrong = right, wrong + [choice for choice in choices if choice != right]
+def _why_left_out(row: _Row) -> str | None:
+    """A category or difficulty that the game lacks is a reason. One that is only misspelt is an error."""
+    for field, given, known in (
+        ("category", row.category, CATEGORIES),
+        ("difficulty", row.difficulty, DIFFICULTIES),
+    ):
+        if given.lower() not in known:
+            if given.isalpha() and difflib.get_close_matches(given[:100].lower(), known, cutoff=0.8):
+                raise unknown(field, given, known)
+            return f"of the {field} {shown(given)}"
+    return None
+
+
+def _question(row: _Row, habits: set[str]) -> Question:
+    answer, wrong = row.answer, row.wrong
+    if row.choices:
+        answer = right_choice(answer, row.choices, habits)
+        wrong = wrong + [text for text, _ in row.choices if text not in ("", answer)]
     if not wrong and answer.casefold() in _OPPOSITES:
         answer, wrong = answer.capitalize(), [_OPPOSITES[answer.casefold()]]
     every = [answer, *wrong]
+    if len(row.question) > MAX_QUESTION:
+        raise InputError(f"The question is longer than {MAX_QUESTION} characters.")
     if len(every) > MAX_CHOICES:
         raise InputError(f"It has more than {MAX_CHOICES} choices.")
     if max(map(len, every)) > MAX_ANSWER:
@@ -158,4 +168,4 @@ def _split_choices(answer: str, wrong: list[str], choices: list[str]) -> tuple[s
     folded = [choice.casefold() for choice in every]
     if twice := [choice for choice in every if folded.count(choice.casefold()) > 1]:
         raise InputError(f"The choice {shown(twice[0])} stands twice.")
-    return answer, tuple(wrong)
+    return Question(row.category.lower(), row.difficulty.lower(), row.question, answer, tuple(wrong))

@@ -1,6 +1,7 @@
 import random
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -76,7 +77,7 @@ def test_a_file_as_a_spreadsheet_saves_it_reads_like_a_clean_one(read, content):
     ("row", "complaint"),
     [
         ("histroy,easy,Q?,A,B", "did you mean 'history'"),
-        ("history,medium,Q?,A,B", "Unknown difficulty 'medium'"),
+        ("history,eassy,Q?,A,B", "did you mean 'easy'"),
         ("history,easy,,A,B", "question is empty"),
         ("history,easy,Q?", "answer is empty"),
         ("history,easy,Q?,A,a", "stands twice"),
@@ -127,3 +128,119 @@ def test_a_deck_deals_the_nearest_question_and_none_twice():
     assert len(dealt) == len(set(dealt)) == sum(not question.binary for question in shipped_questions())
     assert {(question.category, question.difficulty) for question in dealt[:56]} == {("history", "hard")}
     assert {question.difficulty for question in dealt[56:168]} == {"hard"}
+
+
+LAYOUTS = Path(__file__).parent / "questions"
+START = "category,difficulty,question,"
+FRANCE = "geography,easy,Capital of France?,"
+
+
+@pytest.mark.parametrize(
+    ("layout", "wrong"),
+    [
+        ("blank_option", "Rome Berlin"),
+        ("lettered_headers", "Rome Oslo Berlin"),
+        ("answer_by_number", "Rome Oslo Berlin"),
+        ("wordy_headers", "Rome Berlin"),
+        ("list_in_a_cell", "Rome Oslo Berlin"),
+        ("other_categories", "Rome Oslo"),
+    ],
+)
+def test_the_layouts_of_quiz_tools_are_read(layout, wrong):
+    assert read_questions(LAYOUTS / f"{layout}.csv") == (
+        Question("geography", "easy", "Capital of France?", "Paris", tuple(wrong.split())),
+    )
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("Option C,Option A,Option B,answer", "Paris,Rome,Oslo,C"),
+        ("Option C,Option A,Option B,answer", "Paris,Rome,Oslo,3"),
+        ("choice_0,choice_1,choice_2,answer", "Rome,Paris,Oslo,1"),
+        ("option1,option2,option3,Correct Option", "Rome,Paris,Oslo,option2"),
+        ("1,2,3,correct", "Rome,Paris,Oslo,2.0"),
+        ("(A),(B),(C),answer", "Rome,Paris,Oslo,b)"),
+        (
+            "Answer 1 - max 75 characters,Answer 2 - max 75,Answer 3,Correct answer(s) - choose one",
+            "Rome,Paris,Oslo,2",
+        ),
+        (
+            'Answer 1,Answer 2,"Answer 3\n(Optional)",Correct Answer(s),Time Limit (sec)',
+            "Rome,Paris,Oslo,2,20",
+        ),
+        ("answer,incorrect_answers/0,incorrect_answers/1", "Paris,Rome,Oslo"),
+        ("answer,incorrect_answers", 'Paris,"[""Rome"", ""\\u004fslo""]"'),
+        ("answer,incorrect_answers", "Paris,['Rome' 'Oslo']"),
+        ("answer,wrong answers", "Paris,Rome | Oslo"),
+        ("options,answer", '"Rome\nParis\nOslo",B'),
+    ],
+)
+def test_their_relatives_are_read(read, headings, cells):
+    [question] = read(f"{START}{headings}\n{FRANCE}{cells}\n")
+    assert (question.answer, question.wrong) == ("Paris", ("Rome", "Oslo"))
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "complaint"),
+    [
+        ("answer,alt one,alt two", "Paris,Rome,Oslo", "line 1: The column 'alt one' is not understood"),
+        ("answer,,", "Paris,Rome,Oslo", "column number 5 is not understood"),
+        ("A,B,C,answer", "Rome,,Paris,B", "line 2: The answer 'B' is not one of the choices"),
+        ("A,B,C,answer", "Rome,Oslo,Paris,0", "not one of the choices"),
+        ("A,B,C,answer", 'Rome,Oslo,Paris,"1,3"', "not one of the choices"),
+        ("A,B,C,answer", "B,A,C,A", "could be the choice 'A' or the choice with that letter"),
+        ("answer,wrong answers", 'Paris,"Rome, Oslo"', "one choice or several"),
+    ],
+)
+def test_what_would_take_a_guess_is_refused(read, headings, cells, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read(f"{START}{headings}\n{FRANCE}{cells}\n")
+
+
+def test_other_rows_settle_whether_a_number_is_a_choice_or_a_place(read):
+    doubtful = (LAYOUTS / "number_or_position.csv").read_text()
+    with pytest.raises(InputError, match="line 2: The answer '1' could be"):
+        read(doubtful)
+    by_place, by_text = f"{FRANCE}Rome,Oslo,Paris,Bern,3\n", "history,easy,Of Spain?,Rome,Madrid,,,Madrid\n"
+    assert read(doubtful + by_place)[0].answer == "6"
+    assert read(doubtful + by_text)[0].answer == "1"
+    with pytest.raises(InputError, match="line 2: The answer '1' could be"):
+        read(doubtful + by_place + by_text)
+
+
+def test_entities_are_read_and_a_bare_ampersand_stays(read):
+    [question] = read_questions(LAYOUTS / "entities.csv")
+    assert (question.text, question.answer) == ('Which Speaker was called "Tip"?', "O'Neill")
+    assert read(f"{HEADER}history,easy,R&D or &copy?,AT&T\n")[0].text == "R&D or &copy?"
+
+
+def test_the_host_is_told_what_was_left_out(read):
+    assert read_questions(LAYOUTS / "other_categories.csv").summary == (
+        "Read 1 question. Left out 1 of the category 'Sports' (line 2)."
+    )
+    assert read(CLEAN + CLEAN + "history,medium,Q?,A\n").summary == (
+        "Read 2 questions. Left out 2 repeating an earlier one (first on line 5) "
+        "and 1 of the difficulty 'medium' (line 7)."
+    )
+    with pytest.raises(InputError, match=r"No question .* Left out 1 of the category 'US History'"):
+        read(f"{HEADER}US History,easy,Q?,A\n")
+
+
+@pytest.mark.parametrize(
+    ("answer", "typed", "right"),
+    [
+        ("1861–1865", "1861-1865", True),
+        ("1861–1865", "1861 - 1865", True),
+        ("Catch-22", "Catch 22", True),
+        ("B-29", "B29", True),
+        ("B29", "b—29", True),
+        ("No. 10", "no.10", True),
+        ("−40", "-40", True),
+        ("-40", "40", False),
+        ("1-2", "12", False),
+        ("0.5", "05", False),
+    ],
+)
+def test_a_typed_answer_may_differ_in_its_dashes(answer, typed, right):
+    assert Question("history", "easy", "Q?", answer, ()).accepts(typed) is right
