@@ -27,6 +27,12 @@ class Parts:
     """An `agents.heuristics.Roster`."""
     shipped: str | None = _part("shipped agents")
     """The folder that holds the trained levels."""
+    architecture: str | None = _part("general network")
+    """A subclass of `agents.general.Architecture`: one network for any rules."""
+    plain_moves: str | None = _part("plainly right moves")
+    """A function from `GraphFacts` to the mask without the plainly wrong moves."""
+    crowd: str | None = _part("crowd")
+    """A module with `members(game)`, simple agents by name, and `HELD_OUT`, those kept from tuning."""
     computed: Mapping[str, ComputedAgent] = dataclasses.field(default_factory=dict)
     """Further built-in agents, by name."""
     solver: str | None = _part("solver")

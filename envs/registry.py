@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
+import gymnasium
 import pettingzoo
 
 from bidzoo.envs.adapters.makers import Makers
@@ -98,7 +99,7 @@ def part_by_game(part: str) -> dict[str, Any]:
 
 
 def announce_installed() -> None:
-    """Give PettingZoo the installed games' ids, which are their entry points' names, and import none."""
+    """Give PettingZoo and Gymnasium the installed games' ids, their entry points' names. Import none."""
     for entry in _unopened:
         _announce(_standard_id(entry.name))
 
@@ -118,6 +119,9 @@ def _announce(wanted: str) -> None:
         name = "bidzoo/{}-v{}".format(*_split(wanted))
         pettingzoo.register("aec", name, functools.partial(_make_env, wanted, "env"))
         pettingzoo.register("parallel", name, functools.partial(_make_env, wanted, "parallel_env"))
+        # The environment makes its own checks, and wrappers would hide its action_masks().
+        unwrapped: dict[str, Any] = {"order_enforce": False, "disable_env_checker": True}
+        gymnasium.register(name, "bidzoo.agents.gym:gym_env", kwargs={"game": wanted}, **unwrapped)
 
 
 def _make_env(wanted: str, maker: str, /, **arguments: Any) -> Any:

@@ -1,12 +1,21 @@
 import json
 import os
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # torch's threads would fight the other test workers
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for tests that import onnxruntime before bidzoo
+
+# The example game counts as installed, here and in child processes, so the generic tests meet a plug-in.
+PLUG_IN = [
+    str(Path(__file__).parents[1] / folder) for folder in ("examples/goofspiel/src", "tests/plugins/site")
+]
+sys.path += PLUG_IN
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), *PLUG_IN]))
 
 settings.register_profile(
     "bidzoo", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

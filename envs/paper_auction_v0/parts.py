@@ -5,6 +5,9 @@ from bidzoo.envs.parts import ComputedAgent, Parts
 PARTS = Parts(
     heuristics="bidzoo.agents.heuristics.paper_auction:ROSTER",
     shipped="bidzoo.agents/shipped",
+    architecture="bidzoo.agents.general.paper_auction:PaperArchitecture",
+    plain_moves="bidzoo.agents.plain_moves.paper_auction:narrow",
+    crowd="bidzoo.agents.paper_auction.crowd",
     recipe="bidzoo.train.recipes.paper_auction:RECIPE",
     style="bidzoo.eval.style.paper_auction:PaperAuctionStyle",
     short_views="bidzoo.play.short_views.paper_auction",

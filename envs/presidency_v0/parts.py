@@ -5,6 +5,8 @@ from bidzoo.envs.parts import Parts
 PARTS = Parts(
     heuristics="bidzoo.agents.heuristics.presidency:ROSTER",
     shipped="bidzoo.agents/shipped",
+    architecture="bidzoo.agents.general.presidency:PresidencyArchitecture",
+    plain_moves="bidzoo.agents.plain_moves.presidency:narrow",
     recipe="bidzoo.train.recipes.presidency:RECIPE",
     style="bidzoo.eval.style.presidency:PresidencyStyle",
     short_views="bidzoo.play.short_views.presidency",
