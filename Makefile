@@ -29,7 +29,7 @@ bench: $(VENV_ALL)/.has-all
 
 # Each environment is a little different, but all are made alike: $(call set_up,FOLDER,WHAT TO INSTALL).
 define set_up
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("bidzoo needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("bidzoo needs Python 3.11 to 3.14: make PYTHON=python3.11")'
 	test -x $(1)/bin/pip || $(PYTHON) -m venv $(1)
 	$(1)/bin/pip install --quiet $(2)
 	touch $@
