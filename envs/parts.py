@@ -42,9 +42,9 @@ class Parts:
     style: str | None = _part("style figures")
     """A subclass of `eval.style.Style`."""
     short_views: str | None = _part("short views")
-    """A module that completes what a frontend knows into a view."""
+    """A subclass of `play.short_views.ShortViews`."""
     javascript: str | None = _part("JavaScript export")
-    """A module that gives the export the game's own sources and facts."""
+    """A subclass of `play.export.GameExport`."""
     story: str | None = _part("story")
     """A subclass of `play.table.stories.Story`."""
     season: str | None = _part("standard season")

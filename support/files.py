@@ -1,6 +1,7 @@
 """Reading and writing users' files, so that a fault gives one plain sentence and loses nothing."""
 
 import contextlib
+import math
 import os
 import shutil
 import tomllib
@@ -29,7 +30,14 @@ def read_limited(path: Path, limit: int, kind: str) -> bytes:
 
 def read_text(path: Path, limit: int, kind: str) -> str:
     """Text as people save it: UTF-8, UTF-16 or Windows-1252, with any byte-order mark and line ends."""
-    match = charset_normalizer.from_bytes(read_limited(path, limit, kind), cp_isolation=_ENCODINGS).best()
+    # Left to judge by plausibility, the library takes some short UTF-8 texts for Windows-1252.
+    matches = charset_normalizer.from_bytes(
+        read_limited(path, limit, kind),
+        threshold=math.inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"The {kind} {path} is not text; save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")

@@ -4,6 +4,7 @@ import collections
 import contextlib
 import difflib
 import functools
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -144,11 +145,15 @@ def _why_left_out(row: _Row) -> str | None:
         ("category", row.category, CATEGORIES),
         ("difficulty", row.difficulty, DIFFICULTIES),
     ):
-        if given.lower() not in known:
-            if given.isalpha() and difflib.get_close_matches(given[:100].lower(), known, cutoff=0.8):
+        if _label(given) not in known:
+            if _label(given).isalpha() and difflib.get_close_matches(_label(given)[:100], known, cutoff=0.8):
                 raise unknown(field, given, known)
             return f"of the {field} {shown(given)}"
     return None
+
+
+def _label(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).lower().strip(" .:")
 
 
 def _question(row: _Row, habits: set[str]) -> Question:
@@ -168,4 +173,4 @@ def _question(row: _Row, habits: set[str]) -> Question:
     folded = [choice.casefold() for choice in every]
     if twice := [choice for choice in every if folded.count(choice.casefold()) > 1]:
         raise InputError(f"The choice {shown(twice[0])} stands twice.")
-    return Question(row.category.lower(), row.difficulty.lower(), row.question, answer, tuple(wrong))
+    return Question(_label(row.category), _label(row.difficulty), row.question, answer, tuple(wrong))

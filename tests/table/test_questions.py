@@ -65,6 +65,7 @@ def test_no_shipped_question_asks_what_the_screen_shows():
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("in 1804, ", "in\u00a01804,\n").replace('?",', '?" ,'),
         CLEAN + CLEAN,
+        CLEAN.replace("history,hard", "History.,\uff28ard"),
         'Notes,Question,Level,Topic,Option A,Option B,Option C,Answer\nmine,"Who, in 1804, fought Burr?",'
         "hard,history,Jay,Hamilton,Adams,B\n,Café?,easy,geography,Oui,Non,,oui\n",
     ],
