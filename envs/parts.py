@@ -13,6 +13,8 @@ class ComputedAgent(NamedTuple):
     """What `bidzoo list` says of it."""
     maker: str
     """The import path of a function from the game to the agent."""
+    quick: bool = False
+    """Whether it is made and answers at once under any rules, so that `bidzoo serve` offers it unasked."""
 
 
 def _part(title: str) -> Any:
