@@ -12,13 +12,14 @@ import numpy as np
 
 from bidzoo.envs.engine.jit import specialised
 from bidzoo.envs.engine.kernels import WAIT, Kernels
-from bidzoo.envs.engine.records import MAX_SEATS, record_type
+from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, record_type
 from bidzoo.envs.parts import Parts, resolve
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import InputError, unknown
 
 Position = dict[str, Any]
+Event = dict[str, Any]
 Observation = dict[str, Array]
 _ONLY_ROW = np.zeros(1, np.int64)
 
@@ -38,6 +39,9 @@ class CommonOptions:
 
     players: int = option(3, f"seats at the table, 2 to {MAX_SEATS}")
     reward: str = option("win", "'win' pays at the end; 'score' pays each change in the lead")
+
+    observation_only: ClassVar[tuple[str, ...]] = ()
+    """The flags that change no rule and only append elements to the observation."""
 
     def __post_init__(self) -> None:
         self.players = fields.whole(self.players, "players", 2, MAX_SEATS)
@@ -99,6 +103,8 @@ class Game(ABC, Generic[Options]):
     kernels: ClassVar[Kernels]
     options_type: type[Options]
     parts: ClassVar[Parts] = Parts()
+    event_writers: ClassVar[Mapping[int, Callable[..., Event]]] = {}
+    """For each kind that the rules `tell`: a function from the options and the facts to the event."""
     id: ClassVar[str]
     """What `make_game` takes: "name-v1", or the bare name for version 0."""
 
@@ -201,8 +207,26 @@ class Game(ABC, Generic[Options]):
     def advance(self, state: Array, action: int, rewards: Array) -> tuple[int, Observation]:
         """`act`, which also writes float64 `rewards` and returns the next seat's observation."""
         seen, mask = self._seen.copy(), self._mask.copy()
-        seat = self._act(state, self.rules, action, seen, mask, rewards)
+        seat = self.act_kernel(state, self.rules, action, seen, mask, rewards)
         return seat, {"observation": seen, "action_mask": mask}
+
+    def winners(self, state: Array) -> list[int]:
+        """The seats that share the win; none while the game goes on."""
+        if state["seat"][0] != NOBODY:
+            return []
+        rewards = np.zeros(self.players)
+        self.kernels.result(state, self._rules_for_a_win, rewards)
+        return np.flatnonzero(rewards == rewards.max()).tolist()
+
+    def scores(self, state: Array) -> list[int]:
+        record, rules, standing = state[0], self.rules[0], self.kernels.mechanics.standing
+        return [int(standing(record, rules, seat)[0]) for seat in range(self.players)]
+
+    @functools.cached_property
+    def _rules_for_a_win(self) -> Array:
+        rules = self.rules.copy()
+        rules["pays_score"] = False
+        return rules
 
     # In a lone game, Numba would take longer to look up the arguments' types than to run the rules.
 
@@ -213,6 +237,6 @@ class Game(ABC, Generic[Options]):
         )
 
     @functools.cached_property
-    def _act(self) -> Callable[..., int]:
+    def act_kernel(self) -> Callable[..., int]:
         arrays = self._seen, self._mask, np.empty(self.players)
         return specialised(self.kernels.act, self.blank_states(1), self.rules, 0, *arrays)

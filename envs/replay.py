@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
-import numpy as np
-
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.events import ALL, Event, News, Viewer, opening, play, read_viewer
 from bidzoo.envs.positions import read_seed
 from bidzoo.envs.registry import stored_game
 from bidzoo.support import fields
@@ -97,11 +96,18 @@ class Replay:
                 raise InputError(f"Move {number} cannot be played. {error}") from None
             yield state
 
+    def events(self, viewer: Viewer = ALL) -> Iterator[list[Event]]:
+        """What the deal told the viewer, then what each move did: one list for each of `states`."""
+        viewer = read_viewer(viewer, self.game)
+        yield opening(self.game, self.game.deal(self.seed), dealt=True).told_to(viewer)
+        for state, move in zip(self.states(), self.moves, strict=False):
+            yield after_with_news(self.game, state, move)[1].told_to(viewer)
+
     def winners(self) -> list[int]:
         """The seats that share the win; none if the game was not finished."""
         for state in self.states():  # noqa: B007
             pass
-        return winners_of(self.game, state)
+        return self.game.winners(state)
 
     def dumps(self) -> str:
         """JSON, with one field or move a line."""
@@ -161,6 +167,23 @@ def asked_seat(state: Array) -> int:
 
 def after(game: Game[Any], state: Array, move: Move) -> Array:
     """A new state in which the move has been played."""
+    state, action = _prepared(game, state, move)
+    game.act(state, action)
+    return state
+
+
+def after_with_news(game: Game[Any], state: Array, move: Move) -> tuple[Array, News]:
+    """`after`, and what the move tells."""
+    state, action = _prepared(game, state, move)
+    return state, play(game, state, action)
+
+
+def winners_of(game: Game[Any], state: Array) -> list[int]:
+    return game.winners(state)
+
+
+def _prepared(game: Game[Any], state: Array, move: Move) -> tuple[Array, int]:
+    """A new state that is ready for the move, and the move's id."""
     seat, actions = asked_seat(state), _open_actions(game, state)
     if seat == NOBODY:
         raise InputError("The game is over.")
@@ -168,18 +191,8 @@ def after(game: Game[Any], state: Array, move: Move) -> Array:
         raise InputError(f"Seat {seat} is asked, not seat {move.seat}.")
     if move.action not in actions:
         raise InputError(f"{shown(move.action)} is not legal now.")
-    state = state.copy() if move.annotation is None else move.annotation.applied_to(game, state)
-    game.act(state, actions[move.action])
-    return state
-
-
-def winners_of(game: Game[Any], state: Array) -> list[int]:
-    if asked_seat(state) != NOBODY:
-        return []
-    rules, rewards = game.rules.copy(), np.zeros(game.players)
-    rules["pays_score"] = False
-    game.kernels.result(state, rules, rewards)
-    return [int(seat) for seat in np.flatnonzero(rewards == rewards.max())]
+    ready = state.copy() if move.annotation is None else move.annotation.applied_to(game, state)
+    return ready, actions[move.action]
 
 
 def _open_actions(game: Game[Any], state: Array) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.support import fields
 from bidzoo.support.errors import InputError
@@ -17,6 +18,11 @@ def relative_names(players: int) -> list[str]:
 def or_null(value: int) -> int | None:
     """A seat or amount in a position, where NOBODY and NOTHING are null."""
     return None if value == NOTHING else int(value)
+
+
+def drew_lots(seats: int) -> list[int]:
+    """The set of seats that `by_lot` chose from, if there was a choice."""
+    return sets.listed(seats) if sets.size(seats) > 1 else []
 
 
 def named(seats: Sequence[int]) -> str:

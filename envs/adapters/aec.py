@@ -6,7 +6,7 @@ from pettingzoo import AECEnv
 
 from bidzoo.envs.adapters.actions import action_id, object_to
 from bidzoo.envs.adapters.single import SingleGame
-from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
+from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL, WAIT
 from bidzoo.envs.engine.records import NOBODY
 from bidzoo.envs.game import Observation
 from bidzoo.support.errors import InputError
@@ -51,10 +51,14 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
         game = self.game
         if type(action) is not int or not 0 <= action < game.action_count:
             action = action_id(action, game.action_count, self.agent_selection)
+        before = None if self._news is None else self._state.copy()
         seat, seen = game.advance(self._state, action, self._payout)
         if seat == ILLEGAL:
             object_to(game, self._state, action, self.illegal)
-            seat, seen = game.advance(self._state, FORFEIT, self._payout)
+            action = FORFEIT
+            seat, seen = game.advance(self._state, action, self._payout)
+        if before is not None:
+            self._record(before, [action])
         self._seat, self._unclaimed = seat, seen
         if self._pays_score or seat == NOBODY:
             self._cumulative_rewards[self.agent_selection] = 0.0
@@ -71,7 +75,7 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
     def _last_after_the_end(self, observe: bool) -> Last:
         self._require_agents()
         agent = self.agent_selection
-        seen = self.game.observe(self._state, self._seats[agent], False) if observe else None
+        seen = self.observe(agent) if observe else None
         reward = self._cumulative_rewards[agent]
         return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
@@ -89,10 +93,11 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
             raise InputError("No game is in progress: call reset().")
 
     def _retire(self, action: Any) -> None:
-        """The last step of each agent, after the end. It takes None, as in PettingZoo, or `wait`."""
+        """The last step of each agent, after the end. It takes None, or what its mask allows."""
         self._require_agents()
         agent = self.agent_selection
-        if action is not None and action_id(action, self.game.action_count, agent):
+        chosen = WAIT if action is None else action_id(action, self.game.action_count, agent)
+        if chosen != WAIT and chosen not in self.legal_actions(agent).values():
             raise InputError(f"The game is over, so {agent} can only step with None.")
         self.agents.remove(agent)
         del self.terminations[agent], self.truncations[agent], self.infos[agent]

@@ -1,19 +1,23 @@
 """Many games at once: one decision a game a step."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bidzoo.envs.adapters.actions import action_id, object_to, read_illegal
+from bidzoo.envs.adapters.batch_events import BatchEvents
+from bidzoo.envs.adapters.batch_input import integer_array, seed_array
 from bidzoo.envs.adapters.memory import Recycler
 from bidzoo.envs.adapters.threads import MAX_THREADS, share_out
+from bidzoo.envs.engine.chance import next_seed
 from bidzoo.envs.engine.kernels import FORFEIT, slot_seeds
 from bidzoo.envs.engine.records import NOBODY, record_type
-from bidzoo.envs.game import Game, Position
-from bidzoo.envs.positions import choose_seed, position_of, read_seed, state_from, view_of
+from bidzoo.envs.events import Viewer, read_viewer
+from bidzoo.envs.game import Event, Game, Position
+from bidzoo.envs.positions import choose_seed, position_of, state_from, view_of
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import InputError
@@ -46,10 +50,17 @@ class Batch:
         autoreset: Whether a finished game starts again at once. If not, it ignores its actions.
         illegal: "forfeit" ends a game on a masked action; "raise" raises and leaves every game as it was.
         threads: How many threads share a step. The games are the same whatever their number.
+        keep_events: Whether to keep what each call tells, for `events`.
     """
 
     def __init__(
-        self, game: Game[Any], size: int, autoreset: bool = True, illegal: str = "forfeit", threads: int = 1
+        self,
+        game: Game[Any],
+        size: int,
+        autoreset: bool = True,
+        illegal: str = "forfeit",
+        threads: int = 1,
+        keep_events: bool = False,
     ) -> None:
         each = record_type(game.state_protocol).itemsize + 4 * game.observation_size + 2 * game.action_count
         self.game = game
@@ -60,6 +71,7 @@ class Batch:
         self.observation_names = game.observation_names
         self.states = game.blank_states(0)
         """The engine's records, secrets included. Read them; do not write."""
+        self._events = BatchEvents(game) if fields.flag(keep_events, "keep_events") else None
         self._head_start = max(_WAKING_BYTES // each, 1)
         self._recycler = Recycler((self.size, game.observation_size))
         self._every_row = np.arange(self.size, dtype=np.int64)
@@ -71,22 +83,18 @@ class Batch:
         seed: int | None = None,
         *,
         seeds: Sequence[int] | Array | None = None,
-        positions: Sequence[Position] | None = None,
+        positions: Sequence[Position | None] | None = None,
     ) -> Step:
         """Start every game, from one `seed` for the batch or from `seeds`, and from `positions` if given.
 
         A game with one of `seeds` is the game that `env.reset(seed=...)` deals from it.
         """
-        seeds = self._read_seeds(seed, seeds)
-        states = self.game.blank_states(self.size)
-        if positions is None:
-            states["seed"] = seeds
-            self.game.kernels.start(states, self.game.rules, self._every_row, False)
-        else:
-            for row, position in enumerate(fields.listing(positions, "positions", self.size, self.size)):
-                states[row] = state_from(self.game, position, int(seeds[row]))[0]
-        self.states = states
-        return self._opening(self._every_row)
+        if seed is not None and seeds is not None:
+            raise InputError("Give seed or seeds, not both.")
+        if seeds is None:
+            seeds = slot_seeds(np.uint64(choose_seed(seed, self.states)), self.size)  # type: ignore[arg-type]
+        self.states = self._dealt(seed_array(seeds, self.size), positions)
+        return self._opening(self._every_row, positions)
 
     def restore(self, states: Array) -> Step:
         """Continue from a copy of `states`, saved from a batch of the same size, game and options.
@@ -99,13 +107,23 @@ class Batch:
         if states.shape != (self.size,):
             raise InputError(f"states must hold {self.size:,} games, not {states.size:,}.")
         self.states = states.copy().view(record)
-        return self._opening(self._every_row)
+        return self._opening(self._every_row, self.states)
 
-    def restart(self, only: ArrayLike) -> Step:
-        """Start the next game in these rows, as `autoreset` would have."""
+    def restart(
+        self,
+        only: ArrayLike,
+        *,
+        seeds: Sequence[int] | Array | None = None,
+        positions: Sequence[Position | None] | None = None,
+    ) -> Step:
+        """Start the next game in these rows, as `autoreset` would have, or from one seed or position each."""
         rows = self._read_rows(only)
-        self.game.kernels.start(self.states, self.game.rules, rows, True)
-        return self._opening(rows)
+        if seeds is None and positions is None:
+            self.game.kernels.start(self.states, self.game.rules, rows, True)
+        else:
+            seeds = [next_seed(seed) for seed in self.states["seed"][rows]] if seeds is None else seeds
+            self.states[rows] = self._dealt(seed_array(seeds, len(rows)), positions)
+        return self._opening(rows, positions)
 
     def step(
         self, actions: ArrayLike, *, only: ArrayLike | None = None, forfeit: ArrayLike | None = None
@@ -121,6 +139,7 @@ class Batch:
         rows = self._read_rows(only)
         chosen = self._read_actions(actions, rows, forfeit)
         step = self._blank_step(len(rows))
+        before = None if self._events is None else self.states[rows]
 
         def play(part: slice) -> None:
             payout = np.empty(64)[: self.game.players]  # padded, so that no two threads share a cache line
@@ -129,17 +148,29 @@ class Batch:
             self.game.kernels.step_many(self.states, self.game.rules, self._masks, *settings, *arrays)
 
         share_out(play, len(rows), self.threads, self._head_start)
+        if self._events is not None:
+            self._events.stepped(before, self.states, rows, chosen)
         return step
 
     def observe(self, seats: ArrayLike, only: ArrayLike | None = None) -> tuple[Array, Array]:
         """The observation and mask of one chosen seat a game, asked or not."""
         rows = self._read_rows(only)
-        seats = _integers(seats, "seats", len(rows))
+        seats = integer_array(seats, "seats", len(rows))
         if len(seats) and not 0 <= seats.min() <= seats.max() < self.game.players:
             raise InputError(f"seats must be from 0 to {self.game.players - 1}.")
         seen, masks, *_ = self._blank_step(len(rows))
         self.game.kernels.look_many(self.states, self.game.rules, rows, seats, seen, masks)
         return seen, masks
+
+    def events(self, row: int, viewer: Viewer = None) -> list[Event]:
+        """What the latest call that started or moved games told a seat, an onlooker or "all", in one game."""
+        self._state(row)
+        return self._kept_events().told(row, read_viewer(viewer, self.game))
+
+    @property
+    def eventful(self) -> Array:
+        """The rows in which that call told anything."""
+        return self._kept_events().rows()
 
     def position(self, row: int) -> Position:
         return position_of(self.game, self._state(row))
@@ -172,6 +203,11 @@ class Batch:
         row = fields.whole(row, "The game's number", 0, self.size - 1)
         return self.states[row : row + 1]
 
+    def _kept_events(self) -> BatchEvents:
+        if self._events is None:
+            raise InputError("Events need a batch that was made with keep_events=True.")
+        return self._events
+
     def _blank_step(self, count: int) -> Step:
         shape = count, self.game.observation_size
         return Step(
@@ -182,34 +218,39 @@ class Batch:
             np.empty(count, np.bool_),
         )
 
-    def _opening(self, rows: Array) -> Step:
+    def _opening(self, rows: Array, origins: Iterable[object] | None) -> Step:
+        """`origins` holds what each game was started from, or None for a plain deal."""
+        if self._events is not None:
+            self._events.started(self.states, rows, origins)
         seats = self.states["seat"][rows].astype(np.int64)
         seen, masks = self.observe(np.maximum(seats, 0), rows)
         self._masks[rows] = masks
         return Step(seen, masks, seats, np.zeros((len(rows), self.game.players), np.float32), seats == NOBODY)
 
-    def _read_seeds(self, seed: int | None, seeds: Sequence[int] | Array | None) -> Array:
-        if seeds is not None:
-            if seed is not None:
-                raise InputError("Give seed or seeds, not both.")
-            listed = seeds.tolist() if isinstance(seeds, np.ndarray) else seeds
-            each = fields.listing(listed, "seeds", self.size, self.size)
-            return np.array([read_seed(entry) for entry in each], np.uint64)
-        return slot_seeds(np.uint64(choose_seed(seed, self.states)), self.size)  # type: ignore[arg-type]
+    def _dealt(self, seeds: Array, positions: Sequence[Position | None] | None) -> Array:
+        """New games, one for each seed."""
+        states = self.game.blank_states(len(seeds))
+        states["seed"] = seeds
+        self.game.kernels.start(states, self.game.rules, self._every_row[: len(seeds)], False)
+        if positions is not None:
+            for row, position in enumerate(fields.listing(positions, "positions", len(seeds), len(seeds))):
+                if position is not None:
+                    states[row] = state_from(self.game, position, int(seeds[row]))[0]
+        return states
 
     def _read_rows(self, only: ArrayLike | None) -> Array:
         if not len(self.states):
             raise InputError("There are no games yet: call reset() first.")
         if only is None:
             return self._every_row
-        rows = _integers(only, "only", None)
+        rows = integer_array(only, "only", None)
         if len(rows) and (rows[0] < 0 or rows[-1] >= self.size or (rows[1:] <= rows[:-1]).any()):
             raise InputError(f"only must hold rising row numbers from 0 to {self.size - 1}.")
         return rows
 
     def _read_actions(self, actions: ArrayLike, rows: Array, forfeit: ArrayLike | None) -> Array:
         """Check every action before any is played, and put FORFEIT in place of those that lose the game."""
-        chosen = _integers(actions, "actions", len(rows))
+        chosen = integer_array(actions, "actions", len(rows))
         if forfeit is not None:
             quitting = np.asarray(forfeit, np.bool_)
             if quitting.shape != rows.shape:
@@ -227,16 +268,3 @@ class Batch:
             object_to(self.game, state, int(chosen[masked[0]]), self.illegal, where, depth=1)
             chosen[masked] = FORFEIT
         return chosen
-
-
-def _integers(values: ArrayLike, field: str, count: int | None) -> Array:
-    """A private int64 copy of a vector of integers."""
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise fields.wrong(field, "a flat list of integers", values) from None
-    if array.ndim != 1 or count not in (None, len(array)):
-        raise InputError(f"{field} must hold one entry for each game, not have shape {array.shape}.")
-    if array.dtype.kind not in "iu" and len(array):
-        raise InputError(f"{field} must be integers, not {array.dtype}.")
-    return array.astype(np.int64)

@@ -7,7 +7,8 @@ from bidzoo.envs.adapters.batch import Batch
 from bidzoo.envs.adapters.parallel import ParallelGame
 from bidzoo.envs.game import Game
 
-_SINGLE, _BATCH = ("render_mode", "illegal", "max_cycles"), ("autoreset", "illegal", "threads")
+_SINGLE = ("render_mode", "illegal", "max_cycles", "keep_events")
+_BATCH = ("autoreset", "illegal", "threads", "keep_events")
 
 
 class Makers:
@@ -22,10 +23,11 @@ class Makers:
         render_mode: str | None = None,
         illegal: str = "forfeit",
         max_cycles: int | None = None,
+        keep_events: bool = False,
         **options: Any,
     ) -> AecGame:
         """A PettingZoo AEC environment."""
-        return AecGame(self._game(options, _SINGLE), render_mode, illegal, max_cycles)
+        return AecGame(self._game(options, _SINGLE), render_mode, illegal, max_cycles, keep_events)
 
     def parallel_env(
         self,
@@ -33,16 +35,24 @@ class Makers:
         render_mode: str | None = None,
         illegal: str = "forfeit",
         max_cycles: int | None = None,
+        keep_events: bool = False,
         **options: Any,
     ) -> ParallelGame:
         """A PettingZoo Parallel environment."""
-        return ParallelGame(self._game(options, _SINGLE), render_mode, illegal, max_cycles)
+        return ParallelGame(self._game(options, _SINGLE), render_mode, illegal, max_cycles, keep_events)
 
     def batch_env(
-        self, size: int, *, autoreset: bool = True, illegal: str = "forfeit", threads: int = 1, **options: Any
+        self,
+        size: int,
+        *,
+        autoreset: bool = True,
+        illegal: str = "forfeit",
+        threads: int = 1,
+        keep_events: bool = False,
+        **options: Any,
     ) -> Batch:
         """`size` games that step together."""
-        return Batch(self._game(options, _BATCH), size, autoreset, illegal, threads)
+        return Batch(self._game(options, _BATCH), size, autoreset, illegal, threads, keep_events)
 
     def _game(self, options: dict[str, Any], arguments: tuple[str, ...]) -> Game[Any]:
         self.game_type.options_type.check_names(options, *arguments)  # a typo may be of either kind

@@ -33,14 +33,18 @@ class ParallelGame(SingleGame, ParallelEnv[str, Observation, Any]):
             raise InputError("No game is in progress: call reset().")
         game = self.game
         # Playing on a copy leaves the game as it was if a later seat's action is refused.
-        state = self._state.copy()
+        before, state, played = self._state, self._state.copy(), []
         for action in self._read(actions):
             following, _ = game.advance(state, action, self._payout)
             if following == ILLEGAL:
                 object_to(game, state, action, self.illegal)
                 following, _ = game.advance(state, FORFEIT, self._payout)
+                played.append(FORFEIT)
                 break
+            played.append(action)
         self._state = state
+        if self._news is not None:
+            self._record(before, played)
         terminated = following == NOBODY
         truncated = not terminated and self._out_of_cycles()
         self._seat = NOBODY if truncated else following
@@ -68,7 +72,7 @@ class ParallelGame(SingleGame, ParallelEnv[str, Observation, Any]):
         return chosen
 
     def _is_asked(self, seat: int) -> bool:
-        return self._seat != NOBODY and sets.has(int(self._state["asked"][0]), seat)
+        return sets.has(int(self._state["asked"][0]), seat)
 
     def _report(self) -> tuple[dict[str, Observation], Infos]:
         if self._seat == NOBODY:

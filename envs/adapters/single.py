@@ -1,6 +1,7 @@
 """What the AEC and Parallel adapters share: one game in progress, its spaces, positions and rendering."""
 
 import copy
+import warnings
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from bidzoo.envs import positions
 from bidzoo.envs.adapters.actions import read_illegal
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, record_type
+from bidzoo.envs.events import ALL, Event, News, opening, play, truncation
 from bidzoo.envs.game import Game, Observation, Position
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
@@ -24,6 +26,19 @@ def observation_box(game: Game[Any]) -> spaces.Box:
     return spaces.Box(np.zeros_like(high), high, dtype=np.float32)
 
 
+def position_in(options: Mapping[str, Any] | None, stacklevel: int = 3) -> Position | None:
+    """The position in `reset`'s options. Other keys only get a warning, as PettingZoo's tests pass some."""
+    if options is None:
+        return None
+    if not isinstance(options, Mapping):
+        raise fields.wrong("options", "a mapping", options)
+    for name in options:
+        if name != "position":
+            complaint = unknown("reset option", name, ["position"])
+            warnings.warn(f"{complaint} It is ignored.", stacklevel=stacklevel)
+    return options.get("position")
+
+
 class SingleGame:
     """One game in progress.
 
@@ -32,6 +47,7 @@ class SingleGame:
         render_mode: "ansi" returns text, "human" prints it after every step, "rgb_array" returns a picture.
         illegal: "forfeit" ends the game on a masked action; "raise" raises and leaves the game as it was.
         max_cycles: Truncate the game after this many cycles.
+        keep_events: Whether to keep what happens, for `events()`.
     """
 
     def __init__(
@@ -40,6 +56,7 @@ class SingleGame:
         render_mode: str | None = None,
         illegal: str = "forfeit",
         max_cycles: int | None = None,
+        keep_events: bool = False,
     ) -> None:
         self.game = game
         self.render_mode = (
@@ -72,6 +89,7 @@ class SingleGame:
         self._state = game.blank_states(0)
         self._seat = NOBODY  # who is asked next; NOBODY after a truncation too
         self._payout = np.zeros(game.players)
+        self._news = News() if fields.flag(keep_events, "keep_events") else None
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -96,6 +114,17 @@ class SingleGame:
     def view(self, agent: str) -> Position:
         """A position without what this seat cannot know."""
         return positions.view_of(self.game, self._state, self._seat_of(agent))
+
+    def events(self, agent: str | None = None, since: int = 0) -> list[Event]:
+        """What an agent has been told since `reset`, less the first `since` events.
+
+        None is an onlooker, and "all" is told every secret.
+        """
+        self._require_reset()
+        if self._news is None:
+            raise InputError("events() needs an environment that was made with keep_events=True.")
+        viewer = None if agent is None else ALL if agent == ALL else self._seat_of(agent)
+        return self._news.told_to(viewer, fields.whole(since, "since", 0, 2**63))
 
     def state(self) -> Array:
         """Every seat's observation in seat order, then who has yet to answer, then the sealed choices."""
@@ -132,7 +161,8 @@ class SingleGame:
         self._state = np.array(self._state).view(record_type(self.game.state_protocol))
 
     def _is_asked(self, seat: int) -> bool:
-        return seat == self._seat
+        # A truncated game shows the mask that it would have had.
+        return seat == (self._seat if self._seat != NOBODY else int(self._state["seat"][0]))
 
     def _require_reset(self) -> None:
         if not len(self._state):
@@ -147,9 +177,7 @@ class SingleGame:
 
     def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         """Replace the game, but only once the new one has been read without error."""
-        if options is not None and not isinstance(options, Mapping):
-            raise fields.wrong("options", "a mapping", options)
-        position = options.get("position") if options else None
+        position = position_in(options, stacklevel=4)
         if position is not None:
             self._state = positions.state_from(self.game, position, positions.choose_seed(seed, self._state))
         elif seed is None and len(self._state):
@@ -158,6 +186,16 @@ class SingleGame:
             self._state = self.game.deal(positions.choose_seed(seed, self._state))
         self._seat = int(self._state["seat"][0])
         self.agents = self.possible_agents.copy()
+        if self._news is not None:
+            self._news = opening(self.game, self._state, dealt=position is None)
+
+    def _record(self, before: Array, actions: list[int]) -> None:
+        """Keep the events of a step that has been played from `before`."""
+        assert self._news is not None
+        for action in actions:
+            self._news.extend(play(self.game, before, action))
+        if self._state["seat"][0] != NOBODY and self._out_of_cycles():
+            self._news.extend(truncation())
 
     def _out_of_cycles(self) -> bool:
         return self.max_cycles is not None and int(self._state["cycles"][0]) >= self.max_cycles

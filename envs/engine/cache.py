@@ -14,7 +14,7 @@ import numpy as np
 from numba.core import caching, serialize, types
 
 _ENGINE = Path(__file__).parent
-_SETTINGS = b"".join((_ENGINE / name).read_bytes() for name in ("jit.py", "cache.py"))
+_SETTINGS = b"".join((_ENGINE / name).read_bytes() for name in ("jit.py", "cache.py", "linking.py"))
 
 DECORATORS: dict[Callable[..., Any], str] = {}
 """Each function that Numba compiles from its own code, with how it is to be compiled."""

@@ -8,9 +8,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import is_jitted, register_jitable
+from numba.extending import is_jitted
 
 from bidzoo.envs.engine.cache import DECORATORS, KernelCache
+from bidzoo.envs.engine.linking import make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,14 +21,15 @@ _subjects: dict[Callable[..., Any], str] = {}
 def rule(function: Function) -> Function:
     """A plain Python function that compiled code may call. It must not allocate arrays."""
     DECORATORS[function] = "rule"
-    # Without reference counting (_nrt), passing a row of an array costs nothing.
-    return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
+    make_callable(function, allocates=False)  # without reference counts, passing a row of an array is free
+    return function
 
 
 def allocating_rule(function: Function) -> Function:
     """A `rule` that may allocate arrays. It can return one only to another of its kind."""
     DECORATORS[function] = "allocating rule"
-    return cast(Function, register_jitable(_nrt=True, error_model="numpy")(function))
+    make_callable(function, allocates=True)
+    return function
 
 
 def named(function: Function, label: str) -> Function:

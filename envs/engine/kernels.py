@@ -44,6 +44,7 @@ class Kernels(NamedTuple):
     first_illegal: Callable[..., int]
     step_many: Callable[..., None]
     look_many: Callable[..., None]
+    mechanics: Mechanics
 
 
 @rule
@@ -241,4 +242,4 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
             seat = seats[index]
             see(games[row], rules[0], seat, games[row].seat == seat, seen[index], masks[index])
 
-    return Kernels(start, act, look, result, first_illegal, step_many, look_many)
+    return Kernels(start, act, look, result, first_illegal, step_many, look_many, mechanics)

@@ -11,6 +11,7 @@ from bidzoo.support.arrays import Array
 MAX_SEATS = 6
 NOBODY = -1
 NOTHING = -1
+LOG_SIZE = 512  # the numbers that one deal or move may tell
 
 PerSeat = Annotated[Array, np.int32, MAX_SEATS]
 
@@ -32,6 +33,9 @@ class CommonRules(Protocol):
     players: int
     stake: int  # the total score on offer
     pays_score: int  # 1 for reward="score"
+    listening: int  # 1 only in the private copy of someone who wants events; the rules then write the log
+    logged: int
+    log: Annotated[Array, np.int64, LOG_SIZE]
 
 
 class Record(np.void):  # type: ignore[misc]  # final only in the stubs

@@ -6,7 +6,7 @@ from typing import Any
 from bidzoo.envs.adapters.makers import Makers
 from bidzoo.envs.engine.kernels import Mechanics, build_kernels
 from bidzoo.envs.game import Element, Game, Position
-from bidzoo.envs.paper_auction_v0 import drawing, observation, rules
+from bidzoo.envs.paper_auction_v0 import drawing, events, observation, rules
 from bidzoo.envs.paper_auction_v0 import position as position_format
 from bidzoo.envs.paper_auction_v0.options import Options
 from bidzoo.envs.paper_auction_v0.parts import PARTS
@@ -21,6 +21,7 @@ class PaperAuction(Game[Options]):
     state_protocol = rules.State
     position_fields = position_format.FIELDS
     parts = PARTS
+    event_writers = events.WRITERS
     kernels = build_kernels(
         title, Mechanics(rules.start, rules.legal, rules.apply, observation.observe, rules.standing)
     )

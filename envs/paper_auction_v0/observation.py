@@ -8,7 +8,7 @@ from bidzoo.envs.engine.jit import rule
 from bidzoo.envs.engine.records import NOTHING
 from bidzoo.envs.game import Element
 from bidzoo.envs.paper_auction_v0.options import Options
-from bidzoo.envs.paper_auction_v0.rules import Rules, State
+from bidzoo.envs.paper_auction_v0.rules import Rules, State, tied_bid
 from bidzoo.envs.seats import relative_names
 from bidzoo.support.arrays import Array
 
@@ -31,6 +31,9 @@ def describe(options: Options) -> list[Element]:
         for number in range(1, len(options.prizes) + 1):
             elements += [Element(f"sale_{number}.prize", stake)]
             elements += [Element(f"sale_{number}.{seat}.first_bid", budget) for seat in seats]
+    if options.tie_history:
+        for number in range(options.max_rebids):
+            elements += [Element(f"tie.round_{number}.{seat}.bid", budget) for seat in seats]
     return elements
 
 
@@ -61,12 +64,28 @@ def observe(game: State, rules: Rules, seat: int, seen: Array) -> None:
         seen[2] = np.float32(rules.prize_count - game.sold - 1) / np.float32(rules.prize_count)
         seen[3] = np.float32(game.rebids) / np.float32(max(rules.max_rebids, 1))
 
+    at += 2 * rules.kind_count
     if rules.history:
-        at += 2 * rules.kind_count
-        for place in range(game.sold):
-            if game.first_bids[place, 0] != NOTHING:  # a position may leave the past out
-                seen[at] = np.float32(rules.worth[game.order[place]]) / stake
-                for steps in range(rules.players):
-                    bid = game.first_bids[place, clockwise(rules, seat, steps)]
-                    seen[at + 1 + steps] = np.float32(bid) / budget
-            at += 1 + rules.players
+        _see_sales(game, rules, seat, seen[at:])
+        at += rules.prize_count * (1 + rules.players)
+    if rules.tie_history:
+        _see_tie(game, rules, seat, seen[at:])
+
+
+@rule
+def _see_sales(game: State, rules: Rules, seat: int, seen: Array) -> None:
+    for place in range(game.sold):
+        if game.first_bids[place, 0] != NOTHING:  # a position may leave the past out
+            at = place * (1 + rules.players)
+            seen[at] = np.float32(rules.worth[game.order[place]]) / np.float32(rules.stake)
+            for steps in range(rules.players):
+                bid = game.first_bids[place, clockwise(rules, seat, steps)]
+                seen[at + 1 + steps] = np.float32(bid) / np.float32(rules.most_tokens)
+
+
+@rule
+def _see_tie(game: State, rules: Rules, seat: int, seen: Array) -> None:
+    for number in range(game.rebids):
+        for steps in range(rules.players):
+            bid = max(tied_bid(game, clockwise(rules, seat, steps), number), 0)
+            seen[number * rules.players + steps] = np.float32(bid) / np.float32(rules.most_tokens)

@@ -6,13 +6,12 @@ import numpy as np
 
 from bidzoo.envs.engine.records import record_type
 from bidzoo.envs.game import CommonOptions, option
-from bidzoo.envs.paper_auction_v0.rules import MAX_PRIZES, PAYMENTS, Rules
+from bidzoo.envs.paper_auction_v0.rules import MAX_PRIZES, MAX_REBIDS, PAYMENTS, Rules
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 
 MAX_TOKENS = 1_000
 MAX_PRIZE = 100_000
-MAX_REBIDS = 100
 
 
 @dataclass
@@ -22,6 +21,9 @@ class Options(CommonOptions):
     max_rebids: int = option(3, f"rebids before a tie goes by lot, 0 to {MAX_REBIDS}")
     history: bool = option(False, "whether the observation holds the first bids on earlier prizes")
     payment: str = option("first", "the winner pays its bid ('first') or the next ('second'), or 'all' pay")
+    tie_history: bool = option(False, "whether the observation holds the bids of the present tie")
+
+    observation_only = ("history", "tie_history")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -33,6 +35,7 @@ class Options(CommonOptions):
         self.prizes = tuple(sorted(fields.whole(prize, "Each of prizes", 1, MAX_PRIZE) for prize in prizes))
         self.max_rebids = fields.whole(self.max_rebids, "max_rebids", 0, MAX_REBIDS)
         self.history = fields.flag(self.history, "history")
+        self.tie_history = fields.flag(self.tie_history, "tie_history")
         self.payment = fields.one_of(self.payment, "payment", PAYMENTS)
 
     @property
@@ -48,7 +51,7 @@ class Options(CommonOptions):
         rules.most_tokens = max(*self.tokens, 1)
         rules.max_rebids = self.max_rebids
         rules.payment = PAYMENTS.index(self.payment)
-        rules.history = self.history
+        rules.history, rules.tie_history = self.history, self.tie_history
         rules.prize_count = len(self.prizes)
         rules.prizes[: len(self.prizes)] = [values.index(prize) for prize in self.prizes]
         rules.kind_count = len(values)

@@ -8,7 +8,7 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.envs.game import Position
 from bidzoo.envs.paper_auction_v0.options import MAX_PRIZE, Options
-from bidzoo.envs.paper_auction_v0.rules import Rules, State, call_for_bids, draw_prize
+from bidzoo.envs.paper_auction_v0.rules import Rules, State, call_for_bids, draw_prize, tied_bid
 from bidzoo.envs.seats import or_null, seat_list, seat_or_nobody
 from bidzoo.support import fields
 from bidzoo.support.errors import InputError
@@ -32,6 +32,11 @@ def write(game: State, options: Options) -> Position:
         position["tie"] = {"seats": sets.listed(game.bidders), "rebids": int(game.rebids)}
         if NOTHING not in first_bids[sold]:
             position["tie"]["first_bids"] = first_bids[sold]
+        if options.tie_history and game.rebids > 1 and game.highest_rebids[1] != NOTHING:
+            position["tie"]["bids"] = [
+                [or_null(tied_bid(game, seat, number)) for seat in range(seats)]
+                for number in range(1, game.rebids)
+            ]
     known = [place for place in range(sold) if NOTHING not in first_bids[place]]
     if known:
         position["history"] = [{"prize": prizes[place], "first_bids": first_bids[place]} for place in known]
@@ -47,7 +52,7 @@ def write(game: State, options: Options) -> Position:
 def read(game: State, rules: Rules, options: Options, position: Mapping[str, Any]) -> None:
     history = _read_history(options, position.get("history", []))
     sold = _read_prizes(game, options, position, [prize for prize, _ in history])
-    game.first_bids[:] = NOTHING
+    game.first_bids[:] = game.highest_rebids[:] = NOTHING
     for place, (_, bids) in enumerate(history, len(sold) - len(history)):
         game.first_bids[place, : options.players] = bids
     _read_players(game, options, position.get("players", [{}] * options.players), sum(sold))
@@ -126,7 +131,7 @@ def _read_history(options: Options, history: object) -> list[tuple[Any, list[int
 
 
 def _read_tie(game: State, options: Options, given: object) -> None:
-    tie = fields.mapping(given, "tie", ("seats", "rebids", "first_bids"))
+    tie = fields.mapping(given, "tie", ("seats", "rebids", "first_bids", "bids"))
     if game.seat == NOBODY or not options.max_rebids:
         raise InputError("tie cannot be, because the game is over or max_rebids is 0.")
     seats = seat_list(tie.get("seats"), "tie.seats", options.players)
@@ -135,7 +140,24 @@ def _read_tie(game: State, options: Options, given: object) -> None:
     game.rebids = fields.whole(tie.get("rebids", 1), "tie.rebids", 1, options.max_rebids)
     if "first_bids" in tie:
         game.first_bids[game.sold, : options.players] = _read_first_bids(options, tie["first_bids"], "tie")
+    if "bids" in tie:
+        _read_rebids(game, options, tie["bids"], sorted(seats))
     call_for_bids(game, sets.set_of(seats))
+
+
+def _read_rebids(game: State, options: Options, given: object, tied: list[int]) -> None:
+    rounds, leaders = fields.listing(given, "tie.bids", game.rebids - 1, game.rebids - 1), None
+    for number, entry in enumerate(rounds, 1):
+        bids = _read_bids(options, entry, f"tie.bids[{number - 1}]")
+        bidders = [seat for seat, bid in enumerate(bids) if bid != NOTHING]
+        if leaders not in (None, bidders) or not bidders:
+            raise InputError(f"tie.bids[{number - 1}] must hold a bid for just the seats that had tied.")
+        game.highest_rebids[number] = max(bids)
+        for seat in bidders:
+            game.last_round[seat], game.last_rebid[seat] = number, bids[seat]
+        leaders = [seat for seat in bidders if bids[seat] == max(bids)]
+    if leaders not in (None, tied):
+        raise InputError("tie.seats must be the seats that have the highest of the last of tie.bids.")
 
 
 def _read_shown(game: State, options: Options, given: object) -> None:

@@ -9,10 +9,13 @@ from bidzoo.envs.engine.asking import ask_at_once, end_game
 from bidzoo.envs.engine.chance import by_lot, key, shuffle
 from bidzoo.envs.engine.jit import rule
 from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, CommonRules, CommonState, PerSeat
+from bidzoo.envs.engine.telling import tell, tell_list, tell_too
 from bidzoo.support.arrays import Array
 
 MAX_PRIZES = 20
-PRIZE_ORDER, TIE_BREAK = range(2)
+MAX_REBIDS = 100
+PRIZE_ORDER, TIE_BREAK = range(2)  # what a draw is for
+PRIZE, BIDS, TIE, SALE, END = range(5)  # the events
 
 PAYMENTS = ("first", "second", "all")
 FIRST_PRICE, SECOND_PRICE, ALL_PAY = range(3)
@@ -24,6 +27,7 @@ class Rules(CommonRules, Protocol):
     max_rebids: int
     payment: int
     history: int
+    tie_history: int
     prize_count: int
     prizes: Annotated[Array, np.int8, MAX_PRIZES]  # each prize's kind; equal prizes are of one kind
     kind_count: int
@@ -42,6 +46,10 @@ class State(CommonState, Protocol):
     shown_winner: int  # NOBODY if it was a tie
     shown_bids: Annotated[Array, np.int16, MAX_SEATS]
     first_bids: Annotated[Array, np.int16, MAX_PRIZES, MAX_SEATS]  # by place in `order`
+    # The rebids of the present tie, under `tie_history`. A seat bid the highest in each round until its last.
+    highest_rebids: Annotated[Array, np.int16, MAX_REBIDS]  # by round
+    last_round: Annotated[Array, np.int8, MAX_SEATS]
+    last_rebid: Annotated[Array, np.int16, MAX_SEATS]
 
 
 @rule
@@ -62,8 +70,13 @@ def draw_prize(game: State, rules: Rules) -> None:
     game.rebids = 0
     if game.sold == rules.prize_count:
         game.bidders = 0
+        tell(rules, END)
         end_game(game)
     else:
+        tell(rules, PRIZE, game.sold)
+        tell_list(rules, game.tokens, rules.players)
+        tell_list(rules, game.points, rules.players)
+        tell_list(rules, game.order, rules.prize_count)
         call_for_bids(game, sets.first(rules.players))
 
 
@@ -89,15 +102,20 @@ def apply(game: State, rules: Rules) -> None:
     leaders = 0
     for seat in range(rules.players):
         leaders |= sets.only(seat) if game.choice[seat] == highest else 0
+    tell(rules, BIDS, game.shown_prize, game.rebids, leaders)
+    tell_list(rules, game.choice, rules.players)
 
     if sets.size(leaders) > 1 and game.rebids < rules.max_rebids:
-        charge_losers(game, rules, leaders)
+        if rules.tie_history:
+            note_tie(game, rules, highest)
+        tell(rules, TIE, leaders, highest)
+        charge(game, rules, NOBODY, game.bidders & ~leaders)
         game.rebids += 1
         call_for_bids(game, leaders)
     else:
         winner = by_lot(game.seed, key(TIE_BREAK, game.sold), leaders)
-        charge_losers(game, rules, sets.only(winner))
-        game.tokens[winner] -= price(game, rules, winner)
+        tell(rules, SALE, winner, game.shown_prize, highest, leaders)
+        charge(game, rules, winner, game.bidders & ~sets.only(winner))
         game.points[winner] += game.shown_prize
         game.shown_winner = winner
         game.sold += 1
@@ -105,10 +123,21 @@ def apply(game: State, rules: Rules) -> None:
 
 
 @rule
-def price(game: State, rules: Rules, winner: int) -> int:
-    """The winner's own bid or, at second price, the highest other bid of this round."""
-    if rules.payment != SECOND_PRICE:
-        return int(game.choice[winner])
+def charge(game: State, rules: Rules, winner: int, losers: int) -> None:
+    """The winner pays its price. Where all pay, a loser pays its last bid as soon as it is out."""
+    for seat in range(rules.players):
+        paid = 0
+        if seat == winner:
+            paid = second_price(game, rules, seat) if rules.payment == SECOND_PRICE else game.choice[seat]
+        elif rules.payment == ALL_PAY and sets.has(losers, seat):
+            paid = game.choice[seat]
+        game.tokens[seat] -= paid
+        tell_too(rules, paid)
+
+
+@rule
+def second_price(game: State, rules: Rules, winner: int) -> int:
+    """The highest other bid of this round."""
     second = 0
     for seat in range(rules.players):
         if seat != winner:
@@ -117,12 +146,23 @@ def price(game: State, rules: Rules, winner: int) -> int:
 
 
 @rule
-def charge_losers(game: State, rules: Rules, going_on: int) -> None:
-    """Where all pay, a bidder pays its last bid as soon as it is out."""
-    if rules.payment == ALL_PAY:
-        for seat in range(rules.players):
-            if sets.has(game.bidders & ~going_on, seat):
-                game.tokens[seat] -= game.choice[seat]
+def note_tie(game: State, rules: Rules, highest: int) -> None:
+    game.highest_rebids[game.rebids] = highest
+    for seat in range(rules.players):
+        if game.choice[seat] != NOTHING:
+            game.last_round[seat], game.last_rebid[seat] = game.rebids, game.choice[seat]
+
+
+@rule
+def tied_bid(game: State, seat: int, number: int) -> int:
+    """A seat's bid in a past round of the present tie, or NOTHING if it sat out or the bid is not known."""
+    if number == 0:
+        return int(game.first_bids[game.sold, seat])
+    if game.highest_rebids[1] == NOTHING:  # the tie began before a position that left its rebids out
+        return NOTHING
+    if number == game.last_round[seat]:
+        return int(game.last_rebid[seat])
+    return int(game.highest_rebids[number]) if number < game.last_round[seat] else NOTHING
 
 
 @rule

@@ -7,7 +7,7 @@ from bidzoo.envs.adapters.makers import Makers
 from bidzoo.envs.engine.kernels import Mechanics, build_kernels
 from bidzoo.envs.game import Element, Game, Position
 from bidzoo.envs.presidency_v0 import actions as action_names
-from bidzoo.envs.presidency_v0 import campaign, drawing, observation, rules
+from bidzoo.envs.presidency_v0 import campaign, drawing, events, observation, rules
 from bidzoo.envs.presidency_v0 import position as position_format
 from bidzoo.envs.presidency_v0.options import Options
 from bidzoo.envs.presidency_v0.parts import PARTS
@@ -23,6 +23,7 @@ class Presidency(Game[Options]):
     state_protocol = State
     position_fields = position_format.FIELDS
     parts = PARTS
+    event_writers = events.WRITERS
     kernels = build_kernels(
         title, Mechanics(campaign.start, rules.legal, rules.apply, observation.observe, campaign.standing)
     )

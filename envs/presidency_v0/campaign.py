@@ -5,13 +5,17 @@ from bidzoo.envs.engine.asking import ask, clockwise, end_game
 from bidzoo.envs.engine.chance import draw, draw_weighted, key, shuffle
 from bidzoo.envs.engine.jit import rule
 from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING
+from bidzoo.envs.engine.telling import tell, tell_list
+from bidzoo.envs.presidency_v0 import history, told
 from bidzoo.envs.presidency_v0.bidding import open_blind_auction
 from bidzoo.envs.presidency_v0.holdings import fill_row, list_offers
 from bidzoo.envs.presidency_v0.payment import draw_card
 from bidzoo.envs.presidency_v0.state import (
+    BOARD_OWNED,
     DEBATE_ROUNDS,
     EVENT,
     FIRST_INITIATOR,
+    MAJORITY,
     MAX_DENOMINATIONS,
     OPENING_CARD,
     OVER,
@@ -21,6 +25,7 @@ from bidzoo.envs.presidency_v0.state import (
     STATE_ORDER,
     SUPER_TUESDAY,
     TURN_CARD,
+    TURNS_PLAYED,
     Rules,
     State,
     Turn,
@@ -41,7 +46,10 @@ def start(game: State, rules: Rules) -> None:
     for seat in range(rules.players):
         game.held[seat] = game.bordered[seat] = game.votes[seat] = 0
         deal_hand(game, rules, seat, rules.starting_cards, 0)
+        tell(rules, told.DEAL, seat)
+        tell_list(rules, game.hand[seat], rules.denominations)
         _deal_skills(game, rules, seat)
+        history.forget(game, seat)
     clear_turn(game.last, NOBODY)
     _open_turn(game, draw(game.seed, key(FIRST_INITIATOR), rules.players))
     _begin_turn(game, rules)
@@ -89,13 +97,18 @@ def _open_turn(game: State, initiator: int) -> None:
 @rule
 def _begin_turn(game: State, rules: Rules) -> None:
     fill_row(game, rules)
-    draw_turn_card(game, rules)
     announce(game, rules, draw_event(game, rules))
+    seat = game.now.initiator
+    tell(rules, told.TURN, game.turn, seat, game.now.event, game.row_length)
+    tell_list(rules, game.row, game.row_length)
+    tell_list(rules, game.offers, game.offer_count)
+    card = draw_turn_card(game, rules)
+    tell(rules, told.DRAW, seat, False, game.cards[seat], card)
 
 
 @rule
-def draw_turn_card(game: State, rules: Rules) -> None:
-    draw_card(game, rules, game.now.initiator, key(TURN_CARD, game.turn))
+def draw_turn_card(game: State, rules: Rules) -> int:
+    return draw_card(game, rules, game.now.initiator, key(TURN_CARD, game.turn))
 
 
 @rule
@@ -121,6 +134,7 @@ def end_turn(game: State, rules: Rules) -> None:
     game.turn += 1
     _open_turn(game, clockwise(rules, game.now.initiator, 1))
     if is_decided(game, rules):
+        tell(rules, told.END, _ending(game, rules))
         end_campaign(game)
     else:
         _begin_turn(game, rules)
@@ -128,10 +142,17 @@ def end_turn(game: State, rules: Rules) -> None:
 
 @rule
 def is_decided(game: State, rules: Rules) -> bool:
+    return _ending(game, rules) != NOTHING
+
+
+@rule
+def _ending(game: State, rules: Rules) -> int:
     for seat in range(rules.players):
         if game.votes[seat] >= rules.majority:
-            return True
-    return game.unowned == 0 or game.turn >= rules.max_turns
+            return MAJORITY
+    if game.unowned == 0:
+        return BOARD_OWNED
+    return TURNS_PLAYED if game.turn >= rules.max_turns else NOTHING
 
 
 @rule

@@ -8,8 +8,9 @@ from bidzoo.envs.engine.jit import rule
 from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.envs.game import Element
 from bidzoo.envs.presidency_v0.bidding import border_credit, credits, lowest_bid
+from bidzoo.envs.presidency_v0.history import MOST_PAID
 from bidzoo.envs.presidency_v0.money import STEP
-from bidzoo.envs.presidency_v0.options import MAX_HAND, Options
+from bidzoo.envs.presidency_v0.options import MAX_CARD, MAX_HAND, Options
 from bidzoo.envs.presidency_v0.payment import smallest_cover
 from bidzoo.envs.presidency_v0.state import (
     BID,
@@ -29,7 +30,7 @@ from bidzoo.envs.seats import relative_names
 from bidzoo.support.arrays import Array
 
 # Scales that put everyday values near 1.
-MONEY, CREDIT, CARDS, LOT_VOTES, NEIGHBOURS, FRONTIER = 100, 15, 10, 54, 8, 25
+MONEY, CREDIT, CARDS, LOT_VOTES, NEIGHBOURS, FRONTIER, TURNS = 100, 15, 10, 54, 8, 25, 10
 _PER_MONEY, _PER_CREDIT = np.float32(STEP / MONEY), np.float32(STEP / CREDIT)
 _PER_CARD, _PER_VOTE, _PER_CENT = np.float32(1 / CARDS), np.float32(1 / LOT_VOTES), np.float32(0.01)
 
@@ -53,6 +54,12 @@ def describe(options: Options) -> list[Element]:
             for element in _describe_offer(options, f"offer_{offer}", seats)
         ),
         *(Element(f"map.{code}.{seat}") for code in options.states for seat in seats),
+        *(
+            element
+            for seat in seats
+            if options.history
+            for element in _describe_past(options, seat, most_money, most_cards / CARDS)
+        ),
     ]
 
 
@@ -71,6 +78,10 @@ def observe(game: State, rules: Rules, seat: int, seen: Array) -> None:
         while held:
             seen[at + sets.lowest(held) * rules.players + steps] = 1
             held &= held - 1
+    if rules.history:
+        at += rules.board_size * rules.players
+        for steps in range(rules.players):
+            at += _see_past(game, rules, clockwise(rules, seat, steps), seen[at:])
 
 
 def _credit(name: str, most: float) -> Element:
@@ -201,3 +212,28 @@ def _see_offer(game: State, rules: Rules, seat: int, state: int, seen: Array) ->
         other = clockwise(rules, seat, steps)
         seen[3 + steps] = np.float32(border_credit(game, rules, other, state)) * _PER_CREDIT
         seen[3 + rules.players + steps] = game.owner[state] == other
+
+
+def _describe_past(options: Options, seat: str, most_money: float, most_cards: float) -> list[Element]:
+    return [
+        Element(f"{seat}.paid", MONEY, MOST_PAID),
+        Element(f"{seat}.dropped.bid", MONEY, max(most_money, MAX_HAND * MAX_CARD / MONEY + 1)),
+        _credit(f"{seat}.dropped.credits", options.most_credits),
+        Element(f"{seat}.dropped.votes", LOT_VOTES),
+        Element(f"{seat}.dropped.turns_ago", TURNS, options.max_turns / TURNS + 1),
+        *(Element(f"{seat}.known.{value}", CARDS, most_cards) for value in options.cash_cards),
+    ]
+
+
+@rule
+def _see_past(game: State, rules: Rules, seat: int, seen: Array) -> int:
+    past = game.past
+    seen[0] = np.float32(past.paid[seat]) * _PER_MONEY
+    if past.dropped_turn[seat] != NOTHING:
+        seen[1] = np.float32(past.dropped_bid[seat]) * _PER_MONEY
+        seen[2] = np.float32(past.dropped_credits[seat]) * _PER_CREDIT
+        seen[3] = np.float32(rules.votes[past.dropped_state[seat]]) * _PER_VOTE
+        seen[4] = (game.turn - past.dropped_turn[seat]) / TURNS
+    for card in range(rules.denominations):
+        seen[5 + card] = np.float32(past.known[seat, card]) * _PER_CARD
+    return 5 + rules.denominations

@@ -62,6 +62,11 @@ class Options(CommonOptions):
     )
     border_credit: float = option(5, f"for each bordering state that a bidder holds, {_AMOUNTS}")
     most_border_credit: float = option(15, f"the most that bordering states earn, {_AMOUNTS}")
+    history: bool = option(
+        False, "whether the observation holds each seat's payments, known cards, last pass"
+    )
+
+    observation_only = ("history",)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -77,6 +82,7 @@ class Options(CommonOptions):
         self.row_size = fields.whole(self.row_size, "row_size", 1, MAX_STATES)
         self.bid_steps = fields.whole(self.bid_steps, "bid_steps", 1, MAX_BID_STEPS)
         self.max_turns = fields.whole(self.max_turns, "max_turns", 1, MAX_TURNS)
+        self.history = fields.flag(self.history, "history")
         self.trivia_credit = _read_by_difficulty(self.trivia_credit, "trivia_credit")
         self.challenge_penalty = _read_by_difficulty(self.challenge_penalty, "challenge_penalty")
         self.border_credit = _read_credit(self.border_credit, "border_credit")
@@ -132,6 +138,7 @@ class Options(CommonOptions):
             rules[name] = getattr(self, name)
         for name in ("trivia_credit", "challenge_penalty", "border_credit", "most_border_credit"):
             rules[name] = np.floor_divide(getattr(self, name), STEP)
+        rules.history = self.history
         rules.first_ask, rules.first_bid = self.first_ask, self.first_bid
         return compiled
 

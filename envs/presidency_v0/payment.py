@@ -6,6 +6,8 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.chance import draw_weighted
 from bidzoo.envs.engine.jit import allocating_rule, rule
 from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.engine.telling import tell, tell_list
+from bidzoo.envs.presidency_v0 import history, told
 from bidzoo.envs.presidency_v0.state import Rules, State
 from bidzoo.support.arrays import Array
 
@@ -21,8 +23,10 @@ def add_cards(game: State, rules: Rules, seat: int, card: int, count: int) -> No
 
 
 @rule
-def draw_card(game: State, rules: Rules, seat: int, name: int) -> None:
-    add_cards(game, rules, seat, draw_weighted(game.seed, name, rules.card_weight[: rules.denominations]), 1)
+def draw_card(game: State, rules: Rules, seat: int, name: int) -> int:
+    card = draw_weighted(game.seed, name, rules.card_weight[: rules.denominations])
+    add_cards(game, rules, seat, card, 1)
+    return card
 
 
 @rule
@@ -35,6 +39,10 @@ def pay(game: State, rules: Rules, payer: int, payee: int, debt: int) -> None:
             add_cards(game, rules, payer, card, -game.now.paid[card])
             if payee != NOBODY:
                 add_cards(game, rules, payee, card, game.now.paid[card])
+        if rules.history:
+            history.note_payment(game, rules)
+    tell(rules, told.PAYMENT, payer, payee, game.now.winner == NOBODY, max(debt, 0))
+    tell_list(rules, game.now.paid, rules.denominations)
 
 
 @allocating_rule

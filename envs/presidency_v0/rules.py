@@ -4,7 +4,17 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import ask
 from bidzoo.envs.engine.chance import key
 from bidzoo.envs.engine.jit import rule
-from bidzoo.envs.presidency_v0.bidding import ask_next_bidder, legal_bids, sell_row, sell_state, take_bid
+from bidzoo.envs.engine.telling import tell
+from bidzoo.envs.presidency_v0 import told
+from bidzoo.envs.presidency_v0.bidding import (
+    ask_next_bidder,
+    award,
+    legal_bids,
+    open_auction,
+    sell_row,
+    sell_state,
+    take_bid,
+)
 from bidzoo.envs.presidency_v0.campaign import end_turn
 from bidzoo.envs.presidency_v0.holdings import gain
 from bidzoo.envs.presidency_v0.payment import draw_card
@@ -51,12 +61,13 @@ def _turn_goes_on(game: State, rules: Rules) -> bool:
     action = game.choice[game.seat]
     if game.phase == PICK:
         put_up(game, game.offers[action - FIRST_PICK])
+        tell(rules, told.PICK, game.now.initiator, game.now.state)
         return True
     if game.phase == ASK:
         game.now.question = action - rules.first_ask
         return _debate(game, rules) if game.now.event == DEBATE else _quiz(game, rules)
     if game.phase == CALL:
-        return ask_next_bidder(game, rules) if hear_challenge(game, rules) else _cancel(game, rules)
+        return open_auction(game, rules) if hear_challenge(game, rules) else _cancel(game, rules)
     if game.phase == BID:
         take_bid(game, rules)
         if ask_next_bidder(game, rules):
@@ -79,7 +90,7 @@ def put_up(game: State, state: int) -> None:
 def _quiz(game: State, rules: Rules) -> bool:
     """A right answer opens the bidding. A wrong one may be challenged, unless the question is binary."""
     if put_question(game, rules):
-        return ask_next_bidder(game, rules)
+        return open_auction(game, rules)
     if game.now.binary:
         return _cancel(game, rules)
     open_calls(game, rules)
@@ -89,13 +100,15 @@ def _quiz(game: State, rules: Rules) -> bool:
 @rule
 def _cancel(game: State, rules: Rules) -> bool:
     """There is no auction, and the initiator draws one cash card."""
-    draw_card(game, rules, game.now.initiator, key(CONSOLATION_CARD, game.turn))
+    seat = game.now.initiator
+    tell(rules, told.UNSOLD, game.now.lot, True)
+    card = draw_card(game, rules, seat, key(CONSOLATION_CARD, game.turn))
+    tell(rules, told.DRAW, seat, True, game.cards[seat], card)
     return False
 
 
 @rule
 def _debate(game: State, rules: Rules) -> bool:
     """The winner takes the state for free."""
-    game.now.winner = hold_debate(game, rules)
-    gain(game, rules, game.now.winner, game.now.state)
+    gain(game, rules, award(game, rules, hold_debate(game, rules)), game.now.state)
     return False

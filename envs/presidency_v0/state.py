@@ -21,6 +21,9 @@ STANDARD, OCTOBER_SURPRISE, RECOUNT, SUPER_TUESDAY, DEBATE = range(5)
 PHASES = ("pick", "ask", "call", "bid", "blind")
 PICK, ASK, CALL, BID, BLIND, OVER = range(6)
 
+ENDINGS = ("majority", "board", "turns")
+MAJORITY, BOARD_OWNED, TURNS_PLAYED = range(3)
+
 CATEGORIES = ("geography", "history", "government")
 DIFFICULTIES = ("easy", "hard")
 QUESTIONS = tuple(f"{category} {difficulty}" for category in CATEGORIES for difficulty in DIFFICULTIES)
@@ -55,6 +58,7 @@ class Rules(CommonRules, Protocol):
     challenge_penalty: Annotated[Array, np.int32, len(DIFFICULTIES)]
     border_credit: int
     most_border_credit: int
+    history: int
     row_size: int
     max_turns: int
     bid_steps: int
@@ -84,6 +88,17 @@ class Turn(Protocol):
     paid: PerDenomination
 
 
+class Past(Protocol):
+    """What the whole table has seen of each seat. It is kept only under `history=True`."""
+
+    paid: PerSeat
+    known: Annotated[Array, np.int32, MAX_SEATS, MAX_DENOMINATIONS]  # how many of each card it must hold
+    dropped_turn: PerSeat  # when it last passed in an open auction, or NOTHING
+    dropped_state: PerSeat
+    dropped_bid: PerSeat  # the lowest bid, which it declined
+    dropped_credits: PerSeat
+
+
 class State(CommonState, Protocol):
     turn: int  # how many are finished
     phase: int
@@ -108,5 +123,7 @@ class State(CommonState, Protocol):
     cards: PerSeat
 
     accuracy: Accuracies
-    confidence: PerSeat
     verdicts: PerAnswer  # on people's real answers this turn; they replace the draw
+    confidence: PerSeat
+
+    past: Past

@@ -5,6 +5,8 @@ from bidzoo.envs.engine.asking import ask_at_once
 from bidzoo.envs.engine.chance import by_lot, draw, key
 from bidzoo.envs.engine.jit import rule
 from bidzoo.envs.engine.records import NOBODY, NOTHING
+from bidzoo.envs.engine.telling import tell, tell_list
+from bidzoo.envs.presidency_v0 import told
 from bidzoo.envs.presidency_v0.payment import pay
 from bidzoo.envs.presidency_v0.state import (
     ANSWER,
@@ -60,7 +62,15 @@ def put_question(game: State, rules: Rules) -> bool:
         game.now.binary = draw(game.seed, key(BINARY, game.turn), 100) < rules.binary_percent
     for seat in range(rules.players):
         draw_confidence(game, seat, 0)
-    return answer(game, game.now.initiator, 0)
+    return _try_question(game, rules, game.now.initiator)
+
+
+@rule
+def _try_question(game: State, rules: Rules, seat: int) -> bool:
+    right, now = answer(game, seat, 0), game.now
+    credit = trivia_credit(game, rules, seat)
+    tell(rules, told.ANSWER, seat, now.question, now.binary, right, credit, seat != now.initiator)
+    return right
 
 
 @rule
@@ -77,9 +87,10 @@ def hear_challenge(game: State, rules: Rules) -> bool:
             game.now.callers |= sets.only(seat)
     if game.now.callers:
         game.now.challenger = by_lot(game.seed, key(LOT, game.turn), game.now.callers)
+    tell(rules, told.CALLS, game.now.callers, game.now.challenger)
     if game.now.challenger == NOBODY:
         return False
-    if answer(game, game.now.challenger, 0):
+    if _try_question(game, rules, game.now.challenger):
         return True
     penalty = int(rules.challenge_penalty[difficulty(game.now.question)])
     pay(game, rules, game.now.challenger, game.now.initiator, penalty)
@@ -88,7 +99,7 @@ def hear_challenge(game: State, rules: Rules) -> bool:
 
 @rule
 def hold_debate(game: State, rules: Rules) -> int:
-    """Those who miss drop out, unless all miss. Returns the winner."""
+    """Those who miss drop out, unless all miss. Returns the set of those who are left."""
     game.now.binary = 0
     left = sets.first(rules.players)
     for attempt in range(DEBATE_ROUNDS):
@@ -98,6 +109,8 @@ def hold_debate(game: State, rules: Rules) -> int:
                 draw_confidence(game, seat, attempt)
                 right |= sets.only(seat) if answer(game, seat, attempt) else 0
         left = right if right else left
+        tell(rules, told.DEBATE, attempt, game.now.question, left)
+        tell_list(rules, game.now.answers[:, attempt], rules.players)
         if sets.size(left) == 1:
             break
-    return by_lot(game.seed, key(LOT, game.turn), left)
+    return left

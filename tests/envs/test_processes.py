@@ -74,7 +74,7 @@ def test_a_compile_is_announced_kept_and_redone_after_an_edit_to_a_rule(installe
     assert "compiling the Paper auction" in first.stderr
     assert (second.stdout, second.stderr) == (first.stdout, "")
     rules = folder / "paper_auction_v0" / "rules.py"
-    rules.write_text(rules.read_text().replace("-= price(game, rules, winner)", "-= 0"))
+    rules.write_text(rules.read_text().replace("-= paid", "-= paid // 2"))
     assert python(script.__file__, "paper_auction", **environment).stdout != first.stdout
 
 

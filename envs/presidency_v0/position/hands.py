@@ -34,6 +34,8 @@ def read_hand(
         counts = read_cards(player["hand"], f"{field}.hand", options)
         if cards not in (None, sum(counts)):
             raise InputError(f"{field}.cards is {cards}, but its hand holds {sum(counts)}.")
+        if (game.past.known[seat, : len(counts)] > counts).any():
+            raise InputError(f"{field}.history.known names a card that its hand does not hold.")
         game.hand[seat, : len(counts)] = counts
         game.cards[seat] = sum(counts)
         game.cash[seat] = game.hand[seat] @ rules[0].card_value
@@ -41,8 +43,11 @@ def read_hand(
         least = _blind_bid(sealed) if game.phase == BLIND else bid - credit
         could_not_open = seat == game.now.initiator and sets.has(game.now.passed, seat) and not bid
         turn_card = cards is None and seat == game.now.initiator and game.phase != OVER
-        count = options.starting_cards if cards is None else cards
-        _deal(state, rules, seat, count, bool(turn_card), int(least), bool(could_not_open))
+        known = int(game.past.known[seat].sum())
+        if cards is not None and cards < known:
+            raise InputError(f"{field}.cards is {cards}, but its history knows of {known}.")
+        count = max(options.starting_cards, known) if cards is None else cards
+        _deal(state, rules, seat, count - known, bool(turn_card), int(least), bool(could_not_open))
 
     if game.now.leader != NOBODY and bid > game.cash[seat] + credit:
         raise InputError(
@@ -62,8 +67,11 @@ def _blind_bid(name: str) -> int:
 def _deal(
     state: Array, compiled_rules: Array, seat: int, count: int, turn_card: bool, least: int, poor: bool
 ) -> None:
-    """Deal `count` cards worth at least `least`: honestly if a few tries do it, else by trading cards up."""
+    """Deal `count` cards besides the known ones, to be worth `least`: by a few tries, else by trading up."""
     game, rules = state[0], compiled_rules[0]
+    known = game.past.known[seat]
+    for card in range(rules.denominations):
+        least -= known[card] * rules.card_value[card]
     for attempt in range(_REDEALS):
         deal_hand(game, rules, seat, count, attempt)
         if turn_card:
@@ -86,3 +94,5 @@ def _deal(
     if poor and held * rules.card_value[0] < OPENING_BID:
         deal_hand(game, rules, seat, 0, 0)
         add_cards(game, rules, seat, 0, held)
+    for card in range(rules.denominations):
+        add_cards(game, rules, seat, card, known[card])

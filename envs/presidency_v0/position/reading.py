@@ -15,6 +15,7 @@ from bidzoo.envs.presidency_v0.money import read_amount
 from bidzoo.envs.presidency_v0.options import Options, by_question, read_accuracy
 from bidzoo.envs.presidency_v0.position import values
 from bidzoo.envs.presidency_v0.position.hands import read_hand
+from bidzoo.envs.presidency_v0.position.history import read_history
 from bidzoo.envs.presidency_v0.rules import put_up
 from bidzoo.envs.presidency_v0.state import (
     CALL,
@@ -32,7 +33,7 @@ from bidzoo.support.arrays import Array
 from bidzoo.support.errors import InputError
 
 FIELDS = ("turn", "initiator", "event", "row", "players", "auction", "last_turn")
-_PLAYER = ("states", "hand", "cards", "accuracy", "confidence", "verdicts")
+_PLAYER = ("states", "hand", "cards", "accuracy", "confidence", "verdicts", "history")
 _AUCTION = ("phase", "state", *values.PROCEEDINGS)
 _LAST_TURN = ("initiator", "event", "states", "answers", "winner", "credits", "payer", "payee", "paid")
 
@@ -52,6 +53,8 @@ def read(
         _read_holdings(state, rules, options, seat, player)
     _read_turn(game, rules[0], options, position)
     for seat, player in enumerate(players):
+        if player.get("history") is not None:
+            read_history(game, options, seat, player["history"])
         read_hand(state, rules, options, seat, player, sealed.get(seat, ""))
         _read_knowledge(game, seat, player)
     if position.get("last_turn") is not None:

@@ -3,8 +3,9 @@
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.envs.game import Position
-from bidzoo.envs.presidency_v0.money import millions
+from bidzoo.envs.presidency_v0.money import card_values, millions
 from bidzoo.envs.presidency_v0.options import Options
+from bidzoo.envs.presidency_v0.position.history import write_history
 from bidzoo.envs.presidency_v0.state import (
     BLIND,
     CALL,
@@ -42,7 +43,7 @@ def _player(game: State, options: Options, seat: int, with_secrets: bool) -> Pos
     held = sorted(sets.listed(game.held[seat]), key=game.gained_at.tolist().__getitem__)
     player: Position = {"states": [options.states[state] for state in held]}
     if with_secrets:
-        player["hand"] = _cards(game.hand[seat], options)
+        player["hand"] = card_values(options.cash_cards, game.hand[seat].tolist())
         if game.phase == CALL:
             player["confidence"] = int(game.confidence[seat])
         if verdicts := _answers(game.verdicts[seat]):
@@ -51,13 +52,9 @@ def _player(game: State, options: Options, seat: int, with_secrets: bool) -> Pos
         player["cards"] = int(game.cards[seat])
     pairs = zip(CATEGORIES, game.accuracy[seat].reshape(-1, 2).tolist(), strict=True)
     player["accuracy"] = {category: {"easy": easy, "hard": hard} for category, (easy, hard) in pairs}
+    if options.history:
+        player["history"] = write_history(game, options, seat)
     return player
-
-
-def _cards(counts: Array, options: Options) -> list[float]:
-    return [
-        value for value, count in zip(options.cash_cards, counts.tolist(), strict=False) for _ in range(count)
-    ]
 
 
 def _answers(answers: Array) -> list[bool]:
@@ -91,5 +88,5 @@ def _last_turn(turn: Turn, options: Options) -> Position:
         "credits": millions(turn.credits),
         "payer": or_null(turn.payer),
         "payee": or_null(turn.payee),
-        "paid": _cards(turn.paid, options),
+        "paid": card_values(options.cash_cards, turn.paid.tolist()),
     }
