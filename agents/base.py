@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -76,12 +77,21 @@ def _is_our_class(kind: type) -> bool:
 
 def is_ours(agent: Agent) -> bool:
     """Whether its answers can be trusted: its class is bidzoo's own, and no method has been replaced."""
-    return _is_our_class(type(agent)) and _ANSWERING.isdisjoint(vars(agent))
+    return _is_our_class(type(agent)) and not is_patched(agent)
+
+
+def is_patched(agent: Agent) -> bool:
+    return not _ANSWERING.isdisjoint(vars(agent))
 
 
 def name_of(agent: Agent) -> str:
     """A user's subclass may not have called `Agent.__init__`."""
     return getattr(agent, "name", type(agent).__name__)
+
+
+def short_name(agent: Agent) -> str:
+    """Its name for what gets shared, since a file's folders are the user's own business."""
+    return PurePath(name_of(agent)).name or name_of(agent)
 
 
 class RandomAgent(Agent):

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.agents.base import Agent, BadPolicyError, checked, is_ours, name_of
-from bidzoo.agents.seated import Decisions, Event, Proxy
+from bidzoo.agents.base import Agent, BadPolicyError, checked, is_ours, is_patched, name_of
+from bidzoo.agents.seated import Decisions, Proxy
 from bidzoo.envs import Game, InputError
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
@@ -38,6 +38,7 @@ class Vetted(Proxy):
         if not isinstance(agent, Agent):
             agent = _Function(game, name, getattr(agent, "probabilities", agent))
         super().__init__(agent, game, name)
+        self.thread_safe = self.thread_safe and not is_patched(agent)
         self._last_memory: Any = None
 
     def call(self, method: str, *arguments: Any) -> Any:
@@ -57,12 +58,12 @@ class Vetted(Proxy):
         return self._checked(self.call("decide", dataclasses.replace(asked, **arrays)), asked.masks)
 
     def sample(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
-        if not self._overrides("sample"):
+        if not overrides(self.agent, "sample"):
             return super().sample(observations, masks, rng)
         return self._legal(self.call("sample", np.array(observations), np.array(masks), rng), masks)
 
     def act(self, observation: Mapping[str, Array], rng: np.random.Generator | None = None) -> int:
-        if not self._overrides("act"):
+        if not overrides(self.agent, "act"):
             return super().act(observation, rng)
         action = self.call("act", copy.deepcopy(observation), rng)
         return int(self._legal([action], np.asarray(observation["action_mask"])[None])[0])
@@ -75,12 +76,6 @@ class Vetted(Proxy):
             )
         self._last_memory = memory
         return memory
-
-    def inform(self, memory: Any, event: Event) -> None:
-        super().inform(memory, copy.deepcopy(event))
-
-    def _overrides(self, method: str) -> bool:
-        return getattr(getattr(self.agent, method), "__func__", None) is not getattr(Agent, method)
 
     def _checked(self, answer: object, masks: Array) -> Array:
         return checked(self.name, answer, masks).copy()  # it may use its array again
@@ -110,6 +105,13 @@ class _Function(Agent):
     def probabilities(self, observations: Array, masks: Array) -> Array:
         answer: Array = self.function(observations, masks)
         return answer
+
+
+def overrides(agent: Agent, method: str) -> bool:
+    """Whether the agent, or the one that it stands for, has a `sample` or an `act` of its own."""
+    if isinstance(agent, Proxy):
+        return overrides(agent.agent, method)
+    return getattr(getattr(agent, method), "__func__", None) is not getattr(Agent, method)
 
 
 def failure(name: str, error: Exception) -> BadPolicyError:

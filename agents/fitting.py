@@ -9,6 +9,7 @@ import numpy as np
 from bidzoo.agents.base import Agent
 from bidzoo.agents.boundary import vetted
 from bidzoo.agents.seated import Decisions, Proxy
+from bidzoo.agents.stamp import known_columns
 from bidzoo.envs import Game, InputError
 from bidzoo.support.arrays import Array
 
@@ -18,7 +19,7 @@ def fitted(agent: Agent, game: Game[Any]) -> Agent:
     made_for = agent.game
     if made_for is game or made_for.observation_names == game.observation_names:
         return agent
-    columns = game.columns_for(made_for)
+    columns = known_columns(made_for, game)
     if columns is not None:
         return _Fitted(vetted(agent), game, columns)
     if (made_for.observation_size, made_for.action_count) != (game.observation_size, game.action_count):

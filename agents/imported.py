@@ -57,7 +57,7 @@ def _find(spec: str) -> Any:
         sys.path.append(os.getcwd())  # as `python` has it, and a console script does not
     try:
         module = importlib.import_module(module_name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # a script may parse our arguments as its own
         raise InputError(f"The module {module_name} cannot be imported: {error!r}.") from error
     if not hasattr(module, attribute):
         raise unknown(

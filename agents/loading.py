@@ -6,18 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from bidzoo.agents import champions
-from bidzoo.agents.base import Agent, RandomAgent
+from bidzoo.agents.base import Agent, RandomAgent, name_of
+from bidzoo.agents.boundary import vetted
 from bidzoo.agents.fitting import fitted
 from bidzoo.agents.heuristics import resolve_expert, roster_of
 from bidzoo.agents.imported import ImportedAgent
+from bidzoo.agents.program import program_agent
 from bidzoo.agents.stamp import HOW_TO_SAVE, check_stamp, stamp_of
 from bidzoo.envs import Game, InputError, make_game
 from bidzoo.envs.parts import resolve
 from bidzoo.envs.registry import game_type
 from bidzoo.support import fields
-from bidzoo.support.errors import unknown
+from bidzoo.support.errors import shown, unknown
 
 AgentSpec = str | os.PathLike[str] | Agent
+CROWD = "crowd"
 
 
 def load(spec: AgentSpec, game: str, /, **rules: Any) -> Agent:
@@ -25,23 +28,31 @@ def load(spec: AgentSpec, game: str, /, **rules: Any) -> Agent:
 
     Args:
         spec: A built-in name such as "champion", "expert" or "random"; an .onnx or .npz file, or the
-            run folder that holds one; or "module:attribute".
+            run folder that holds one; "crowd/NAME"; or "module:attribute".
         game: A name that `make_game` takes.
         rules: The game's options. A file that was made for other rules is refused.
     """
     return load_for(spec, make_game(game, **rules))
 
 
-def load_for(spec: AgentSpec, game: Game[Any]) -> Agent:
-    """`load`, for a game that is already made."""
+def load_for(spec: AgentSpec, game: Game[Any], *, programs: bool = False) -> Agent:
+    """`load`, for a game that is already made. With `programs`, "cmd:COMMAND" starts an outside program."""
     if isinstance(spec, Agent):
-        check_stamp(stamp_of(spec.game), game, spec.name)
-        return fitted(spec, game)
+        check_stamp(stamp_of(vetted(spec, game).game), game, name_of(spec))
+        return fitted(spec, game) if hasattr(spec, "game") else vetted(spec, game)
     if not isinstance(spec, str | os.PathLike):
         raise fields.wrong("An agent", "a name, a path or an Agent", spec)
     name = os.fspath(spec)
     if isinstance(spec, str) and name in built_in(game.id):
         return _load_built_in(name, game)
+    if isinstance(spec, str) and name.startswith("cmd:"):
+        if not programs:
+            raise InputError(
+                f"{shown(name)} is a program, and those play only in `bidzoo eval` and the arena."
+            )
+        return program_agent(game, name)
+    if re.fullmatch(rf"{CROWD}(/[\w-]+)?", name) and not os.path.exists(name):
+        return _load_member(name, game)
     if re.fullmatch(r"\w+(\.\w+)*:\w+", name):
         return ImportedAgent(game, name)
     if Path(name).suffix or os.sep in name or os.path.exists(name):
@@ -73,6 +84,22 @@ def _load_built_in(name: str, game: Game[Any]) -> Agent:
     agent = roster_of(game).players[resolve_expert(name, game)](game)
     agent.name = name
     return agent
+
+
+def crowd_of(game: Game[Any]) -> tuple[dict[str, Agent], list[str]]:
+    """The members of its crowd by the names that `load` takes, and the names of those held out."""
+    crowd = game.require("crowd", f"{CROWD!r}")
+    members = {f"{CROWD}/{name}": member for name, member in crowd.members(game).items()}
+    return members, [name for name in members if name.partition("/")[2] in crowd.HELD_OUT]
+
+
+def _load_member(name: str, game: Game[Any]) -> Agent:
+    members, _ = crowd_of(game)
+    if name == CROWD:
+        raise InputError(f"The crowd is {len(members)} agents; name one, such as {next(iter(members))}.")
+    if name not in members:
+        raise unknown("member of the crowd", name, members)
+    return members[name]
 
 
 def _load_file(path: Path, game: Game[Any]) -> Agent:

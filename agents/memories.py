@@ -1,10 +1,9 @@
 """A memory as JSON, for a caller who carries it from one request to the next."""
 
 import json
-from pathlib import PurePath
 from typing import Any
 
-from bidzoo.agents.base import BadPolicyError
+from bidzoo.agents.base import BadPolicyError, short_name
 from bidzoo.agents.seated import SeatedAgent
 from bidzoo.agents.stamp import check_stamp, stamp_of
 from bidzoo.envs import InputError
@@ -19,10 +18,12 @@ _FIELDS = ("format", "agent", "game", "version", "rules", "seat", "content")
 def pack_memory(agent: SeatedAgent, memory: Any, seat: int) -> dict[str, Any]:
     try:
         content = _through_json(agent.write_memory(memory))
+    except InputError:
+        raise
     except (TypeError, ValueError, RecursionError) as error:
-        raise BadPolicyError(f"The memory of {agent.name} cannot be written as JSON: {error}") from None
+        raise BadPolicyError(f"The memory of {agent.name} cannot be written as JSON: {error}.") from None
     stamp = stamp_of(agent.game) | {"rules": agent.game.options.changed()}
-    return {"format": FORMAT, "agent": _short_name(agent), **stamp, "seat": seat, "content": content}
+    return {"format": FORMAT, "agent": short_name(agent), **stamp, "seat": seat, "content": content}
 
 
 def unpack_memory(agent: SeatedAgent, document: object, seat: int) -> Any:
@@ -31,7 +32,7 @@ def unpack_memory(agent: SeatedAgent, document: object, seat: int) -> Any:
         raise InputError(f"The memory has no {missing[0]}; send it back as it came.")
     check_format(given["format"], FORMAT, "The memory")
     check_stamp(given, agent.game, "The memory")
-    for field, wanted in (("agent", _short_name(agent)), ("seat", seat)):
+    for field, wanted in (("agent", short_name(agent)), ("seat", seat)):
         if given[field] != wanted:
             raise InputError(f"The memory belongs to {field} {shown(given[field])}, not {shown(wanted)}.")
     try:
@@ -43,8 +44,3 @@ def unpack_memory(agent: SeatedAgent, document: object, seat: int) -> Any:
 
 def _through_json(content: object) -> Any:
     return json.loads(json.dumps(content, allow_nan=False))
-
-
-def _short_name(agent: SeatedAgent) -> str:
-    """A file's folders are its owner's business."""
-    return PurePath(agent.name).name or agent.name

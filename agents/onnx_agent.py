@@ -16,7 +16,7 @@ from bidzoo.agents.general import refit
 from bidzoo.agents.network import Network
 from bidzoo.agents.plain_moves import without_plain_moves
 from bidzoo.agents.seated import Decisions, SeatedAgent
-from bidzoo.agents.stamp import HOW_TO_SAVE, check_stamp, stamp_of
+from bidzoo.agents.stamp import HOW_TO_SAVE, check_stamp, known_columns, stamp_of
 from bidzoo.envs import Game, InputError
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
@@ -46,6 +46,11 @@ def save(network: Network, game: Game[Any], path: Path) -> None:
     write_atomically(path, to_bytes(network, game))
 
 
+def read_stamp(path: Path) -> dict[str, Any]:
+    """The game, version and rules that an agent file names."""
+    return _header(_parse(read_limited(path, MAX_BYTES, "agent file"), str(path)), str(path))
+
+
 class OnnxAgent(SeatedAgent):
     """Maps float32 `observation` and `action_mask` to `probabilities`. The file is treated as data only.
 
@@ -64,7 +69,7 @@ class OnnxAgent(SeatedAgent):
             self.model, self.content, header = refitted, refitted.SerializeToString(), stamp_of(game)
         self.made_for = check_stamp(header, game, name)
         """The game whose observations the graph reads, which may have less history than `game`."""
-        self._columns = None if self.made_for is game else game.columns_for(self.made_for)
+        self._columns = None if self.made_for is game else known_columns(self.made_for, game)
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = settings.inter_op_num_threads = 1  # also keeps it safe across a fork
         settings.log_severity_level = 4

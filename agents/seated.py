@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.agents.base import Agent
-from bidzoo.envs import InputError, Position
+from bidzoo.agents.base import Agent, BadPolicyError, name_of
+from bidzoo.envs import Game, InputError, Position
+from bidzoo.envs.events import Event
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
-
-Event = Any
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,6 +67,11 @@ class SeatedAgent(Agent):
 
     def write_memory(self, memory: Any) -> Any:
         """The memory as plain JSON."""
+        if not _is_plain(memory):
+            raise BadPolicyError(
+                f"The memory of {name_of(self)} would not come back from JSON as it is, "
+                "so it needs a write_memory and a read_memory."
+            )
         return memory
 
     def read_memory(self, document: Any, seat: int) -> Any:
@@ -97,10 +101,18 @@ class SeatedAgent(Agent):
                 self.leave(memory)
 
 
-class Proxy(SeatedAgent):
-    """Stands for another agent, seated or not, and passes on each call but the questions."""
+def _is_plain(value: Any) -> bool:
+    if type(value) is dict:
+        return all(type(key) is str and _is_plain(entry) for key, entry in value.items())
+    if type(value) is list:
+        return all(map(_is_plain, value))
+    return value is None or isinstance(value, str | int | float)
 
-    def __init__(self, agent: Any, game: Any, name: str) -> None:
+
+class Proxy(SeatedAgent):
+    """Stands for another agent, seated or not. A subclass passes on `probabilities` and `decide`."""
+
+    def __init__(self, agent: Any, game: Game[Any], name: str) -> None:
         super().__init__(game, name)
         self.agent = agent
         self.thread_safe, self.max_tables = agent.thread_safe, agent.max_tables

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bidzoo.agents.base import Agent, draw_actions
-from bidzoo.agents.boundary import vetted
+from bidzoo.agents.boundary import overrides, vetted
 from bidzoo.agents.fitting import fitted
 from bidzoo.agents.memories import pack_memory, unpack_memory
-from bidzoo.agents.seated import Decisions, Event, SeatedAgent
+from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game, InputError
+from bidzoo.envs.events import Event, News, opening, play
 from bidzoo.envs.positions import view_of
 from bidzoo.support.arrays import Array
 
@@ -44,10 +45,13 @@ class Seating:
             self.add(agent)
         self.reseat()
 
-    def add(self, agent: Agent) -> int:
-        """Its index, for later lineups."""
-        agent, index = fitted(vetted(agent, self.game), self.game), len(self.agents)
-        self.agents.append(agent)
+    def add(self, agent: Agent, replacing: int | None = None) -> int:
+        """Its index, for later lineups. It may take the index of an agent that no table holds any longer."""
+        agent = fitted(vetted(agent, self.game), self.game)
+        index = len(self.agents) if replacing is None else replacing
+        self.agents[index : index + 1] = [agent]
+        if index in self._seated:
+            self._seated.pop(index).close()
         if isinstance(agent, SeatedAgent) and agent.seated:
             self._seated[index] = agent
         return index
@@ -64,30 +68,28 @@ class Seating:
                     agent = self._seated[index]
                     self._memories.setdefault(table, {})[seat] = agent, agent.sit(seat)
 
-    def begin(self, states: Array, rows: ArrayLike | None = None, *, dealt: bool = True) -> None:
-        """A game starts at these tables, from a deal or else from a position. Memories are kept."""
+    def begin(self, states: Array, rows: ArrayLike | None = None, *, dealt: bool | None = None) -> None:
+        """A game starts at these tables. Memories are kept. `dealt` is as for `events.opening`."""
         for table in self._rows(rows).tolist() if self._memories else ():
             seated = self._memories.get(table, {})
             for seat in seated:
                 self.restart(table, seat)
             if any(agent.listens for agent, _ in seated.values()):
-                from bidzoo.envs.events import opening
-
                 self._followed[table] = states[table : table + 1].copy()
                 self._announce(table, opening(self.game, self._followed[table], dealt=dealt))
 
     def inform(
-        self, states: Array, actions: ArrayLike, rows: ArrayLike | None = None, *, news: Any = None
+        self, states: Array, actions: ArrayLike, rows: ArrayLike | None = None, *, news: News | None = None
     ) -> None:
         """These actions have been played. A lone game whose move had an annotation must give its `news`."""
         if not self._followed:
             return
-        from bidzoo.envs.events import play
-
         for table, action in zip(self._rows(rows).tolist(), np.ravel(actions).tolist(), strict=True):
-            if table in self._followed and news is None:
+            if table not in self._followed:
+                continue
+            if news is None:
                 self._announce(table, play(self.game, self._followed[table], action))
-            elif table in self._followed:
+            else:
                 self._followed[table] = states[table : table + 1].copy()
                 self._announce(table, news)
 
@@ -128,15 +130,18 @@ class Seating:
         masks: Array,
         rng: np.random.Generator,
         rows: ArrayLike | None = None,
+        uniforms: Array | None = None,
     ) -> Array:
-        """An action id for each table, by each plain agent's own `sample`."""
+        """`choose`, by `uniforms` or else by `rng`, but an agent with a `sample` of its own uses that."""
         actions = np.empty(len(masks), np.int64)
         for index, own, places in self._groups(states, rows, None):
-            if index in self._seated:
-                chances = self._ask(index, states, observations, masks, own, places)
-                actions[own] = draw_actions(chances, rng.random(len(own)))
-            else:
+            if index not in self._seated and overrides(self.agents[index], "sample"):
                 actions[own] = self.agents[index].sample(observations[own], masks[own], rng)
+            else:
+                chances = self._ask(index, states, observations, masks, own, places)
+                actions[own] = draw_actions(
+                    chances, rng.random(len(own)) if uniforms is None else uniforms[own]
+                )
         return actions
 
     def act(self, state: Array, rng: np.random.Generator, observation: dict[str, Array] | None = None) -> int:
@@ -198,7 +203,7 @@ class Seating:
         for agent, memory in self._memories.pop(table, {}).values():
             agent.leave(memory)
 
-    def _announce(self, table: int, news: Any) -> None:
+    def _announce(self, table: int, news: News) -> None:
         for seat, (agent, _) in self._memories[table].items() if news else ():
             if agent.listens:
                 self.tell(table, seat, news.told_to(seat))

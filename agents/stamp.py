@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from bidzoo.envs import Game, InputError
+from bidzoo.support.arrays import Array
 from bidzoo.support.errors import shown
 
 HOW_TO_SAVE = "`bidzoo.train.save_agent(model, path, game)` writes one"
@@ -13,6 +16,17 @@ def stamp_of(game: Game[Any]) -> dict[str, Any]:
     rules = game.options.as_json()
     del rules["reward"]  # it changes what a learner is paid, not how the game is played
     return {"game": game.name, "version": game.version, "rules": rules}
+
+
+def known_columns(made_for: Game[Any], game: Game[Any]) -> Array | None:
+    """Where `game` shows what `made_for` does. None unless it is that game with more history."""
+    less, more = stamp_of(made_for), stamp_of(game)
+    for option in game.options.observation_only:
+        less["rules"][option] = more["rules"][option]
+    places = {element: column for column, element in enumerate(game.elements)}
+    if less != more or not places.keys() >= set(made_for.elements):
+        return None
+    return np.array([places[element] for element in made_for.elements])
 
 
 def check_stamp(stored: Mapping[str, Any], game: Game[Any], name: str) -> Game[Any]:
@@ -36,9 +50,9 @@ def check_stamp(stored: Mapping[str, Any], game: Game[Any], name: str) -> Game[A
     differing = [rule for rule, value in wanted["rules"].items() if rules[rule] != value]
     if not differing:
         return game
-    if set(differing) <= set(getattr(game.options_type, "observation_options", tuple)()):
+    if set(differing) <= set(game.options.observation_only):
         made_for = type(game)(**rules | {"reward": game.options.reward})
-        if game.columns_for(made_for) is not None:
+        if known_columns(made_for, game) is not None:
             return made_for
     if "players" in differing:  # the per-seat options then differ too, which says nothing more
         differing = ["players"]

@@ -1,3 +1,18 @@
 """What measures: matches, the benchmark, the arena and the leaderboard."""
 
-import bidzoo.support  # noqa: F401  # old module paths are found through it
+from bidzoo.eval.benchmark import Result, SeriesResult, measure, measure_series
+from bidzoo.eval.crowd import CrowdResult, measure_crowd
+from bidzoo.eval.match import play, play_series
+from bidzoo.eval.record import recording
+
+__all__ = [
+    "CrowdResult",
+    "Result",
+    "SeriesResult",
+    "measure",
+    "measure_crowd",
+    "measure_series",
+    "play",
+    "play_series",
+    "recording",
+]

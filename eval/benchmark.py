@@ -1,22 +1,24 @@
 """One agent against a table of another, on shared deals with the seats rotated."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bidzoo.agents.base import Agent
+from bidzoo.agents.base import Agent, short_name
 from bidzoo.agents.heuristics import roster_of
 from bidzoo.envs import Game
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.replay import Replay
 from bidzoo.eval.match import play
+from bidzoo.eval.record import Recorder
+from bidzoo.eval.rotation import Rivals, at_table, lineup_around, play_rotated
 from bidzoo.eval.style import Style
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 
 MAX_GAMES = 10**8
+MAX_SERIES = 10_000
 _Z = 1.959964
 _VALUES_A_BATCH = 2**21  # observed values and mask entries; bounds the memory whatever the number of games
 
@@ -29,6 +31,17 @@ class Result(NamedTuple):
     games: int
 
 
+class SeriesResult(NamedTuple):
+    """A `Result` whose interval is over series."""
+
+    win_share: float
+    low: float
+    high: float
+    games: int
+    by_game: list[float]
+    """The win share in the first game of a series, in the second, and so on."""
+
+
 def standard_opponents(game: Game[Any]) -> list[str]:
     """`random`, the heuristics met in training, `expert`, then those held out."""
     roster = roster_of(game)
@@ -36,47 +49,106 @@ def standard_opponents(game: Game[Any]) -> list[str]:
 
 
 def measure(
-    game: Game[Any], agent: Agent, opponent: Agent, games: int, seed: int = 0, style: Style | None = None
+    game: Game[Any],
+    agent: Agent,
+    opponent: Rivals,
+    games: int,
+    seed: int = 0,
+    style: Style | None = None,
+    *,
+    recorder: Recorder | None = None,
 ) -> Result:
     """The agent's share of the wins when `opponent` takes every other seat.
 
     Args:
         game: The game and its rules.
-        agent, opponent: Who plays.
+        agent: Who is measured.
+        opponent: One agent for all the other seats, or a list, clockwise from the agent.
         games: Rounded up to whole deals. Each deal is played once from each seat.
         seed: Decides the deals, which are the same whoever plays.
         style: Is shown how the agent played.
+        recorder: Is given every decision.
     """
-    deals = -(-fields.whole(games, "games", 1, MAX_GAMES) // game.players)
-    total = total_of_squares = 0.0
-    for seeds in deal_seeds(game, seed, deals):
-        seats = np.tile(np.arange(game.players), len(seeds))
-        seating = (np.arange(game.players) != seats[:, None]).astype(np.intp)
-        watcher = style.watch(seats) if style else None
-        shares = play(game, [agent, opponent], seating, seeds.repeat(game.players), watcher)
-        by_deal = shares[np.arange(len(seats)), seats].reshape(-1, game.players).mean(axis=1)
-        total, total_of_squares = total + by_deal.sum(), total_of_squares + by_deal @ by_deal
-    mean = float(total / deals)
-    low, high = interval(mean, float(total_of_squares / deals) - mean**2, deals)
-    return Result(mean, low, high, deals * game.players)
+    return Result(*measure_series(game, agent, opponent, games, 1, seed, style=style, recorder=recorder)[:4])
 
 
-def first_game(game: Game[Any], agent: Agent, opponent: Agent, seed: int = 0) -> Replay:
+def measure_series(
+    game: Game[Any],
+    agent: Agent,
+    opponent: Rivals,
+    games: int,
+    series: int,
+    seed: int = 0,
+    *,
+    style: Style | None = None,
+    recorder: Recorder | None = None,
+    on_progress: Callable[[int], None] | None = None,
+) -> SeriesResult:
+    """`measure`, in series of that many games: the same seats and fresh deals, with memories kept.
+
+    `games` still counts games, and is rounded up so that each series is played from each seat.
+    `on_progress` is told how many more have ended.
+    """
+    totals = SeriesTotals(series)
+    for seeds in series_seeds(game, games, series, seed):
+        totals.add(play_rotated(game, agent, opponent, seeds, style, recorder, on_progress))
+    return totals.result(game.players)
+
+
+class SeriesTotals:
+    """Adds up win shares by series, which are independent as the games within one are not."""
+
+    def __init__(self, series: int) -> None:
+        self.by_game = np.zeros(fields.whole(series, "series", 1, MAX_SERIES))
+        self.count, self.total, self.total_of_squares = 0, 0.0, 0.0
+
+    def add(self, shares: Array) -> None:
+        """Series × games."""
+        means = shares.mean(axis=1)
+        self.by_game += shares.sum(axis=0)
+        self.count += len(means)
+        self.total += float(means.sum())
+        self.total_of_squares += float(means @ means)
+
+    def result(self, games_a_share: int) -> SeriesResult:
+        mean, length = self.total / self.count, len(self.by_game)
+        variance = self.total_of_squares / self.count - mean**2
+        if length > 1 and self.count > 1:  # series are often few, and their variance is then a rough guess
+            from scipy.special import stdtrit  # here, because SciPy is slow to import
+
+            variance *= float(stdtrit(self.count - 1, 0.975) / _Z) ** 2
+        low, high = interval(mean, variance, self.count)
+        games = self.count * length * games_a_share
+        return SeriesResult(mean, low, high, games, (self.by_game / self.count).tolist())
+
+
+def first_game(game: Game[Any], agent: Agent, opponent: Rivals, seed: int = 0) -> Replay:
     """The first of the games that `measure` plays."""
     seeds, actions = next(deal_seeds(game, seed, 1)), []
-    players = [agent, *[opponent] * (game.players - 1)]
-    play(game, players, np.arange(game.players)[None], seeds, lambda _, __, moved: actions.append(moved[0]))
-    # A file's folders are the user's own business, and replays get shared.
-    names = [Path(player.name).name or player.name for player in players]
-    return Replay.from_actions(game, int(seeds[0]), names, actions)
+    players = at_table(game, agent, opponent)
+    lineup = lineup_around(np.zeros(1, np.intp), game.players, len(players))
+    play(game, players, lineup, seeds, lambda _, __, moved: actions.append(moved[0]))
+    return Replay.from_actions(game, int(seeds[0]), [short_name(players[at]) for at in lineup[0]], actions)
 
 
-def deal_seeds(game: Game[Any], seed: int, deals: int) -> Iterator[Array]:
-    """The seeds of the first `deals` deals, a batch at a time."""
+def count_series(game: Game[Any], games: int, series: int) -> int:
+    """How many are needed for `games`, when each is played from each seat."""
+    length = fields.whole(series, "series", 1, MAX_SERIES)
+    return -(-fields.whole(games, "games", 1, MAX_GAMES) // (game.players * length))
+
+
+def series_seeds(game: Game[Any], games: int, series: int, seed: int) -> Iterator[Array]:
+    """The seeds for that many games, as series × games, a batch at a time."""
+    for seeds in deal_seeds(game, seed, count_series(game, games, series), int(series)):
+        yield seeds.reshape(-1, int(series))
+
+
+def deal_seeds(game: Game[Any], seed: int, deals: int, series: int = 1) -> Iterator[Array]:
+    """The seeds of the first `deals` × `series` deals, a batch of whole series at a time."""
     rng = np.random.default_rng(fields.whole(seed, "seed", 0, SEED_RANGE - 1))
-    size = max(_VALUES_A_BATCH // (game.players * (game.observation_size + game.action_count)), 1)
+    size = max(_VALUES_A_BATCH // (game.players * max(game.observation_size + game.action_count, series)), 1)
     for begin in range(0, deals, size):
-        yield rng.integers(SEED_RANGE, size=min(size, deals - begin), dtype=np.uint64)
+        yield rng.integers(SEED_RANGE, size=min(size, deals - begin) * series, dtype=np.uint64)
 
 
 def interval(mean: float, variance: float, deals: int) -> tuple[float, float]:

@@ -102,7 +102,7 @@ def play_out(
     batch = Batch(scored_by_win(game), len(seeds), autoreset=False, illegal="raise")
     step = batch.reset(seeds=seeds)
     if seating:
-        seating.begin(batch.states)
+        seating.begin(batch.states, dealt=True)
     rewards = np.zeros((len(seeds), game.players))
     rows = np.arange(len(seeds))
     live, number = rows, 0

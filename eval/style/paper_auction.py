@@ -4,7 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from bidzoo.eval.style import Style
+from bidzoo.envs.engine.records import NOBODY
+from bidzoo.eval.style import Style, own
 from bidzoo.support.arrays import Array
 
 
@@ -14,16 +15,29 @@ class PaperAuctionStyle(Style):
         "money_left": "tokens left at the end",
         "overpayment": "tokens a game paid above the lowest winning bid",
         "prizes_won": "prizes a game",
+        "lost_bids": "tokens a game paid for prizes that it lost",
     }
     clock = "sold"
     purse = ("tokens", 1)
 
+    def figures(self) -> dict[str, float | None]:
+        figures = super().figures()
+        if self.game.options.payment != "all":
+            del figures["lost_bids"]
+        return figures
+
     def tally(self, states: Array, seats: Array) -> dict[str, Array]:
-        won = states["shown_winner"] == seats
+        won, payment = states["shown_winner"] == seats, self.game.options.payment
         *_, runner_up, highest = np.sort(states["shown_bids"][:, : self.game.players], axis=1).T
-        return {
-            "paid": won * highest,
+        price = runner_up if payment == "second" else highest
+        figures = {
+            "paid": won * price,
             "bought": won * states["shown_prize"],
-            "overpayment": won * np.maximum(highest - runner_up - 1, 0),
+            "overpayment": won * np.maximum(price - runner_up - 1, 0),
             "prizes_won": won,
         }
+        if payment == "all":  # a bid that lost before a rebid is no longer shown, so go by the tokens left
+            spent = np.take(self.game.options.tokens, seats) - own(states["tokens"], seats)
+            figures["paid"] = spent * (states["seat"] == NOBODY)
+            figures["lost_bids"] = figures["paid"] - won * price
+        return figures

@@ -4,7 +4,6 @@ from typing import ClassVar
 
 import numpy as np
 
-from bidzoo.envs.presidency_v0 import trivia
 from bidzoo.envs.presidency_v0.money import STEP
 from bidzoo.envs.presidency_v0.state import DEBATE, MAX_STATES
 from bidzoo.eval.style import Style, own
@@ -31,7 +30,7 @@ class PresidencyStyle(Style):
         paid = turn["paid"] @ rules["card_value"]
         owed = own(turn["bids"], seats) - turn["credits"]
         was_right = (own(turn["answers"], seats)[:, 0] == 1) & in_auction
-        lost_credit = (was_right & ~won) * np.take(trivia.CREDIT, turn["question"] & 1)
+        lost_credit = (was_right & ~won) * rules["trivia_credit"][turn["question"] & 1]
         return {
             "paid": won * paid * STEP,
             "bought": won * ((turn["lot"][:, None] >> np.arange(MAX_STATES) & 1) @ rules["votes"]),

@@ -70,10 +70,10 @@ def test_a_file_from_another_release_is_refused(tmp_path, change, cause):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("empty.onnx", b"", "not a bidzoo agent"),
+        ("empty.onnx", b"", "not a bidzoo agent; `bidzoo.train.save_agent"),
         ("cut.onnx", CHAMPION.read_bytes()[:5000], "damaged"),
         ("text.onnx", b"hello, world", "not an ONNX file"),
-        ("model.zip", b"PK", "unpickled"),
+        ("model.zip", b"PK", "as ONNX files, and `bidzoo.train.save_agent"),
         ("missing.onnx", None, "No such file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

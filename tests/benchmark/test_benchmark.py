@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bidzoo.agents import load_for
-from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.heuristics import roster_of
 from bidzoo.envs import GAMES, make_game
 from bidzoo.envs.replay import Replay
 from bidzoo.eval.benchmark import interval, measure
@@ -36,8 +36,8 @@ def test_eval_reports_every_heuristic_and_marks_those_held_out(bidzoo, game):
     rules = ["--rule", "max_turns=6"] if game == "presidency" else []
     report = bidzoo.json("eval", game, "expert", "--games", 30, *rules)
     rows = {row["against"]: row for row in report["results"]}
-    assert set(rows) == {"random", "expert", *ROSTERS[game].players}
-    assert [name for name in rows if rows[name]["held_out"]] == list(ROSTERS[game].held_out)
+    assert set(rows) == {"random", "expert", *roster_of(game).players}
+    assert [name for name in rows if rows[name]["held_out"]] == list(roster_of(game).held_out)
     assert all(0 <= row["low"] <= row["win_share"] <= row["high"] <= 1 for row in rows.values())
     assert rows["expert"]["win_share"] == pytest.approx(report["fair_share"])
 
@@ -48,6 +48,35 @@ def test_eval_prints_a_table_that_repeats_for_a_seed_and_saves_a_replay(bidzoo, 
     assert table == bidzoo(*command).out != bidzoo(*command, "--seed", 1).out
     assert f"{bidzoo.json(*command)['results'][0]['win_share']:.3f}" in table
     assert Replay.load(tmp_path / "game.json").winners()
+
+
+@pytest.mark.parametrize("flag", ["--replay", "--record"])
+def test_eval_writes_over_neither_an_agent_nor_its_other_output(bidzoo, tmp_path, flag):
+    content = load_for("easy", make_game("paper_auction")).content
+    for name in ("mine.onnx", "other.onnx"):
+        (tmp_path / name).write_bytes(content)
+    command = "eval", "paper_auction", tmp_path / "mine.onnx", "--games", 3, flag
+    assert "would replace the input" in bidzoo.refusal(*command, tmp_path / "mine.onnx")
+    assert "that is an agent" in bidzoo.refusal(*command, tmp_path / "other.onnx")
+    assert "is a folder" in bidzoo.refusal(*command, tmp_path)
+    both = tmp_path / "x", "--record" if flag == "--replay" else "--replay", tmp_path / "x"
+    assert "writes the same file" in bidzoo.refusal(*command, *both)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [content] * 2
+
+
+def test_the_crowd_is_reported_by_member_with_its_mean_and_worst(bidzoo):
+    command = "eval", "paper_auction", "paced", "--games", 24, "--series", 2, "--against"
+    report = bidzoo.json(*command, "crowd", "--against", "random")
+    *members, other = report["results"]
+    assert len(members) >= 30
+    assert other["against"] == "random"
+    held_out = [row for row in members if row["held_out"]]
+    for rows, summary in ((members, report["crowd"]), (held_out, report["crowd"]["held_out"])):
+        assert summary["mean"]["win_share"] == pytest.approx(np.mean([row["win_share"] for row in rows]))
+        assert summary["mean"]["by_game"] == pytest.approx(np.mean([row["by_game"] for row in rows], axis=0))
+        assert summary["mean"]["games"] == 24 * len(rows)
+        assert summary["worst"]["win_share"] == min(row["win_share"] for row in rows)
+    assert bidzoo.json(*command, members[0]["against"])["results"] == members[:1]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +90,11 @@ def test_eval_prints_a_table_that_repeats_for_a_seed_and_saves_a_replay(bidzoo, 
         ("eval presidency random --against bilder", "did you mean 'builder'"),
         ("eval presidency random --games 0", "--games"),
         ("eval presidency random --gmaes 9", "did you mean '--games'"),
+        ("eval presidency random --series 0", "--series"),
+        ("eval presidency random --against crowd", "needs the game's crowd, and presidency has none"),
+        ("eval paper_auction crowd", "name one, such as crowd/"),
+        ("eval paper_auction random --against crowd/sixx", "did you mean 'crowd/six'"),
+        ("exploit paper_auction cmd:true", "only in `bidzoo eval` and the arena"),
         ("eval presidency", "AGENT"),
         ("list poker", "Unknown game 'poker'"),
     ],
@@ -73,5 +107,6 @@ def test_list_shows_options_that_make_the_standard_game(bidzoo):
     for game in bidzoo.json("list")["games"]:
         defaults = {name: option["default"] for name, option in game["options"].items()}
         assert make_game(game["name"], **defaults).options == make_game(game["name"]).options
-        assert {"random", "expert", "champion"} <= game["agents"].keys()
+        assert {"random", "expert"} <= game["agents"].keys()
+        assert ("champion" in game["agents"]) == bool(GAMES[game["name"]].parts.shipped)
     assert "max_rebids" in bidzoo("list", "paper_auction").out

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from bidzoo.envs import Batch, make_game
-from bidzoo.eval.style import STYLES
 
 
 def figures(game, position, moves, seat):
-    batch, style = Batch(game, 1, autoreset=False), STYLES[game.name](game)
+    batch, style = Batch(game, 1, autoreset=False), game.part("style")(game)
     batch.reset(1, positions=[position])
     watcher = style.watch(np.array([seat]))
     for move in moves:
@@ -31,14 +30,27 @@ def test_a_bidder_who_wins_one_prize_dearly_and_one_narrowly():
     assert figures(game, {}, moves, seat=1)["price_per_point"] is None
 
 
-def auction_for_colorado(initiator_accuracy):
+@pytest.mark.parametrize(
+    ("payment", "wanted"),
+    [
+        ("second", {"price_per_point": (4 + 4) / 4, "money_left": 22, "overpayment": 0}),
+        ("all", {"price_per_point": (9 + 2 + 5) / 4, "money_left": 14, "overpayment": 4, "lost_bids": 2}),
+    ],
+)
+def test_the_figures_follow_the_payment(payment, wanted):
+    game = make_game("paper_auction", prizes=[2, 2, 2], payment=payment)
+    moves = [f"bid {bid}" for bid in (9, 4, 1, 2, 3, 3, 5, 6, 5, 4, 0)]
+    assert figures(game, {}, moves, seat=0) == wanted | {"prizes_won": 2}
+
+
+def auction_for_colorado(initiator_accuracy, **rules):
     players = [
         {"states": ["UT"], "hand": [20, 20], "accuracy": initiator_accuracy},
         {"states": ["WY", "NM"], "hand": [5], "accuracy": 100},
         {"hand": [10], "accuracy": 0},
     ]
     position = {"initiator": 0, "event": "standard", "row": ["CO"], "players": players}
-    return make_game("presidency", max_turns=1, binary_percent=0), position
+    return make_game("presidency", max_turns=1, binary_percent=0, **rules), position
 
 
 def test_a_buyer_who_gets_no_change():
@@ -65,3 +77,6 @@ def test_a_challenger_who_wins_with_credits_to_spare():
 def test_a_trivia_credit_is_wasted_in_a_lost_auction():
     moves = ["pick CO", "ask history easy", "bid 5", "bid 15", "pass", "pass"]
     assert figures(*auction_for_colorado(100), moves, seat=0)["credits_wasted"] == 5
+    assert (
+        figures(*auction_for_colorado(100, trivia_credit=[7.5, 15]), moves, seat=0)["credits_wasted"] == 7.5
+    )
