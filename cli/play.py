@@ -1,19 +1,19 @@
 """Play against the agents, at a table in the browser or in the terminal."""
 
 import argparse
+import functools
 import itertools
 import os
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable
 from pathlib import Path
 
 from fastapi import FastAPI
 
 from bidzoo.cli import common
 from bidzoo.cli.serve import add_address
-from bidzoo.envs import InputError
+from bidzoo.envs import GAMES, InputError
 from bidzoo.envs.engine.chance import MAX_SEED
 from bidzoo.envs.replay import Replay
 from bidzoo.play import terminal
@@ -23,6 +23,10 @@ from bidzoo.play.server.guard import is_loopback
 from bidzoo.play.table import House, Table
 from bidzoo.play.table.app import table_app
 from bidzoo.play.table.house import ANSWER_SECONDS
+from bidzoo.play.table.table import table_type
+from bidzoo.support.files import is_stream
+from bidzoo.support.outputs import check_outputs
+from bidzoo.support.text import joined
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=ANSWER_SECONDS,
         help="the time for an answer (default: %(default)s)",
     )
-    parser.add_argument("--late", action="store_true", help="join Presidency for its home stretch")
+    parser.add_argument("--late", action="store_true", help="join a long game for its home stretch")
     parser.add_argument("--seed", type=common.whole_argument(0, MAX_SEED), help="deal this game")
     parser.add_argument(
         "--save",
@@ -56,25 +60,32 @@ def add_display(parser: argparse.ArgumentParser, default_port: int) -> None:
 
 def run(args: argparse.Namespace) -> None:
     game = common.game_from(args)
-    if game.name != "presidency" and (args.questions or args.late):
-        raise InputError(f"{'--questions' if args.questions else '--late'} is for presidency alone.")
-    house = House(
-        game,
-        args.level,
-        questions=args.questions and read_questions(args.questions),
-        seconds=args.seconds,
-        seed=args.seed,
-        keep=args.save and _keeper(args.save),
-    )
-    if not args.terminal:
+    for flag in ("questions", "late"):
+        if getattr(args, flag) and flag not in table_type(game).flags:
+            takers = [name for name, other in GAMES.items() if flag in table_type(other).flags]
+            raise InputError(f"--{flag} is for {joined(takers)} alone.")
+    check_outputs({"--save": args.save}, [args.questions, args.level], replaces="replay")
+    questions = args.questions and read_questions(args.questions)
+    keep = args.save and functools.partial(_save, args.save)
+    house = House(game, args.level, questions=questions, seconds=args.seconds, seed=args.seed, keep=keep)
+    if questions:
+        print(questions.summary, flush=True)
+    if args.terminal:
+        _play_in_terminal(house, args.late)
+    else:
         house.warm_up()
-        return open_in_browser(table_app(house, args.host, args.late), args, "The table")
-    table = Table(house, house.level, args.late)
-    try:
-        return terminal.play(table, common.console())
-    finally:
-        if house.keep and not table.over:
-            house.keep(table.replay())
+        open_in_browser(table_app(house, args.host, args.late), args, "The table")
+
+
+def _play_in_terminal(house: House, late: bool) -> None:
+    console, table = common.console(), None
+    while table is None or (table.over and terminal.wants_another(table, console)):
+        table = Table(house, house.level, late, after=table)
+        try:
+            terminal.play(table, console)
+        finally:
+            if house.keep and not table.over:
+                house.keep(table.replay())
 
 
 def open_in_browser(app: FastAPI, args: argparse.Namespace, what: str) -> None:
@@ -90,17 +101,11 @@ def open_in_browser(app: FastAPI, args: argparse.Namespace, what: str) -> None:
         running.run(app, listener)
 
 
-def _keeper(path: Path) -> Callable[[Replay], None]:
-    if path.is_dir() or not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
-        raise InputError(f"--save needs a file's name in a folder that can be written to, not {path}.")
-
-    def keep(replay: Replay) -> None:
-        numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-        free = next(name for name in itertools.chain([path], numbered) if not name.exists())
-        try:
-            replay.save(free)
-            print(f"Saved the replay as {free}.", file=sys.stderr)
-        except InputError as error:  # the game's review still shows
-            print(error, file=sys.stderr)
-
-    return keep
+def _save(path: Path, replay: Replay) -> None:
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    free = next(name for name in itertools.chain([path], numbered) if is_stream(name) or not name.exists())
+    try:
+        replay.save(free)
+        print(f"Saved the replay as {free}.", file=sys.stderr)
+    except InputError as error:  # the game's review still shows
+        print(error, file=sys.stderr)

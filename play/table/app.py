@@ -3,25 +3,24 @@
 Handlers are coroutines that never wait, so they run one at a time and tables need no locks.
 """
 
+import json
 import mimetypes
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from pathlib import Path
-from typing import Literal
+from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
-from fastapi.responses import JSONResponse
-from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict
 
+from bidzoo.envs import Game
 from bidzoo.envs.replay import Replay
 from bidzoo.play.server.guard import protect
 from bidzoo.play.server.running import LOOPBACK
 from bidzoo.play.table.house import House
 from bidzoo.play.table.stories import Json, board_of
 from bidzoo.play.table.table import Table
-from bidzoo.play.table.viewer import watch
+from bidzoo.play.table.viewer import viewer_files, viewer_json
 
 MAX_TABLES = 64
 IDLE_SECONDS = 3_600
@@ -37,12 +36,14 @@ class NewTable(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
     level: str
     late: bool = False
+    after: str | None = None
+    """The key of the person's last table, which this one replaces."""
 
 
 class TableMove(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
     step: int
-    kind: Literal["act", "bid_up_to", "reveal", "answer", "finish"]
+    kind: str
     value: str = ""
 
 
@@ -66,6 +67,9 @@ class OpenTables:
         self._open[key] = table, time.monotonic()
         return key
 
+    def find(self, key: str | None) -> Table | None:
+        return self._open[key][0] if key in self._open else None
+
     def get(self, key: str) -> Table:
         if key not in self._open:
             raise HTTPException(404, "This table is closed.")
@@ -82,16 +86,19 @@ def table_app(house: House, host: str = LOOPBACK, late: bool = False) -> FastAPI
     setup = {
         "board": board_of(house.game),
         "levels": list(house.opponents),
+        "about": house.about,
         "level": house.level,
         "late": late,
         "seconds": house.seconds,
     }
-    app, tables = _app(host, setup), OpenTables()
+    app, tables = _app(host, json.dumps(setup).encode()), OpenTables()
 
     @app.post("/api/tables")
     async def open_table(asked: NewTable) -> Json:
-        tables.make_room()
-        table = Table(house, asked.level, asked.late)
+        if not (last := tables.find(asked.after)):
+            tables.make_room()
+        table = Table(house, asked.level, asked.late, last)
+        tables.close(asked.after or "")
         return {"key": tables.add(table), **table.show()}
 
     @app.get("/api/tables/{key}")
@@ -105,16 +112,14 @@ def table_app(house: House, host: str = LOOPBACK, late: bool = False) -> FastAPI
 
     @app.post("/api/tables/{key}/moves")
     async def move(key: str, made: TableMove) -> Json:
-        table = tables.get(key)
-        table.check_clock()
-        if made.step != table.step:
-            raise HTTPException(409, "The game has moved on since this move was offered.")
+        table = _still_at(tables.get(key), made.step, "your move was not made")
         table.make(made.kind, made.value)
         return table.show()
 
     @app.get("/api/tables/{key}/hint")
-    async def hint(key: str) -> Json:
-        return tables.get(key).hint()
+    async def hint(key: str, step: int | None = None) -> Json:
+        table = tables.get(key)
+        return _still_at(table, table.step if step is None else step, "there is no hint for that move").hint()
 
     @app.get("/api/tables/{key}/replay")
     async def replay(key: str) -> Response:
@@ -123,14 +128,23 @@ def table_app(house: House, host: str = LOOPBACK, late: bool = False) -> FastAPI
             raise HTTPException(409, "A replay holds the seed, so it comes only after the game.")
         return Response(table.replay().dumps(), media_type="application/json")
 
-    return _with_pages(app)
+    return _with_pages(app, house.game)
 
 
 def replay_app(replay: Replay, host: str = LOOPBACK) -> FastAPI:
-    return _with_pages(_app(host, {"board": board_of(replay.game), "replay": watch(replay)}))
+    return _with_pages(_app(host, viewer_json(replay)), replay.game)
 
 
-def _app(host: str, setup: Json) -> FastAPI:
+def _still_at(table: Table, step: int, otherwise: str) -> Table:
+    if step != table.step:
+        raise HTTPException(409, f"The game has moved on, perhaps in another tab, so {otherwise}.")
+    table.check_clock()
+    if step != table.step:
+        raise HTTPException(409, f"The time ran out, so {otherwise}.")
+    return table
+
+
+def _app(host: str, setup: bytes) -> FastAPI:
     app = FastAPI(openapi_url=None)
     protect(app, host)
 
@@ -142,12 +156,19 @@ def _app(host: str, setup: Json) -> FastAPI:
 
     @app.get("/api/setup")
     async def show_setup() -> Response:
-        return JSONResponse(setup)
+        return Response(setup, media_type="application/json")
 
     return app
 
 
-def _with_pages(app: FastAPI) -> FastAPI:
+def _with_pages(app: FastAPI, game: Game[Any]) -> FastAPI:
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text, which modules refuse
-    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
+    files = viewer_files(game)
+
+    @app.api_route("/{path:path}", methods=["GET", "HEAD"])
+    async def page(path: str) -> Response:
+        if (path := path or "index.html") not in files:
+            raise HTTPException(404, "There is no such page.")
+        return Response(files[path], media_type=mimetypes.guess_type(path)[0])
+
     return app

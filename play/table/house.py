@@ -5,16 +5,21 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
+
 from bidzoo.agents import Agent, champions, load_for
+from bidzoo.agents.heuristics import resolve_expert
 from bidzoo.envs import Game
 from bidzoo.envs.engine import chance
 from bidzoo.envs.positions import state_from
-from bidzoo.envs.replay import Replay, asked_seat
+from bidzoo.envs.replay import Replay
 from bidzoo.play.questions import Question, shipped_questions
+from bidzoo.play.table.rivals import play_on
+from bidzoo.play.table.stories import story_type
 
 ANSWER_SECONDS = 30
-_TRAINED = ("easy", "medium", "hard")
-_UNTRAINED = ("random", "expert")  # for rules that no trained agent ships for
+_TRAINED = {"easy": "A beginner", "medium": "A fair match", "hard": "The champion"}
+_UNTRAINED = {"random": "Plays blindly", "expert": "The best rule of thumb"}  # where no trained agent ships
 
 
 class House:
@@ -23,7 +28,7 @@ class House:
     Args:
         game: The game and its rules.
         level: The opponents that are chosen at first: a level, or anything else that `load` takes.
-        questions: The trivia; by default the shipped questions.
+        questions: For a table that puts questions; by default the shipped ones.
         seconds: The time for an answer.
         seed: The first game's. By default every game's seed is unguessable.
         keep: Called with the replay of each finished game.
@@ -40,23 +45,32 @@ class House:
         keep: Callable[[Replay], None] | None = None,
     ) -> None:
         self.game = game
-        self.questions = shipped_questions() if questions is None else questions
+        self._questions = questions
         self.seconds = seconds
         self.keep = keep
         self._seed = seed
-        usual = _TRAINED if all(champions.shipped_file(name, game) for name in _TRAINED) else _UNTRAINED
-        self.opponents: dict[str, Agent] = {name: load_for(name, game) for name in usual}
+        trained = all(champions.shipped_file(name, game) for name in _TRAINED)
+        usual = list(_TRAINED if trained else _UNTRAINED)
+        if not trained and resolve_expert("expert", game) == "random":
+            usual.remove("expert")
+        own = {name: about for name, about in story_type(game).levels.items() if name in game.parts.computed}
+        self.about = _TRAINED | _UNTRAINED | own
+        """A few words on each level."""
+        self.opponents: dict[str, Agent] = {name: load_for(name, game) for name in [*usual, *own]}
         self.adviser = self.opponents[usual[-1]]
-        self.adviser_name = "champion" if usual == _TRAINED else "expert"
-        self.level = usual[1] if level is None else PurePath(level).name or level
+        self.adviser_name = "champion" if trained else usual[-1]
+        self.level = usual[len(usual) // 2] if level is None else PurePath(level).name or level
         if level is not None and level not in self.opponents:
             self.opponents[self.level] = load_for(level, game)
 
+    @property
+    def questions(self) -> Sequence[Question]:
+        return shipped_questions() if self._questions is None else self._questions
+
     def warm_up(self) -> None:
         """Compile what a game needs now, and not on a person's first click."""
-        state = state_from(self.game, {}, seed=0)
-        seen = self.game.observe(state, asked_seat(state), asked=True)
-        self.game.act(state, self.opponents[self.level].act(seen))
+        state_from(self.game, {}, seed=0)
+        next(play_on(self.game, self.opponents[self.level], 0, [], np.random.default_rng(0)))
 
     def next_seed(self) -> int:
         if self._seed is None:

@@ -1,20 +1,24 @@
 """One game between a person, in seat 0, and agents. Nothing that it gives out holds a secret."""
 
-from collections.abc import Iterable
+import contextlib
+import inspect
+from collections.abc import Iterator
+from typing import Any, ClassVar
 
 import numpy as np
 
-from bidzoo.envs import InputError, Position
+from bidzoo.agents.seating import OUTSIDER, Seating
+from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.events import News, opening
+from bidzoo.envs.parts import resolve
 from bidzoo.envs.positions import view_of
-from bidzoo.envs.presidency_v0.verdicts import Trivia
-from bidzoo.envs.replay import Move, Replay, after, asked_seat, winners_of
+from bidzoo.envs.replay import Move, Replay, asked_seat, winners_of
 from bidzoo.play.table.hints import hint
 from bidzoo.play.table.house import House
-from bidzoo.play.table.joining import agent_move, close_race
-from bidzoo.play.table.quiz import Quiz, Quizmaster, answers_needed
-from bidzoo.play.table.stories import Json, story_of
-from bidzoo.play.table.stories.base import YOU, amount_of, frame, line
+from bidzoo.play.table.rivals import agent_move, announce, noticed, play_on
+from bidzoo.play.table.stories import Json, story_of, story_type
+from bidzoo.play.table.stories.base import YOU, frame, line
 from bidzoo.support import fields
 from bidzoo.support.errors import shown
 
@@ -23,39 +27,48 @@ NAMES = (YOU, "Fox", "Owl", "Bear", "Hawk", "Elk")
 _LOG_LINES = 120
 
 
+def table_type(game: Game[Any] | type[Game[Any]]) -> type["Table"]:
+    found: type[Table] = resolve(story_type(game).table)
+    return found
+
+
 class Table:
     """Between the person's moves it plays the agents', and any move of the person's that is forced.
+
+    Making one gives the subclass that the game's story names, which may have further moves.
 
     Args:
         house: The rules, opponents and questions.
         level: One of the house's opponents, who fills every other seat.
-        late: Whether that agent also plays the person's seat until Presidency's home stretch.
+        late: Whether to join a game that is under way, if its table offers that.
+        after: The same person's last table, which is played no more. Its opponents keep their memories.
     """
 
-    def __init__(self, house: House, level: str, late: bool = False) -> None:
+    moves: ClassVar[tuple[str, ...]] = ("act", "finish")
+    """The methods that `make` calls."""
+    flags: ClassVar[tuple[str, ...]] = ()
+    """The optional flags of `bidzoo play` that it heeds."""
+
+    def __new__(cls, house: House | None = None, *_: Any, **__: Any) -> "Table":
+        return super().__new__(table_type(house.game) if house and cls is Table else cls)
+
+    def __init__(self, house: House, level: str, late: bool = False, after: "Table | None" = None) -> None:
         self.house, self.game = house, house.game
         self.level = fields.one_of(level, "level", house.opponents)
-        self._agent = house.opponents[self.level]
         self.step = 0
         """Rises whenever the prompt changes, so that a move made twice, or too late, can be told."""
-        late = late and self.game.name == "presidency"
-        self._seed, early = close_race(house, self._agent, PERSON) if late else (house.next_seed(), [])
-        self._rng = np.random.default_rng(self._seed)
-        binary_percent = getattr(self.game.options, "binary_percent", 0)
-        self._quizmaster = Quizmaster(house.questions, self._seed, house.seconds, binary_percent)
+        self._agent = house.opponents[self.level]
+        self._met: dict[str, Seating] = after._met if after and after.house is house else {}
+        if self.level not in self._met:
+            lineup = [[OUTSIDER, *[0] * (self.game.players - 1)]]
+            self._met[self.level] = Seating(self.game, [self._agent], lineup)
+        self._rivals = self._met[self.level]
         self._story = story_of(self.game, NAMES[: self.game.players], PERSON)
-        self._state = self.game.deal(self._seed)
-        self._view = view_of(self.game, self._state, PERSON)
         self._moves: list[Move] = []
         self._log: list[Json] = []
-        self._frames = [self._story.opening(self._view)]
-        self._waiting: Move | None = None  # a move that the person's answers will complete
-        self._quiz: Quiz | None = None
-        self._called: Quiz | None = None  # the question that a rival missed, until the calls are heard
-        self._limit: tuple[int, float] | None = None  # a turn, and how high to raise for the person in it
-        self._stood_in = False
-        if late:
-            self._stand_in(early)
+        self._frames: list[Json] = []
+        self._stood_in = self._left = self._stalled = False
+        self._set_up(late)
         self._advance()
 
     @property
@@ -65,75 +78,40 @@ class Table:
     def show(self) -> Json:
         """What has happened since the person last moved, as frames, and what they are asked now."""
         self.check_clock()
-        if self._quiz is None and asked_seat(self._state) not in (PERSON, NOBODY):
+        if self._stalled:
             self._advance()  # an agent failed on its move, so it is asked again
         return {
             "step": self.step,
+            "level": self.level,
             "names": self._story.names,
             "captions": ["", *[self.level] * (self.game.players - 1)],
             "log": self._log[-_LOG_LINES:],
             "frames": self._frames,
-            "prompt": self._prompt(),
-            "review": self._story.review(self._view, winners_of(self.game, self._state))
-            if self.over
-            else None,
+            "prompt": None if self.over else self._prompt(),
+            "review": self._review() if self.over else None,
         }
 
     def make(self, kind: str, value: str = "") -> None:
         """One of the person's moves, by the name of its method."""
-        if kind in ("reveal", "finish"):
-            {"reveal": self.reveal, "finish": self.finish}[kind]()
-        else:
-            {"act": self.act, "bid_up_to": self.bid_up_to, "answer": self.answer}[kind](value)
+        method = getattr(self, fields.one_of(kind, "kind", self.moves))
+        method(*[value][: len(inspect.signature(method).parameters)])
 
     def act(self, action: str) -> None:
         self._require_choice()
         if action not in self._legal():
             raise InputError(f"{shown(action)} is not a legal move now.")
         self._begin()
-        self._choose(action)
-
-    def bid_up_to(self, action: str) -> None:
-        """Make the lowest raise each time, as far as this bid, and then pass."""
-        self._require_choice()
-        if self._phase() != "bid" or action not in self._legal() or action == "pass":
-            raise InputError(f"A limit must be a legal bid in an open auction, not {shown(action)}.")
-        self._begin()
-        self._limit = self._view["turn"], amount_of(action)
-        self._advance()
-
-    def reveal(self) -> None:
-        """Turn the question over and start its clock."""
-        if self._quiz is None or self._quiz.deadline is not None:
-            raise InputError("No question is waiting to be shown.")
-        self._begin()
-        self._quiz.start()
-
-    def answer(self, given: str) -> None:
-        if self._quiz is None or self._quiz.deadline is None or self._waiting is None:
-            raise InputError("No question is waiting for an answer.")
-        self._judge(self._quiz, self._waiting, given if self._quiz.seconds_left() else None)
+        self._advance(Move(PERSON, action))
 
     def check_clock(self) -> None:
-        """Running out of time is a wrong answer, or a challenge that was not made."""
-        if self._quiz is None or self._quiz.seconds_left():
-            return
-        if self._waiting:
-            self._judge(self._quiz, self._waiting, None)
-        else:
-            self._begin()
-            self._say("Out of time: you did not challenge.")
-            self._choose("pass")
+        """Move on if the person's time has run out. Only some games' tables have a clock."""
 
     def finish(self) -> None:
         """Let the opponents' agent play the person's seat to the end."""
         if self.over:
             raise InputError("The game is over.")
-        self._begin()
-        if self._waiting:
-            self._play(self._waiting)
-        self._waiting = self._quiz = None
-        self._stand_in(iter(lambda: None if self.over else self._agent_move(), None))
+        with self._standing_in():
+            self._leave()
         self._advance()
 
     def hint(self) -> Json:
@@ -146,35 +124,30 @@ class Table:
         note = f"The agent {self.level} played the person's seat for a part of the game." * self._stood_in
         return Replay(self.game, self._seed, tuple(seats), tuple(self._moves), note)
 
+    def _set_up(self, late: bool) -> None:
+        self._deal(self.house.next_seed())
+
+    def _deal(self, seed: int) -> None:
+        self._seed, self._rng, self._state = seed, np.random.default_rng(seed), self.game.deal(seed)
+        self._rivals.begin(self._state)
+        self._narrate(opening(self.game, self._state))
+
     def _require_choice(self) -> None:
         if self.over:
             raise InputError("The game is over.")
-        if self._waiting or (self._quiz and self._quiz.deadline is None):
-            raise InputError("A question comes first.")
         if asked_seat(self._state) != PERSON:
             raise InputError("It is not your move.")
-
-    def _phase(self) -> str | None:
-        phase: str | None = self._view.get("auction", {}).get("phase")
-        return phase
 
     def _legal(self) -> dict[str, int]:
         return self.game.legal_actions(self._state, asked_seat(self._state), asked=True)
 
-    def _prompt(self) -> Json | None:
-        if self.over:
-            return None
-        if self._quiz and self._quiz.deadline is None:
-            return {"kind": "ready"}
-        if self._quiz and self._waiting:
-            return {"kind": "answer", "title": self._purpose(self._waiting), "question": self._quiz.face()}
-        prompt = self._story.prompt(self._view, list(self._legal()))
-        return prompt | {"question": self._quiz.face()} if self._quiz else prompt
+    def _prompt(self) -> Json:
+        return self._story.prompt(self._view, list(self._legal()))
 
-    def _purpose(self, move: Move) -> str:
-        if self._view["event"] == "debate":
-            return f"Debate, round {len(_verdicts(move)) + 1}"
-        return "Your challenge" if self._phase() == "call" else "Your question"
+    def _review(self) -> Json:
+        review = self._story.review(self._view, winners_of(self.game, self._state))
+        review["sections"][:0] = noticed(self._agent, self._rivals, self._story, self._left)
+        return review
 
     def _begin(self) -> None:
         """The frames so far have been seen."""
@@ -182,92 +155,53 @@ class Table:
         self._log += [told for seen in self._frames for told in seen["lines"]]
         self._frames = [frame(self._frames[-1]["scene"], [], "still")]
 
-    def _say(self, text: str, beat: str = "still", **extra: Json) -> None:
-        self._frames.append(frame(self._frames[-1]["scene"], [line(None, text, "trivia")], beat) | extra)
+    def _say(self, text: str, beat: str = "still", **extra: Any) -> None:
+        self._frames.append(frame(self._frames[-1]["scene"], [line(None, text, "aside")], beat) | extra)
 
-    def _choose(self, action: str) -> None:
-        self._waiting, self._quiz = Move(PERSON, action), None
-        self._advance()
-
-    def _judge(self, quiz: Quiz, move: Move, given: str | None) -> None:
-        verdict = quiz.verdict(given)
-        self._begin()
-        self._say(verdict["told"], "verdict", verdict=verdict)
-        binary = quiz.question.binary if self._phase() == "ask" else None
-        self._waiting = move._replace(annotation=Trivia(PERSON, (*_verdicts(move), verdict["right"]), binary))
-        self._quiz = self._called = None
-        self._advance()
-
-    def _advance(self) -> None:
-        """Play on until the person has something to decide or to answer."""
-        while not self.over:
-            move, self._waiting = self._waiting or self._next_move(), None
-            if move is None:
-                if self._phase() == "call":
-                    kind = self._view["auction"]["question"]
-                    self._quiz = self._called = self._quizmaster.pose(kind, missed=True)
-                return
-            self._quiz = self._question_for(move)
-            if self._quiz:
-                self._waiting = move
-                return
+    def _advance(self, chosen: Move | None = None) -> None:
+        """Play on, from a move that is already chosen if any, until the person has something to do."""
+        self._stalled = True
+        while not self.over and (move := chosen or self._next_move()) and not self._holds_back(move):
             self._play(move)
-        if self.house.keep:
+            chosen = None
+        self._stalled = False
+        if self.over and self.house.keep:
             self.house.keep(self.replay())
 
     def _next_move(self) -> Move | None:
-        """An agent's move, or one that the person need not be asked for."""
-        if asked_seat(self._state) != PERSON:
-            return self._agent_move()
-        legal = list(self._legal())
-        if len(legal) == 1:
-            return Move(PERSON, legal[0])
-        if self._limit and self._limit[0] == self._view["turn"]:
-            lowest = next(action for action in legal if action != "pass")
-            return Move(PERSON, lowest if amount_of(lowest) <= self._limit[1] else "pass")
-        return None
+        if asked_seat(self._state) == PERSON:
+            return self._own_move()
+        return agent_move(self._rivals, self._state, self._rng)
 
-    def _agent_move(self) -> Move:
-        return agent_move(self.game, self._agent, self._state, self._rng)[0]
+    def _own_move(self) -> Move | None:
+        """One that the person need not be asked for."""
+        only, *others = self._legal()
+        return None if others else Move(PERSON, only)
 
-    def _question_for(self, move: Move) -> Quiz | None:
-        """Try the move on a copy, to learn whether it calls for one more answer from the person."""
-        if self._phase() not in ("ask", "call"):
-            return None
-        trial = view_of(self.game, after(self.game, self._state, move), PERSON)
-        if answers_needed(self._view, trial, PERSON) <= len(_verdicts(move)):
-            return None
-        if self._phase() == "call":
-            quiz = self._called
-            if quiz:
-                quiz.deadline = None
-        else:
-            own_turn = self._view["event"] != "debate"
-            quiz = self._quizmaster.pose(move.action.removeprefix("ask "), own_turn=own_turn)
-        if quiz is None:
-            self._say("No question is left, so a draw by your seat's skill answers for you.")
-        elif self._view["event"] == "debate" and not move.annotation:
-            self._say(f"Everyone answers {quiz.face()['kind']} questions, you too.", "turn")
-        return quiz
+    def _holds_back(self, move: Move) -> bool:
+        """Whether the move must wait for something more from the person."""
+        return False
 
     def _play(self, move: Move) -> None:
-        before: Position = self._view
-        self._state = after(self.game, self._state, move)
-        self._view = view_of(self.game, self._state, PERSON)
+        # Rivals must not take a stand-in's play for the person's, so they hear nothing after the person left.
+        self._state, news = announce(self.game, None if self._left else self._rivals, self._state, move)
         self._moves.append(move)
-        if self._called and self._phase() != "call":
-            self._say(self._called.solution())
-            self._called = None
-        self._frames += self._story.tell(before, move, self._view)
+        self._narrate(news)
 
-    def _stand_in(self, moves: Iterable[Move]) -> None:
-        self._story.attended = False
-        for move in moves:
-            self._stood_in = True
+    def _narrate(self, news: News) -> None:
+        self._view = view_of(self.game, self._state, PERSON)
+        self._frames += self._story.narrate(news.told_to(PERSON), self._view)
+
+    def _leave(self) -> None:
+        self._left = True
+        for move, _ in play_on(self.game, self._agent, self._seed, list(self._moves), self._rng):
             self._play(move)
-        self._story.attended = True
-        self._begin()
 
-
-def _verdicts(move: Move) -> tuple[bool, ...]:
-    return move.annotation.verdicts if isinstance(move.annotation, Trivia) else ()
+    @contextlib.contextmanager
+    def _standing_in(self) -> Iterator[None]:
+        self._stood_in, self._story.attended = True, False
+        try:
+            yield
+        finally:
+            self._story.attended = True
+            self._begin()

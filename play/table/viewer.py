@@ -1,11 +1,14 @@
 """A replay as the frames that the browser and the terminal step through. Every hand is face up."""
 
-import itertools
+import json
+from pathlib import Path
+from typing import Any
 
-from bidzoo.envs import InputError
+from bidzoo.envs import Game, InputError
+from bidzoo.envs.parts import resolve
 from bidzoo.envs.positions import position_of
-from bidzoo.envs.replay import GIVE_UP, Replay
-from bidzoo.play.table.stories import Json, story_of
+from bidzoo.envs.replay import Replay
+from bidzoo.play.table.stories import Json, board_of, story_of, story_type
 from bidzoo.play.table.stories.base import frame, line
 from bidzoo.support.text import printable
 
@@ -17,22 +20,38 @@ def watch(replay: Replay) -> Json:
         raise InputError(f"The replay has {len(replay.moves):,} moves, and at most {MAX_MOVES:,} are shown.")
     names = [_plain(name) or f"player_{seat}" for seat, name in enumerate(replay.seats)]
     names = [f"{name} {seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
-    story = story_of(replay.game, names, None)
-    positions = [position_of(replay.game, state) for state in replay.states()]
-    frames = [story.opening(positions[0])]
-    for move, (before, after) in zip(replay.moves, itertools.pairwise(positions), strict=True):
-        if move.action == GIVE_UP:
-            told = line(move.seat, f"{names[move.seat]} forfeited the game.", "result")
-            frames.append(frame(frames[-1]["scene"], [told], "result"))
-        else:
-            frames += story.tell(before, move, after)
+    story, frames = story_of(replay.game, names, None), []
+    for state, events in zip(replay.states(), replay.events(), strict=True):
+        position = position_of(replay.game, state)
+        del position["seed"]  # a game's own drawing must not show it
+        frames += story.narrate(events, position)
+    if not story.result:
+        told = line(None, "The replay ends here: the game was not finished.", "result")
+        frames.append(frame(frames[-1]["scene"], [told], "still"))
     return {
         "names": names,
         "captions": [""] * len(names),
         "note": _plain(replay.note),
         "frames": frames,
-        "review": story.review(positions[-1], replay.winners()),
+        "review": story.review(position, story.result["winners"] if story.result else []),
     }
+
+
+def viewer_files(game: Game[Any]) -> dict[str, bytes]:
+    """The page and all that it loads, by relative path. `index.html?game=NAME` plays `games/NAME.json`."""
+    folders = {"": Path(__file__).parent / "static", "game/": resolve(story_type(game).pages)}
+    return {
+        prefix + path.relative_to(folder).as_posix(): path.read_bytes()
+        for prefix, folder in folders.items()
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }
+
+
+def viewer_json(replay: Replay, back: str | None = None) -> bytes:
+    """All that the page needs to play a replay, without its seed. `back` is the address of a link."""
+    setup = {"board": board_of(replay.game), "replay": watch(replay), "back": back}
+    return json.dumps(setup, separators=(",", ":")).encode()
 
 
 def _plain(text: str) -> str:

@@ -4,8 +4,8 @@ from rich.console import Console
 
 from bidzoo.envs.replay import Replay
 from bidzoo.play.table import watch
-from bidzoo.play.table.stories import Json, board_of
-from bidzoo.play.terminal.screen import Screen
+from bidzoo.play.table.stories import Json
+from bidzoo.play.terminal.screen import Screen, screen_for
 
 _KEYS = "Enter: next, b: back, a number: that turn, a: all the rest, q: quit >"
 
@@ -13,7 +13,7 @@ _KEYS = "Enter: next, b: back, a number: that turn, a: all the rest, q: quit >"
 def step_through(replay: Replay, console: Console, pause: bool = True) -> None:
     """Without `pause`, or once the input has run out, the rest is printed in one go."""
     watched = watch(replay)
-    screen = Screen(console, board_of(replay.game), watched["names"])
+    screen = screen_for(console, replay.game, watched["names"])
     screen.say(f"{screen.board['title']}: {', '.join(watched['names'])}. {watched['note']}".strip())
     turns, index = _turns(watched["frames"]), 0
     while index < len(turns):

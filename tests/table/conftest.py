@@ -1,4 +1,5 @@
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,11 @@ from bidzoo.play.questions import shipped_questions
 from bidzoo.play.table import House, Table
 
 SMALL_BOARD = ["AZ", "CO", "KS", "NE", "NM", "NV", "OK", "UT", "WY"]
+SAMPLES = Path(__file__).parent / "samples"
+AUCTIONS = {"events": {"standard": 1}}
+RIVALS_MISS = {**AUCTIONS, "accuracy": [50, 0, 0], "binary_percent": 0}
+RIVALS_KNOW = {**AUCTIONS, "accuracy": [0, 100, 100]}
+EVERY_EVENT = dict.fromkeys(["standard", "october_surprise", "recount", "super_tuesday", "debate"], 1)
 
 
 class Scripted(Agent):
@@ -60,7 +66,10 @@ def house():
     def make(game="presidency", *, seed=1, level="meek", questions=None, seconds=30, keep=None, **rules):
         if game == "presidency":
             rules = {"states": SMALL_BOARD} | rules
-        made = House(make_game(game, **rules), questions=questions, seconds=seconds, seed=seed, keep=keep)
+        named = None if level in ("meek", "eager") else level
+        made = House(
+            make_game(game, **rules), named, questions=questions, seconds=seconds, seed=seed, keep=keep
+        )
         made.opponents |= {name: Scripted(made.game, name) for name in ("meek", "eager")}
         made.level = level
         return made
@@ -84,8 +93,23 @@ def clock(monkeypatch):
     class Clock:
         now = 0.0
 
-    monkeypatch.setattr("bidzoo.play.table.quiz.monotonic", lambda: Clock.now)
+    monkeypatch.setattr("bidzoo.play.table.stories.presidency.quiz.monotonic", lambda: Clock.now)
     return Clock
+
+
+@pytest.fixture
+def visitor(page):
+    """The page may ask for nothing but its own server's files, and must get them all."""
+    from .browsing import Visitor
+
+    requested, failed = [], []
+    page.on("request", lambda request: requested.append(request.url))
+    page.on("response", lambda response: response.status >= 400 and failed.append(response.url))
+    made = Visitor(page)
+    with made.servers:
+        yield made
+    assert all(url.removeprefix("blob:").startswith("http://127.0.0.1:") for url in requested)
+    assert not [url for url in failed if "/api/" not in url]
 
 
 @pytest.fixture

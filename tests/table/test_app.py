@@ -34,9 +34,7 @@ def test_the_replay_comes_only_after_the_game(client):
     [
         ({"kind": "act", "value": "bid 31"}, "not a legal move"),
         ({"kind": "act", "value": "forfeit"}, "not a legal move"),
-        ({"kind": "bid_up_to", "value": "bid 3"}, "open auction"),
-        ({"kind": "answer", "value": "x"}, "No question"),
-        ({"kind": "reveal"}, "No question"),
+        ({"kind": "reveal"}, "kind must be"),
         ({"kind": "replay"}, "kind must be"),
         ({"kind": "act", "value": 3}, "value must be"),
     ],
@@ -45,6 +43,23 @@ def test_a_bad_move_names_its_cause(client, move, cause):
     refused = client.post(f"{sit(client)}/moves", json={"step": 0, **move})
     assert refused.status_code == 422
     assert cause in refused.json()["detail"]
+
+
+def test_rivals_remember_only_the_person_who_plays_again(client):
+    def play(after=None):
+        shown = client.post("/api/tables", json={"level": "adaptive", "after": after}).json()
+        key, bids = shown["key"], 0
+        while shown["prompt"]:
+            move = {"step": shown["step"], "kind": "act", "value": "bid 0"}
+            shown, bids = client.post(f"/api/tables/{key}/moves", json=move).json(), bids + 1
+        return key, shown["review"]["sections"][0]["rows"][0][1]
+
+    first, _ = play()
+    _, strangers = play(after="no such table")
+    _, again = play(after=first)
+    assert "5 of your" in strangers
+    assert "10 " in again
+    assert client.get(f"/api/tables/{first}").status_code == 404
 
 
 def test_a_request_cannot_name_an_agent_that_was_not_loaded(client):

@@ -1,21 +1,20 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from bidzoo.agents import load_for
-from bidzoo.envs import InputError, make_game
+from bidzoo.envs import GAMES, InputError, make_game
 from bidzoo.envs.replay import Replay
 from bidzoo.eval import match
 from bidzoo.play.table import watch
 
-SAMPLES = Path(__file__).parent / "samples"
+from .conftest import SAMPLES
 
 
-@pytest.mark.parametrize("name", ["paper_auction", "presidency"])
+@pytest.mark.parametrize("name", GAMES)
 def test_a_match_game_replays_to_the_same_result(name, tmp_path):
-    game, actions, seed = make_game(name, reward="score"), [], 2**63 + 5
+    game, actions, seed = make_game(name, players=3, reward="score"), [], 2**63 + 5
     seating, seeds = np.zeros((1, 3), np.int64), np.array([seed], np.uint64)
     [shares] = match.play(
         game, [load_for("random", game)], seating, seeds, lambda *step: actions.extend(step[2])
@@ -26,12 +25,13 @@ def test_a_match_game_replays_to_the_same_result(name, tmp_path):
     assert watch(replay)["names"] == ["a", "b 1", "b 2"]
 
 
-@pytest.mark.parametrize("name", ["paper_auction", "presidency"])
+@pytest.mark.parametrize("name", GAMES)
 @pytest.mark.parametrize(("forfeit", "headline"), [(True, "shared the win"), (False, "not finished")])
 def test_a_game_that_was_cut_short_can_be_watched(name, forfeit, headline):
-    replay = Replay.from_actions(make_game(name), 1, ["a\x1b[2J", "b", "c"], [2], forfeit=forfeit)
+    replay = Replay.from_actions(make_game(name, players=3), 1, ["a\x1b[2J", "b", "c"], [2], forfeit=forfeit)
     watched = watch(Replay.from_json(json.loads(replay.dumps())))
     assert headline in watched["review"]["headline"]
+    assert headline in watched["frames"][-1]["lines"][-1]["text"]
     assert watched["names"][0] == "a [2J"
 
 
@@ -44,7 +44,9 @@ def test_an_illegal_action_is_not_recorded():
 def test_stored_replays_of_format_1_still_play_and_are_written_alike(path):
     replay = Replay.load(path)
     assert replay.winners()
-    assert replay.dumps() == path.read_text()
+    stored, written = json.loads(path.read_text()), json.loads(replay.dumps())
+    assert stored.pop("rules").items() <= written.pop("rules").items()  # newer options are at their defaults
+    assert written == stored
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,13 @@ import re
 import pytest
 
 from bidzoo.envs import InputError
-from bidzoo.envs.positions import position_of
+from bidzoo.envs.positions import position_of, view_of
 from bidzoo.envs.replay import Replay
 from bidzoo.play.questions import Question
+from bidzoo.play.table import Table, watch
+from bidzoo.play.table.stories import story_of
 
-AUCTIONS = {"events": {"standard": 1}}
-RIVALS_MISS = {**AUCTIONS, "accuracy": [50, 0, 0], "binary_percent": 0}
-RIVALS_KNOW = {**AUCTIONS, "accuracy": [0, 100, 100]}
-EVERY_EVENT = dict.fromkeys(["standard", "october_surprise", "recount", "super_tuesday", "debate"], 1)
+from .conftest import EVERY_EVENT, RIVALS_KNOW, RIVALS_MISS, SAMPLES
 
 
 @pytest.mark.parametrize("players", [2, 3, 6])
@@ -26,6 +25,20 @@ def test_random_games_end_in_a_review_that_their_replay_agrees_with(seated, game
         person.until()
         [replay] = kept
         assert Replay.from_json(json.loads(replay.dumps())).winners() == person.shown[-1]["review"]["winners"]
+
+
+def test_the_scene_that_the_events_build_is_the_engines_view(seated):
+    person = seated(level="random", states=None, events=EVERY_EVENT, challenge_penalty=[50, 100])
+    while person.until("pick", "bid", "sealed"):
+        *_, state = person.table.replay().states()
+        drawn = person.shown[-1]["frames"][-1]["scene"]["players"]
+        for shown, held in zip(drawn, view_of(person.table.game, state, 0)["players"], strict=True):
+            held.pop("verdicts", None)
+            assert {name: shown[name] for name in held} == held
+        person.table.act(person.shown[-1]["prompt"]["options"][0]["action"])
+        if len(person.shown) > 60:
+            break
+    assert len(person.shown) > 20
 
 
 def test_nothing_that_is_shown_holds_a_secret(seated, right_answers):
@@ -157,6 +170,56 @@ def test_the_paper_review_counts_the_tokens_that_were_not_needed(seated):
     review = person.table.show()["review"]
     [[_, paid, next_bid, spare]] = review["sections"][0]["rows"]
     assert (review["headline"], paid, int(spare)) == ("You won", "20", 20 - int(next_bid) - 1)
+
+
+@pytest.mark.parametrize(
+    ("payment", "terms", "told", "reviewed"),
+    [
+        ("second", "at least 10 tokens", "paid 1 token, the next highest bid.", "Nobody can overpay"),
+        ("all", "Win or lose", "paid 20 tokens. Losing bids were paid: Fox 1 and Owl 1.", "saved 18 tokens"),
+    ],
+)
+def test_the_words_follow_the_payment_rule(seated, payment, terms, told, reviewed):
+    person = seated("paper_auction", level="eager", prizes=[5], payment=payment)
+    assert terms in person.look()["options"][20]["detail"]
+    person.table.act("bid 20")
+    assert told in person.heard()
+    assert reviewed in person.table.show()["review"]["sections"][0]["text"]
+
+
+def test_the_prompts_follow_the_credits_and_the_penalty(seated):
+    person = seated(trivia_credit=[20, 20], challenge_penalty=[2.5, 2.5], **RIVALS_MISS)
+    assert person.until("ask")["options"][0]["detail"] == "$20M credit"
+    assert person.until("call")["options"][0]["detail"] == "Win a $20M credit, or pay $2.5M"
+
+
+def test_rivals_do_not_take_a_stand_ins_bids_for_the_persons(house):
+    table = Table(house("paper_auction"), "adaptive")
+    table.act("bid 30")
+    table.finish()
+    assert "seen 1 of your" in table.show()["review"]["sections"][0]["rows"][0][1]
+
+
+@pytest.mark.parametrize("states", [["CO"], ["CO", "UT"], ["CO", "UT", "WY", "NM", "AZ"]])
+def test_joining_late_always_leaves_a_move(seated, states):
+    house = seated(states=states, level="random").table.house
+    assert not any(Table(house, "random", late=True).over for _ in range(8))
+
+
+@pytest.mark.parametrize("name", ["paper_auction", "presidency"])
+def test_a_story_is_told_from_positions_or_views_too(name):
+    replay = Replay.load(SAMPLES / f"{name}.json")
+
+    def frames(write):
+        views, story = list(map(write, replay.states())), story_of(replay.game, replay.seats, None)
+        steps = zip(views, replay.moves, views[1:], strict=False)
+        return [story.opening(views[0]), *(frame for step in steps for frame in story.tell(*step))]
+
+    watched = watch(replay)["frames"]
+    assert frames(lambda state: position_of(replay.game, state)) == watched
+    last = frames(lambda state: view_of(replay.game, state, None))[-1]["scene"]["players"]
+    score = "votes" if name == "presidency" else "points"
+    assert [player[score] for player in last] == [player[score] for player in watched[-1]["scene"]["players"]]
 
 
 def test_a_hint_is_legal_and_changes_nothing(seated, clock):

@@ -1,13 +1,14 @@
 import io
 import itertools
-from pathlib import Path
+import re
 
 import pytest
 
 from bidzoo.cli.main import main
 from bidzoo.envs.replay import Replay
 
-SAMPLES = Path(__file__).parent / "samples"
+from .conftest import SAMPLES
+
 SMALL = ["--rule", "states=CO,UT,WY,NM,AZ", "--rule", "events=standard:1", "--rule", "accuracy=100"]
 
 
@@ -50,6 +51,23 @@ def test_presidency_is_played_with_ones_own_questions_which_stay_text(bidzoo, tm
     )
     for told in ("[/bold] Who :smile:? (hard history, 30 seconds)", "Race to 18", " owed. Paid ", "How each"):
         assert told in played
+    assert "1 question" in played
+    assert "You typed “" in played
+
+
+def test_playing_again_is_remembered_and_each_game_is_saved(bidzoo, tmp_path):
+    rules = ["--rule", "prizes=1,2", "--rule", "max_rebids=0", "--save", tmp_path / "game.json"]
+    played = bidzoo("play", "paper_auction", "--level", "adaptive", *rules, typed="00y00n")
+    assert re.findall(r"seen (\d) of your", played)[-1] == "4"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_game_with_no_story_is_played_and_watched(bidzoo, tmp_path):
+    file = tmp_path / "game.json"
+    played = bidzoo("play", "goofspiel", "--rule", "cards=3", "--save", file, typed=["hint", 2, 2, "bid 3"])
+    for told in ("would", "You: bid 2", "'2' is not possible now. Type 1 or 3.", "You: bid 3", "Game over"):
+        assert told in played
+    assert "Round 3" in bidzoo("replay", file)
 
 
 def test_leaving_early_saves_the_game_so_far(bidzoo, tmp_path):
@@ -67,10 +85,11 @@ def test_a_replay_steps_both_ways(bidzoo):
     ("arguments", "complaint"),
     [
         (["play", "presidency", "--level", "hadr"], "did you mean 'hard'"),
-        (["play", "presidency", "--level", "hard", *SMALL], "use 'expert'"),
+        (["play", "paper_auction", "--level", "hard", "--rule", "payment=all"], "'expert'"),
         (["play", "presidency", "--questions", "missing.csv"], "cannot be read"),
         (["play", "paper_auction", "--questions", "missing.csv"], "for presidency alone"),
-        (["play", "paper_auction", "--save", "missing/game.json"], "--save needs"),
+        (["play", "paper_auction", "--save", "missing/game.json"], "there is no folder"),
+        (["play", "paper_auction", "--save", SAMPLES.parent / "conftest.py"], "that is a program"),
         (["replay", "missing.json"], "cannot be read"),
     ],
 )

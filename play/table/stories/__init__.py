@@ -5,18 +5,27 @@ from typing import Any
 
 from bidzoo.envs import Game
 from bidzoo.play.table.stories.base import Json, Story
-from bidzoo.play.table.stories.paper_auction import PaperStory
-from bidzoo.play.table.stories.presidency import PresidencyStory
+from bidzoo.play.table.stories.plain import PlainStory
 
-__all__ = ["Json", "Story", "board_of", "story_of"]
+__all__ = ["Json", "Story", "board_of", "story_of", "story_type"]
 
-_STORIES: dict[str, type[Story]] = {"paper_auction": PaperStory, "presidency": PresidencyStory}
+
+def story_type(game: Game[Any] | type[Game[Any]]) -> type[Story]:
+    """The game's own story, or the plain one."""
+    return game.part("story") or PlainStory
 
 
 def story_of(game: Game[Any], names: Sequence[str], person: int | None) -> Story:
-    return _STORIES[game.name](game, names, person)
+    return story_type(game)(game, names, person)
 
 
 def board_of(game: Game[Any]) -> Json:
     """What stays the same throughout a game."""
-    return {"game": game.name, "players": game.players, **_STORIES[game.name].board(game.options)}
+    common = {
+        "game": game.id,
+        "title": game.title[:1].upper() + game.title[1:],
+        "about": (type(game).__doc__ or "").partition("\n")[0],
+        "players": game.players,
+        "options": game.options.as_json(),
+    }
+    return common | story_type(game).board(game.options)

@@ -1,53 +1,148 @@
 """What the games' stories share. Narration is in the past tense, which reads alike for "You" and "Fox"."""
 
+import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar
 
 from bidzoo.envs import Game, Position
-from bidzoo.envs.replay import Move
+from bidzoo.envs.events import ALL, Event, News, opening
+from bidzoo.envs.positions import state_from
+from bidzoo.envs.replay import Move, after_with_news
 from bidzoo.support.text import joined
 
 Json = dict[str, Any]
 YOU = "You"
+STAND_IN = "Your stand-in"
 
 
 class Story(ABC):
-    """Follows one game through the views that it is given, so it can tell no more than they hold."""
+    """Puts the engine's events into words and scenes, so it can tell no more than they hold.
+
+    An event of type "x" goes to the method `on_x`, if there is one, which may `say` lines and `cut` a frame.
+    """
+
+    pages: ClassVar[str]
+    """As "package/path", the folder with the `game.js` and `game.css` that draw its scenes in the browser."""
+    screen: ClassVar[str] = "bidzoo.play.terminal.screen:Screen"
+    """The class that draws them in the terminal."""
+    table: ClassVar[str] = "bidzoo.play.table.table:Table"
+    """The class that seats a person."""
+    levels: ClassVar[Mapping[str, str]] = {}
+    """Built-in agents to offer beside the usual levels, each with a few words for the lobby."""
+    tie_break: ClassVar[tuple[str, str]] = ("score", "money")
+    """What wins, and what decides when that is level."""
 
     def __init__(self, game: Game[Any], names: Sequence[str], person: int | None) -> None:
         self.game = game
         self.names = list(names)
         self.person = person
         self.attended = True
-        """False while an agent plays the person's seat, whose purchases the review does not blame on them."""
+        """False while an agent plays the person's seat. What it does is not laid at the person's door."""
+        self.view: Position = {}
+        """As the game stands after the events that are being told."""
+        self.result: Json | None = None
+        self._end: Event = {}
+        self._lines: list[Json] = []
+        self._frames: list[Json] = []
 
     @staticmethod
-    @abstractmethod
-    def board(options: Any) -> Json: ...
+    def board(options: Any) -> Json:
+        """What its pages need besides the options."""
+        return {}
 
     @abstractmethod
-    def opening(self, view: Position) -> Json:
-        """The frame that begins a turn."""
-
-    @abstractmethod
-    def tell(self, before: Position, move: Move, after: Position) -> list[Json]:
-        """The frames of one move; none while it is sealed."""
+    def scene(self) -> Json:
+        """The table as far as the story has come: a `heading`, and whatever its pages draw."""
 
     @abstractmethod
     def prompt(self, view: Position, legal: list[str]) -> Json:
-        """The person's choice: a kind, a title, and an option for each legal action."""
+        """The person's `choice` among the legal actions."""
 
     @abstractmethod
-    def review(self, view: Position, winners: list[int]) -> Json: ...
+    def standings(self, view: Position) -> list[tuple[Any, str]]:
+        """For each seat, something that sorts the best last, and its score in words."""
+
+    def sections(self) -> list[Json]:
+        """The review's own parts."""
+        return []
+
+    def why_it_ended(self, end: Event) -> str:
+        return ""
+
+    def narrate(self, events: Iterable[Event], view: Position) -> list[Json]:
+        """The frames of the deal's events or of one move's; none while it is sealed."""
+        self.view = view
+        for event in events:
+            if tell := getattr(self, f"on_{event['type']}", None):
+                tell(event)
+        frames, self._frames = self._frames, []
+        return frames
+
+    def opening(self, view: Position) -> Json:
+        """The first frame, for a caller that has positions or views and no events."""
+        if "seed" not in view:
+            return self.narrate([{"type": "start", "view": view}], view)[-1]
+        return self._retell(opening(self.game, state_from(self.game, view, 0)), view)[-1]
+
+    def tell(self, before: Position, move: Move, after: Position) -> list[Json]:
+        """`narrate`, for such a caller. Without the seed, a move is only named beside the new scene."""
+        if "seed" in before:
+            return self._retell(after_with_news(self.game, state_from(self.game, before, 0), move)[1], after)
+        if "answered" in after:
+            return []
+        self.say(move.seat, f"{self.name(move.seat)}: {move.action}")
+        return [self.opening(after)]
+
+    def _retell(self, news: News, view: Position) -> list[Json]:
+        return self.narrate(news.told_to(ALL if self.person is None else self.person), view)
+
+    def review(self, view: Position, winners: list[int]) -> Json:
+        standings = self.standings(view)
+        order = sorted(range(len(standings)), key=lambda s: (s in winners, standings[s][0]), reverse=True)
+        return (self.result or {"headline": self.headline(winners), "reason": "", "winners": winners}) | {
+            "standings": [{"seat": seat, "score": standings[seat][1]} for seat in order],
+            "sections": self.sections(),
+        }
+
+    def say(self, seat: int | None, text: str, kind: str = "move") -> None:
+        self._lines.append(line(seat, text, kind))
+
+    def cut(self, beat: str) -> None:
+        """End a frame, with what has been said since the last."""
+        scene = self.scene() | ({"heading": "Game over", "result": self.result} if self.result else {})
+        self._frames.append(frame(scene, self._lines, beat))
+        self._lines = []
+
+    def on_end(self, event: Event) -> None:
+        self._end = event
+
+    def on_result(self, event: Event) -> None:
+        winners, reason = event["winners"], self._reason(event)
+        self.result = {"headline": self.headline(winners), "reason": reason, "winners": winners}
+        self.say(None, f"Game over. {self.result['headline']}. {reason}".strip(), "result")
+        self.cut("move")
+
+    def _reason(self, result: Event) -> str:
+        if result["decided_by"] == "forfeit":
+            return f"{self.name(self._end['seat'])} forfeited the game."
+        scores, (score, money) = result["scores"], self.tie_break
+        level = (
+            f"{self.listed(s for s, own in enumerate(scores) if own == max(scores))} were level on {score}"
+        )
+        tie = {"money": f"{level}, so the most {money} decided.", "shared": f"{level} and on {money}."}
+        return f"{self.why_it_ended(self._end)} {tie.get(result['decided_by'], '')}".strip()
+
+    def name(self, seat: int) -> str:
+        return STAND_IN if seat == self.person and not self.attended else self.names[seat]
 
     def object_name(self, seat: int) -> str:
         """A name as it stands inside a sentence."""
-        return "you" if seat == self.person else self.names[seat]
+        return self.name(seat).lower() if seat == self.person else self.name(seat)
 
-    def listed(self, seats: Iterable[int]) -> str:
+    def listed(self, seats: Iterable[int], inside: bool = False) -> str:
         first, *others = seats
-        return joined([self.names[first], *map(self.object_name, others)])
+        return joined([(self.object_name if inside else self.name)(first), *map(self.object_name, others)])
 
     def headline(self, winners: list[int]) -> str:
         if not winners:
@@ -68,7 +163,16 @@ def frame(scene: Json, lines: list[Json], beat: str) -> Json:
 
 
 def line(seat: int | None, text: str, kind: str = "move") -> Json:
+    """`kind` is move, turn (a heading), result, or aside (not the engine's news)."""
     return {"seat": seat, "text": text, "kind": kind}
+
+
+def choice(kind: str, title: str, options: list[Json]) -> Json:
+    """A prompt. Options with an `amount` are set by slider or typed, and `amounts` says which exist."""
+    amounts = [option["amount"] for option in options if "amount" in option]
+    return {"kind": kind, "title": title, "options": options} | (
+        {"amounts": _in_words(amounts)} if amounts else {}
+    )
 
 
 def option(action: str, label: str, detail: str = "", **extra: Any) -> Json:
@@ -82,3 +186,10 @@ def section(title: str, columns: list[str], rows: list[list[Any]], text: str = "
 
 def amount_of(bid: str) -> float:
     return float(bid.removeprefix("bid "))
+
+
+def _in_words(amounts: list[float]) -> str:
+    step, *others = {later - earlier for earlier, later in itertools.pairwise(amounts)} or {0}
+    if others or len(amounts) < 3:
+        return joined((f"{amount:g}" for amount in amounts), "or")
+    return f"an amount from {amounts[0]:g} to {amounts[-1]:g}" + f" in steps of {step:g}" * (step != 1)

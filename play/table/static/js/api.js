@@ -3,21 +3,27 @@
 import { byId, fill, h } from "./dom.js";
 
 /** A refusal throws an Error with the server's sentence and a `status`. */
-export async function call(path, body, method = body ? "POST" : "GET") {
+export async function send(path, body, method = body ? "POST" : "GET") {
   let response;
   try {
     response = await fetch(path, { method, body: body && JSON.stringify(body) });
   } catch {
     throw new Error("The server does not answer. Is bidzoo still running?");
   }
-  const reply = await response.json().catch(() => ({}));
-  if (response.ok) return reply;
-  throw Object.assign(new Error(reply.detail ?? "The server failed."), { status: response.status });
+  if (response.ok) return response;
+  const { detail = `The server could not give ${path}.` } = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(detail), { status: response.status });
 }
 
+export const call = async (...request) => (await send(...request)).json();
+
+/** An open dialog hides the page, so it has a notice of its own. */
 export function complain(error, retry) {
-  const again = retry && h("button", { type: "button", onclick: retry }, "Try again");
-  fill(byId("notice"), error?.message, again);
+  for (const notice of document.querySelectorAll(".notice")) fill(notice);
+  if (!error) return;
+  const [label, onclick] = retry ? ["Try again", retry] : ["OK", () => complain(null)];
+  const notice = document.querySelector("dialog[open] .notice") ?? byId("notice");
+  fill(notice, error.message, h("button.quiet", { type: "button", onclick }, label));
 }
 
 // Storage throws where the browser is set to keep nothing; the page then only forgets.

@@ -1,25 +1,21 @@
 // The lobby, the rules, leaving a game, and the review.
 
 import { byId, capitalised, fill, h, mark } from "./dom.js";
-import { rulesOf } from "./rules.js";
+import { focusPrompt, promptShown } from "./keys.js";
 
-const LEVELS = {
-  easy: "A beginner",
-  medium: "A fair match",
-  hard: "The champion",
-  random: "Bids blindly",
-  expert: "The best rule of thumb",
-};
+const MOST_NARROW_COLUMNS = 4;
 
 function open(kind, title, content, closable = true) {
   const dialog = byId("dialog");
   const close = h("button.quiet", { type: "button", onclick: () => dialog.close() }, "Close");
-  dialog.onclose = closable ? null : () => dialog.showModal();
+  dialog.onclose = closable ? focusPrompt : () => dialog.showModal();
   dialog.className = kind;
-  fill(dialog, h("div.title", h("h2", { id: "dialog-title" }, title), closable && close), content);
+  const heading = h("div.title", h("h2", { id: "dialog-title" }, title), closable && close);
+  fill(dialog, heading, content, h("div.notice", { role: "alert" }));
   if (!dialog.open) dialog.showModal();
   dialog.querySelector(".primary")?.focus({ preventScroll: true });
   dialog.scrollTop = 0;
+  promptShown();
 }
 
 function closeAnd(next) {
@@ -31,11 +27,17 @@ function closeAnd(next) {
   };
 }
 
-function radios(legend, name, options, chosen) {
+/** Sets `chosen[name]` to the value of the option that is checked. */
+function radios({ legend, name, options }, chosen) {
   const labels = options.map(([value, label, detail]) =>
     h(
       "label.choice",
-      h("input", { type: "radio", name, value, checked: value === chosen }),
+      h("input", {
+        type: "radio",
+        name,
+        checked: value === chosen[name],
+        onchange: () => (chosen[name] = value),
+      }),
       h("span", h("b", label), h("small", detail)),
     ),
   );
@@ -48,41 +50,25 @@ const ruleList = (rules) =>
     rules.map(([title, text]) => h("li", h("b", title), ` ${text}`)),
   );
 
-export function showLobby(setup, message, closable, start) {
-  const { board } = setup;
-  const levels = setup.levels.map((level) => [
-    level,
-    level in LEVELS ? capitalised(level) : level,
-    LEVELS[level],
-  ]);
-  const lengths = [
-    ["full", "Full campaign", "From the first state"],
-    ["late", "Home stretch", "Take over a close race"],
-  ];
-  const begin = () => {
-    const chosen = new FormData(form);
-    setup.level = chosen.get("level");
-    setup.late = chosen.get("length") === "late";
-    start({ level: setup.level, late: setup.late });
-  };
+export function showLobby(setup, game, message, closable, start) {
+  const levels = setup.levels.map((level) => {
+    const about = setup.about[level];
+    return [level, about ? capitalised(level) : level, about];
+  });
+  const fields = [{ legend: "Opponents", name: "level", options: levels }, ...(game.lobby ?? [])];
+  const begin = () => start(Object.fromEntries(fields.map(({ name }) => [name, setup[name]])));
   const form = h(
     "form",
     { onsubmit: closeAnd(begin) },
-    radios("Opponents", "level", levels, setup.level),
-    board.game === "presidency" && radios("Length", "length", lengths, setup.late ? "late" : "full"),
+    fields.map((field) => radios(field, setup)),
     h("div.actions", h("button.primary", "Take your seat")),
   );
-  const { aim, steps } = rulesOf(setup);
-  open(
-    "lobby",
-    board.title,
-    [message && h("p.warning", message), h("p.aim", aim), ruleList(steps), form],
-    closable,
-  );
+  const { aim, steps } = game.rules;
+  const content = [message && h("p.warning", message), h("p.aim", aim), ruleList(steps), form];
+  open("lobby", setup.board.title, content, closable);
 }
 
-export function showRules(setup) {
-  const { aim, steps, more } = rulesOf(setup);
+export function showRules({ aim, steps, more }) {
   open("help", "How to play", [
     h("p.aim", aim),
     ruleList(steps),
@@ -123,10 +109,12 @@ export function showReview(review, names, actions = []) {
         cells.map((cell) => h("td", cell)),
       ),
     );
-    const table = rows.length > 0 && h("div.wide", h("table", h("thead", head), h("tbody", body)));
+    const shape = { is: { wide: columns.length > MOST_NARROW_COLUMNS }, "--cells": columns.length - 1 };
+    const table = rows.length > 0 && h("table", shape, h("thead", head), h("tbody", body));
     return h("section", h("h3", title), text && h("p", text), table);
   });
   open("review", review.headline, [
+    review.reason && h("p.aim", review.reason),
     h("ol.standings", places),
     sections,
     actions.length > 0 && h("div.actions", actions),

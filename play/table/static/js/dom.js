@@ -3,7 +3,6 @@
 export const MARKS = ["★", "▲", "●", "■", "◆", "✚"]; // by seat, so that nothing rests on colour
 
 export const byId = (id) => document.getElementById(id);
-export const money = (amount) => `$${amount}M`;
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -22,7 +21,11 @@ export const mark = (seat) => h(`span.mark.seat-${seat}`, { "aria-hidden": "true
 
 /** A button that a key presses too. */
 export function keyed(selector, key, attributes, ...children) {
-  const shortcut = { type: "button", "data-key": key.toLowerCase(), "aria-keyshortcuts": key };
+  const shortcut = {
+    type: "button",
+    "data-key": key.toLowerCase(),
+    "aria-keyshortcuts": key.replace("↵", "Enter"),
+  };
   return h(selector, { ...shortcut, ...attributes }, h("kbd", { "aria-hidden": "true" }, key), children);
 }
 

@@ -1,12 +1,12 @@
 // A person's game: sends each move, plays back what followed, and puts the next prompt.
 
-import { call, complain, recall, remember } from "./api.js";
+import { call, complain, recall, remember, send } from "./api.js";
 import { showLeaving, showLobby, showReview } from "./dialogs.js";
 import { byId, fill, h, keyed } from "./dom.js";
 import { put, showPanel } from "./prompts.js";
-import { verdictCard } from "./question.js";
 
-export async function play(screen, setup) {
+/** `game` may have its own `put(prompt, table)`, and a `passing(frame, skip)` for frames that it shows itself. */
+export async function play(screen, setup, game) {
   const memory = `table of ${setup.board.game}`;
   let key = location.hash.slice(1) || recall(memory);
   let table = null;
@@ -14,36 +14,34 @@ export async function play(screen, setup) {
   let busy = false;
   const path = (rest = "") => `api/tables/${encodeURIComponent(key)}${rest}`;
 
-  async function request(send, animate = true) {
+  async function request(ask, animate = true, warning = null) {
     if (busy) return;
     busy = true;
     byId("prompt").setAttribute("aria-busy", "true");
-    try {
-      // 409: the clock ran out, or another tab moved first.
-      const reply = await send().catch((error) =>
-        error.status === 409 ? call(path()) : Promise.reject(error),
-      );
-      complain(null);
-      busy = false;
-      await present(reply, animate);
-    } catch (error) {
-      busy = false;
-      byId("prompt").setAttribute("aria-busy", "false");
-      if (error.status === 404)
-        lobby(table || location.hash ? "That table is closed. Start a new game." : "");
-      else if (table) complain(error, () => refresh(false));
-      else lobby(error.message);
-    }
+    const reply = await ask().catch((error) => error);
+    busy = false;
+    if (reply instanceof Error) return recover(reply);
+    await present(reply, animate, warning);
   }
 
-  const refresh = (animate) => request(() => call(path()), animate);
+  function recover(error) {
+    byId("prompt").setAttribute("aria-busy", "false");
+    if (error.status === 409)
+      refresh(false, error); // the clock ran out, or another tab moved first
+    else if (error.status === 404)
+      lobby(table || location.hash ? "That table is closed. Start a new game." : "");
+    else if (table) complain(error, () => refresh(false));
+    else lobby(error.message);
+  }
+
+  const refresh = (animate = true, warning) => request(() => call(path()), animate, warning);
   const move = (kind, value) => request(() => call(path("/moves"), { step: table.step, kind, value }));
+  const hint = () => call(path(`/hint?step=${table.step}`)).catch(recover);
 
   function lobby(message = "") {
-    showLobby(setup, message, Boolean(table) && !message, (choice) =>
+    showLobby(setup, game, message, Boolean(table) && !message, (choice) =>
       request(async () => {
-        const opened = await call("api/tables", choice);
-        if (key) await call(path(), undefined, "DELETE");
+        const opened = await call("api/tables", { ...choice, after: key });
         key = opened.key;
         remember(memory, key);
         return opened;
@@ -51,34 +49,37 @@ export async function play(screen, setup) {
     );
   }
 
-  async function present(reply, animate) {
+  async function present(reply, animate, warning) {
     const turn = ++latest;
     table = reply;
+    setup.level = table.level;
     history.replaceState(null, "", `#${key}`);
     byId("menu").hidden = false;
+    // A warning outlives the moves that the page makes by itself.
+    if (warning || byId("prompt").dataset.kind !== "waiting") complain(warning);
     screen.reset(table, table.log);
-    const skip = () => {
+    const hurry = () => {
       animate = false;
       screen.wake();
     };
+    const skip = keyed("button.quiet", "S", { onclick: hurry }, "Skip");
     for (const frame of table.frames) {
       screen.draw(frame);
-      if (!animate || (frame === table.frames.at(-1) && table.prompt && table.prompt.kind !== "ready"))
-        continue;
-      showPanel("waiting", waiting(frame, skip));
+      if (!frame.must_see && (!animate || (frame === table.frames.at(-1) && table.prompt))) continue;
+      showPanel("waiting", game.passing?.(frame, skip) ?? passing(frame, skip));
       await screen.pause(frame);
       if (turn !== latest) return;
     }
-    if (!table.prompt) finished();
-    else if (table.prompt.kind === "ready") await move("reveal");
-    else put(table.prompt, { move, hint: () => call(path("/hint")), timeUp: () => refresh(true) });
+    if (table.prompt) return (game.put ?? put)(table.prompt, { move, hint, refresh });
+    finished();
+    if (warning) complain(warning);
   }
 
   function finished() {
-    const file = `${setup.board.game}-replay.json`;
+    const save = saver(path("/replay"), `${setup.board.game}-replay.json`);
     const actions = () => [
-      h("button.primary", { type: "button", onclick: () => lobby() }, "Play again"),
-      h("a.button", { href: path("/replay"), download: file }, "Save replay"),
+      h("button.primary", { type: "button", "data-enter": true, onclick: () => lobby() }, "Play again"),
+      h("a.button", { href: path("/replay"), onclick: save }, "Save replay"),
     ];
     const review = () => showReview(table.review, table.names, actions());
     const again = h("button", { type: "button", onclick: review }, "Review");
@@ -98,9 +99,23 @@ export async function play(screen, setup) {
   else lobby();
 }
 
-function waiting(frame, skip) {
-  const button = keyed("button.quiet", "S", { onclick: skip }, "Skip");
-  if (frame.verdict) return verdictCard(frame.verdict, button);
+function passing(frame, skip) {
   const told = frame.lines.map((line) => h("p", line.text));
-  return h("div.passing", h("div", told), button);
+  return h("div.passing", h("div", told), skip);
+}
+
+/** Fetches the file now, so that it can still be saved once the server has gone. */
+function saver(path, name) {
+  const fetchFile = async () => (await send(path)).blob();
+  const early = fetchFile().catch(() => null);
+  return async (event) => {
+    event.preventDefault();
+    try {
+      const href = URL.createObjectURL((await early) ?? (await fetchFile()));
+      h("a", { href, download: name }).click();
+      complain(null);
+    } catch (error) {
+      complain(new Error(`The replay was not saved. ${error.message}`));
+    }
+  };
 }

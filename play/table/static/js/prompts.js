@@ -2,7 +2,7 @@
 
 import { bidBox } from "./bidbox.js";
 import { byId, fill, h, keyed } from "./dom.js";
-import { questionCard } from "./question.js";
+import { focusPrompt, promptShown } from "./keys.js";
 
 export function showPanel(kind, ...content) {
   const panel = byId("prompt");
@@ -11,48 +11,54 @@ export function showPanel(kind, ...content) {
   const hadFocus = panel.contains(document.activeElement);
   fill(panel, content);
   if (hadFocus) panel.focus({ preventScroll: true });
-  return panel;
 }
 
-/** `table` offers move(kind, value), hint() and timeUp(). */
-export function put(prompt, table) {
+/**
+ * `table` offers move(kind, value), hint() and refresh(). A game may add a `card` above the options, and
+ * further `uses` of an amount, as `bidBox` takes them.
+ */
+export function put(prompt, table, { card, uses = [] } = {}) {
+  const act = ({ action }) => table.move("act", action);
+  const bid = { key: "↵", name: "bid", label: ({ label }) => label, use: act };
+  const box = prompt.amounts && bidBox(prompt, [bid, ...uses], table.move);
   const advice = h("div.advice", { "aria-live": "polite" });
-  const askForHint = () =>
-    table.hint().then(
-      (hint) => fill(advice, hinted(hint)),
-      (error) => fill(advice, error.message),
-    );
-  const hintButton = prompt.kind !== "answer" && keyed("button.quiet", "H", { onclick: askForHint }, "Hint");
-  const answer = prompt.kind === "answer" && ((given) => table.move("answer", given));
-  const panel = showPanel(
+  const follow = (option) => ("amount" in option ? box.choose(option) : act(option));
+  const askForHint = async () => {
+    const hint = await table.hint();
+    if (hint) fill(advice, hinted(hint, prompt.options, follow));
+  };
+  const hintButton = prompt.options && keyed("button.quiet", "H", { onclick: askForHint }, "Hint");
+  showPanel(
     prompt.kind,
     h("div.title", h("h2", prompt.title), hintButton),
     advice,
-    prompt.question && questionCard(prompt.question, answer, table.timeUp),
-    prompt.options && (["bid", "sealed"].includes(prompt.kind) ? bidBox : choices)(prompt, table.move),
+    card,
+    box ? box.element : prompt.options && choices(prompt.options, act),
   );
-  fill(byId("asked"), `${prompt.title} ${prompt.question?.text ?? ""}`);
+  fill(byId("asked"), `${prompt.title} ${card?.querySelector(".text")?.textContent ?? ""}`);
+  promptShown();
   const choosingPace = CSS.supports("selector(:open)") && byId("pace").matches(":open");
-  if (!choosingPace) {
-    (panel.querySelector("[data-focus]") ?? panel).focus({ preventScroll: true });
-  }
+  if (!choosingPace) focusPrompt();
 }
 
-function choices(prompt, move) {
-  const buttons = prompt.options.map(({ action, label, detail, state }, index) => {
-    const attributes = { "data-action": action, "data-state": state, onclick: () => move("act", action) };
+function choices(options, act) {
+  const buttons = options.map((option, index) => {
+    const { action, label, detail, key = String(index + 1) } = option;
+    const attributes = { "data-action": action, onclick: () => act(option) };
     const words = h("span", h("b", label), h("small", detail));
-    const key = prompt.kind === "call" ? label[0] : String(index + 1);
     return key.length > 1
       ? h("button.choice", attributes, words)
       : keyed("button.choice", key, attributes, words);
   });
-  return h("div.choices", { is: { pairs: prompt.kind === "ask" && buttons.length > 3 } }, buttons);
+  return h("div.choices", buttons);
 }
 
-function hinted({ text, choices }) {
-  const rows = choices.map(({ action, chance }) =>
-    h("li", { "--share": chance }, h("span", action), h("b", `${Math.round(100 * chance)}%`)),
-  );
-  return [h("p", text), rows.length > 1 && h("ul", rows)];
+/** A row with an amount sets it. Any other makes its move. */
+function hinted({ text, choices }, options, follow) {
+  const rows = choices.map(({ action, chance }) => {
+    const option = options.find((each) => each.action === action);
+    const attributes = { type: "button", "--share": chance, onclick: () => follow(option) };
+    return h("li", h("button", attributes, h("span", option.label), h("b", `${Math.round(100 * chance)}%`)));
+  });
+  return [h("p", text), h("ul", rows)];
 }

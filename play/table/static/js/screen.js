@@ -3,6 +3,7 @@
 import { byId, fill, h, mark } from "./dom.js";
 
 const BEAT_MS = { still: 0, move: 600, turn: 850, result: 2000, verdict: 2300 };
+const LEAST_MS = 1500; // for a frame that must be seen, at any pace
 const LOG_LINES = 150;
 
 export class Screen {
@@ -28,8 +29,8 @@ export class Screen {
   }
 
   /** Waits as long as the frame deserves, or until `wake`. */
-  pause(frame, leastPace = 0) {
-    const duration = BEAT_MS[frame.beat] * Math.max(Number(byId("pace").value), leastPace);
+  pause(frame, least = frame.must_see ? LEAST_MS : 0) {
+    const duration = Math.max(BEAT_MS[frame.beat] * Number(byId("pace").value), least);
     if (!duration) return Promise.resolve();
     return new Promise((resolve) => {
       this.#wake = resolve;

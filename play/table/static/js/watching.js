@@ -2,9 +2,10 @@
 
 import { showReview } from "./dialogs.js";
 import { fill, h, keyed } from "./dom.js";
+import { focusPrompt } from "./keys.js";
 import { showPanel } from "./prompts.js";
 
-const LEAST_PACE = 0.1; // "Instant" still shows every frame
+const LEAST_MS = 110; // "Instant" still shows every frame, and browsers refuse faster changes of address
 
 export function watch(screen, replay) {
   const { frames } = replay;
@@ -12,7 +13,7 @@ export function watch(screen, replay) {
   const turns = [...frames.keys()].filter((index) =>
     frames[index].lines.some((line) => line.kind === "turn"),
   );
-  const slider = h("input", { type: "range", min: 0, max: last, "aria-label": "Step" });
+  const slider = h("input", { type: "range", min: 0, max: last, "aria-label": "Step", "data-focus": true });
   const place = h("h2");
   const playLabel = h("span", "Play");
   let at = 0;
@@ -28,13 +29,13 @@ export function watch(screen, replay) {
     slider.value = at;
     slider.style.setProperty("--share", at / Math.max(last, 1));
     fill(place, `Step ${at + 1} of ${last + 1}`);
+    history.replaceState(null, "", `#${at + 1}`);
   }
 
   function stopAt(index) {
     run = null;
     fill(playLabel, "Play");
     show(index);
-    history.replaceState(null, "", `#${at + 1}`);
   }
 
   async function playOrPause() {
@@ -43,7 +44,7 @@ export function watch(screen, replay) {
     fill(playLabel, "Pause");
     if (at === last) show(0);
     while (at < last) {
-      await screen.pause(frames[at], LEAST_PACE);
+      await screen.pause(frames[at], LEAST_MS);
       if (run !== own) return;
       show(at + 1);
     }
@@ -60,14 +61,15 @@ export function watch(screen, replay) {
     replay.note && h("p.cost", replay.note),
     h("div.amount", slider),
     h(
-      "div.actions",
+      "div.steps",
       jump("Previous turn", "«", () => turns.findLast((index) => index < at) ?? 0),
       jump("Previous step", "‹", () => at - 1),
-      keyed("button.primary", "P", { onclick: playOrPause }, playLabel),
+      keyed("button.primary", "P", { "data-enter": true, onclick: playOrPause }, playLabel),
       jump("Next step", "›", () => at + 1),
       jump("Next turn", "»", () => turns.find((index) => index > at) ?? last),
     ),
   );
-  stopAt((parseInt(location.hash.slice(1), 10) || 1) - 1);
-  slider.focus({ preventScroll: true });
+  window.onhashchange = () => stopAt((parseInt(location.hash.slice(1), 10) || 1) - 1);
+  window.onhashchange();
+  focusPrompt();
 }

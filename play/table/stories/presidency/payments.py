@@ -4,46 +4,46 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bidzoo.envs import Position
-from bidzoo.envs.presidency_v0 import narration
+from bidzoo.envs.events import Event
 from bidzoo.envs.presidency_v0.board import STATES
-from bidzoo.envs.presidency_v0.money import millions
-from bidzoo.envs.presidency_v0.trivia import CREDIT, PENALTY
+from bidzoo.envs.presidency_v0.options import Options
 from bidzoo.play.table.stories.base import Json
 from bidzoo.support.text import joined
 
 
 class Receipt(NamedTuple):
     bid: float
+    """0 for a penalty."""
     trivia: float
     border: float
+    owed: float
     paid: list[float]
 
     @classmethod
-    def of(cls, view: Position, ended: Position) -> "Receipt":
-        """For the winner of the turn that `ended` describes. `view` is from that turn's bidding."""
-        trivia, border = narration.credits(view, ended["winner"]) if "auction" in view else (0, 0)
-        return cls(ended["bids"][ended["winner"]], trivia, border, sorted(ended["paid"], reverse=True))
-
-    @property
-    def owed(self) -> float:
-        return max(self.bid - self.trivia - self.border, 0)
+    def of(cls, sale: Event, payment: Event) -> "Receipt":
+        """A penalty has an empty `sale`."""
+        bid, trivia, border = (sale.get(name, 0) for name in ("bid", "trivia_credit", "border_credit"))
+        return cls(bid, trivia, border, payment["owed"], sorted(payment["paid"], reverse=True))
 
     @property
     def lost(self) -> float:
-        """No change is given."""
+        """No change is given. Below 0 for a penalty that a whole hand did not cover."""
         return sum(self.paid) - self.owed
 
     def sum_in_words(self) -> str:
+        if not self.bid:
+            return f"The penalty was {money(self.owed)}"
         credits = [(self.trivia, "trivia"), (self.border, "border")]
         less = "".join(f" − {credit:g} {name}" for credit, name in credits if credit)
         return f"{self.bid:g} bid{less or ' − no credits'} = {money(self.owed)} owed"
 
     def cards_in_words(self) -> str:
+        if self.lost < 0:
+            return f"{cards(self.paid)}, and had no {'more' if self.paid else 'cards'}"
         return cards(self.paid) + (f", with {money(self.lost)} lost in change" if self.lost else "")
 
     def as_json(self) -> Json:
-        return self._asdict() | {"owed": self.owed, "lost": self.lost}
+        return self._asdict() | {"lost": self.lost}
 
 
 def money(amount: float) -> str:
@@ -56,10 +56,10 @@ def cards(values: Sequence[float]) -> str:
     return f"the card{'s' if values[1:] else ''} {listed}" if values else "nothing"
 
 
-def stakes(question: str) -> tuple[float, float]:
+def stakes(question: str, options: Options) -> tuple[float, float]:
     """The credit for a right answer, and the penalty for a challenge that fails."""
     hard = question.endswith("hard")
-    return millions(CREDIT[hard]), millions(PENALTY[hard])
+    return options.trivia_credit[hard], options.challenge_penalty[hard]
 
 
 def lot_votes(codes: Sequence[str]) -> int:

@@ -1,30 +1,29 @@
-"""Presidency's scenes and narration."""
+"""Presidency's narration."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from bidzoo.envs import Game, Position
+from bidzoo.envs.events import Event
 from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES
-from bidzoo.envs.replay import Move
-from bidzoo.play.table.stories.base import Json, Story, amount_of, frame, line
+from bidzoo.play.table.stories.base import Json, Story
 from bidzoo.play.table.stories.presidency import prompts, review
-from bidzoo.play.table.stories.presidency.payments import Receipt, cards, lot_name, lot_votes, money, stakes
-
-_EVENT_NOTES = {
-    "standard": "",
-    "october_surprise": "A rival's largest state goes up for auction, and its owner is paid.",
-    "recount": "A rival's latest state goes up for auction, and its owner is paid.",
-    "super_tuesday": "The whole row goes to the highest blind bid. No trivia, no credits.",
-    "debate": "Hard questions for all. The last one standing takes the state for free.",
-}
+from bidzoo.play.table.stories.presidency.payments import Receipt, lot_name, money
+from bidzoo.play.table.stories.presidency.scenes import EVENT_NOTES, Holding, TurnRecord, scene_of
+from bidzoo.support.text import counted
 
 
 class PresidencyStory(Story):
+    pages = "bidzoo.play.table.stories.presidency/static"
+    screen = "bidzoo.play.terminal.presidency:PresidencyScreen"
+    table = "bidzoo.play.table.stories.presidency.table:PresidencyTable"
+    tie_break = ("votes", "cash")
+
     def __init__(self, game: Game[Any], names: Sequence[str], person: int | None) -> None:
         super().__init__(game, names, person)
-        self._turns: list[review.Ended] = []
-        self._ladder: list[Json] = []  # this turn's bids and passes, in order
+        self._held = [Holding() for _ in names]
+        self._turns: list[TurnRecord] = []
         self._outcome: Json | None = None  # the latest turn's
 
     @staticmethod
@@ -34,160 +33,167 @@ class PresidencyStory(Story):
             for code, state in STATES.items()
             if code in options.states
         }
+        events = {
+            narration.EVENT_TITLES[name]: note for name, note in EVENT_NOTES.items() if options.events[name]
+        }
         return {
-            "title": "Presidency",
             "states": states,
             "majority": options.majority,
             "votes": options.total_votes,
+            "events": events,
         }
 
-    def opening(self, view: Position) -> Json:
-        told = [line(view["initiator"], _heading(view), "turn")]
-        if note := _EVENT_NOTES[view["event"]]:
-            told.append(line(None, note))
-        return frame(self._scene(view), told, "result" if note else "turn")
+    @property
+    def _turn(self) -> TurnRecord:
+        return self._turns[-1]
 
-    def tell(self, before: Position, move: Move, after: Position) -> list[Json]:
-        if "answered" in after:
-            return []
-        ended = after["turn"] != before["turn"]
-        turn = after["last_turn"] if ended else after["auction"]
-        told = self._proceedings(before, move, turn)
-        if not ended:
-            return [
-                frame(
-                    self._scene(after),
-                    told,
-                    "move" if before.get("auction", {}).get("phase") == "bid" else "turn",
-                )
-            ]
-        frames = [frame(self._settled(before, after, told), told, "result")]
-        self._ladder = []
-        return frames if narration.is_over(after) else [*frames, self.opening(after)]
+    def scene(self) -> Json:
+        return scene_of(self._turn, self._held, self.view) | {"outcome": self._outcome}
 
     def prompt(self, view: Position, legal: list[str]) -> Json:
         assert self.person is not None
         return prompts.prompt(self, view, legal, self.person)
 
-    def review(self, view: Position, winners: list[int]) -> Json:
-        return review.review(self, self._turns, view, winners)
+    def standings(self, view: Position) -> list[tuple[Any, str]]:
+        held = [(narration.votes(player), len(player["states"])) for player in view["players"]]
+        return [(votes, f"{votes} votes, {counted(states, 'state')}") for votes, states in held]
 
-    def _proceedings(self, before: Position, move: Move, turn: Position) -> list[Json]:
-        """What a move showed the table. `turn` is the auction after it, or the turn that it ended."""
-        name = self.names[move.seat]
-        if before["event"] == "super_tuesday":
-            bids = turn.get("bids", [None] * len(self.names))
-            return [self._bid(seat, bid) for seat, bid in enumerate(bids)]
-        if "auction" not in before:
-            state = STATES[turn["state"]]
-            return [line(move.seat, f"{name} put up {state.name}, {state.votes} votes.")]
-        if before["auction"]["phase"] == "bid":
-            return [self._bid(move.seat, None if move.action == "pass" else amount_of(move.action))]
-        if before["event"] == "debate":
-            return self._debate(turn["answers"])
-        credit = f"a credit of {money(stakes(turn['question'])[0])}"
-        right = turn.get("phase") == "bid"
-        if before["auction"]["phase"] == "call":
-            return self._calls(turn, credit if right else None)
-        category, difficulty = turn["question"].split()
-        kind = f"{'an' if difficulty == 'easy' else 'a'} {difficulty} {category} question"
-        if right:
-            return [line(move.seat, f"{name} got {kind} right: {credit}.")]
-        closed = " It had two choices, so nobody may challenge." if turn["binary"] else ""
-        return [line(move.seat, f"{name} missed {kind}.{closed}")]
+    def sections(self) -> list[Json]:
+        ended = [turn for turn in self._turns if turn.settled]
+        return [review.overpaid(self, ended), review.habits(self, ended)]
 
-    def _bid(self, seat: int, bid: float | None) -> Json:
-        self._ladder = [*self._ladder, {"seat": seat, "bid": bid}]
-        return line(seat, f"{self.names[seat]} {'passed' if bid is None else f'bid {money(bid)}'}.")
+    def why_it_ended(self, end: Event) -> str:
+        majority = self.game.options.majority
+        if end["why"] == "majority":
+            return f"A majority is {majority} votes, and the winner has {max(h.votes for h in self._held)}."
+        cause = "Every state is owned" if end["why"] == "board" else "The last turn was played"
+        return f"{cause} and nobody has {majority} votes, so the most votes win."
 
-    def _calls(self, turn: Position, credit: str | None) -> list[Json]:
-        if "challenger" not in turn:
-            return [line(None, "Nobody challenged.")]
-        seat, told = turn["challenger"], []
-        if turn["callers"][1:]:
-            first = self.object_name(seat)
-            told.append(line(None, f"{self.listed(turn['callers'])} called, and the lot fell to {first}."))
-        if credit:
-            return [*told, line(seat, f"{self.names[seat]} challenged and got it right: {credit}.")]
-        penalty = f"{money(stakes(turn['question'])[1])} penalty"
-        paid = f"paid {self.object_name(turn['payee'])} {cards(turn['paid'])} for the {penalty}"
-        return [*told, line(seat, f"{self.names[seat]} challenged, missed, and {paid}.")]
+    def on_start(self, event: Event) -> None:
+        if view := event.get("view"):
+            self._held = [Holding.of(player) for player in view["players"]]
+            self._turns.append(TurnRecord.of(view))
+            self.cut("turn")
 
-    def _debate(self, answers: list[list[bool]]) -> list[Json]:
-        told = []
-        for index in range(max(map(len, answers))):
-            given = zip(self.names, answers, strict=True)
-            marks = [f"{name} {'right' if own[index] else 'wrong'}" for name, own in given if own[index:]]
-            told.append(line(None, f"Round {index + 1}: {', '.join(marks)}."))
-        return told
+    def on_deal(self, event: Event) -> None:
+        self._held[event["seat"]] = Holding([], event["cards"], event.get("hand"))
 
-    def _settled(self, before: Position, after: Position, told: list[Json]) -> Json:
-        """The scene at the end of a turn. How it ended is added to `told`."""
-        turn = after["last_turn"]
-        winner, lot, receipt = turn["winner"], lot_name(turn["states"]), None
-        if winner is None:
-            missed = "question" in turn and "passed" not in turn
-            title = f"{lot}: no sale"
-            text = f"{self.names[turn['initiator']]} drew a card instead." if missed else "Nobody bid."
-        elif turn["event"] == "debate":
-            title, text = f"{self.names[winner]} won {lot}", "The debate's winner pays nothing."
+    def on_turn(self, event: Event) -> None:
+        self._turns.append(TurnRecord(event))
+        self.say(event["seat"], self._turn.heading, "turn")
+        if note := EVENT_NOTES.get(event["event"]):
+            self.say(None, note)
+
+    def on_draw(self, event: Event) -> None:
+        seat, value = event["seat"], event.get("value")
+        self._held[seat].take([value])
+        drew = f"{self.name(seat)} drew a {'' if value is None else f'{money(value)} '}card"
+        if event["why"] == "turn":
+            self.say(seat, f"{drew}.")
+            self.cut("result" if self._turn.event in EVENT_NOTES else "turn")
         else:
-            receipt = Receipt.of(before, turn)
-            kept = turn["states"][0] in before["players"][winner]["states"]
-            tied = turn["bids"].count(receipt.bid) > 1
-            title = f"{self.names[winner]} {'kept' if kept else 'won'} {lot}{' by lot' if tied else ''}"
-            text = f"{receipt.sum_in_words()}. Paid {self._payee(turn)} {receipt.cards_in_words()}."
-        told.append(line(winner, f"{title}. {text}", "result"))
-        self._turns.append(review.Ended(turn, self._ladder, receipt, self.attended))
-        self._outcome = {"seat": winner, "title": title, "text": text, "payee": self._payee(turn)}
-        self._outcome["receipt"] = receipt and receipt.as_json()
-        players = [
-            self._player(before, seat) | self._holdings(player)
-            for seat, player in enumerate(after["players"])
-        ]
-        return self._scene(before) | {"players": players, "settled": True}
+            self.say(seat, f"{drew} instead.")
+            self.cut("turn")
 
-    def _payee(self, turn: Position) -> str:
-        return "the bank" if turn["payee"] is None else self.object_name(turn["payee"])
+    def on_pick(self, event: Event) -> None:
+        seat, state = event["seat"], STATES[event["state"]]
+        self._turn.lot = [state.code]
+        if self._turn.event != "debate":
+            for bidder in range(len(self.names)):
+                self._turn.credits[bidder] = narration.credits(self.view, bidder, self.game.options)
+        self.say(seat, f"{self.name(seat)} put up {state.name}, {state.votes} votes.")
+        self.cut("turn")
 
-    def _scene(self, view: Position) -> Json:
-        if "auction" in view:
-            lot = [view["auction"]["state"]]
+    def on_answer(self, event: Event) -> None:
+        seat, kind = event["seat"], " ".join(reversed(event["question"].split()))
+        self._turn.answers.append(event)
+        tried = f"{self.name(seat)} {'challenged' if event['challenge'] else f'chose {kind}'}"
+        if event["right"]:  # the auction follows
+            credit = f"a credit of {money(event['credit'])}" if event["credit"] else "no credit"
+            self.say(seat, f"{tried} and got it right: {credit}.")
         else:
-            lot = view["row"] if view["event"] == "super_tuesday" else []
-        return {
-            "heading": _heading(view),
-            "event": view["event"],
-            "note": _EVENT_NOTES[view["event"]],
-            "initiator": view["initiator"],
-            "row": view["row"],
-            "offers": [] if lot else narration.offers(view),
-            "lot": lot,
-            "lot_votes": lot_votes(lot),
-            "players": [self._player(view, seat) for seat in range(len(self.names))],
-            "ladder": self._ladder,
-            "outcome": self._outcome,
-            "settled": False,
-        }
+            closed = " It had two choices, so nobody may challenge." * event["binary"]
+            self.say(seat, f"{tried} and missed.{closed}")
+            self.cut("turn")
 
-    def _player(self, view: Position, seat: int) -> Json:
-        has_credits = "auction" in view and view["event"] != "debate"
-        trivia, border = narration.credits(view, seat) if has_credits else (0, 0)
-        own = [step["bid"] for step in self._ladder if step["seat"] == seat]
-        bidding = {"bid": max(filter(None, own), default=None), "passed": None in own}
-        return self._holdings(view["players"][seat]) | bidding | {"trivia": trivia, "border": border}
+    def on_calls(self, event: Event) -> None:
+        if event["challenger"] is None:
+            self.say(None, "Nobody challenged.")
+        elif event["callers"][1:]:
+            first = self.object_name(event["challenger"])
+            self.say(None, f"{self.listed(event['callers'])} called, and the lot fell to {first}.")
 
-    @staticmethod
-    def _holdings(player: Position) -> Json:
-        hand = player.get("hand")
-        return {
-            "votes": narration.votes(player),
-            "states": player["states"],
-            "hand": hand,
-            "cards": player["cards"] if hand is None else len(hand),
-            "accuracy": player["accuracy"],
-        }
+    def on_auction(self, event: Event) -> None:
+        self._turn.credits = dict(
+            enumerate(zip(event["trivia_credits"], event["border_credits"], strict=True))
+        )
+        self.cut("turn")
 
+    def on_bid(self, event: Event) -> None:
+        self._climb(event, f"bid {money(event['amount'])}")
 
-def _heading(view: Position) -> str:
-    return f"Turn {view['turn'] + 1} · {narration.EVENT_TITLES[view['event']]}"
+    def on_pass(self, event: Event) -> None:
+        seat = event["seat"]
+        if not event.get("forced"):
+            return self._climb(event, "passed")
+        means = f"{money(sum(self._held[seat].hand or []))} in cash"
+        if credits := sum(self._turn.credits.get(seat, ())):
+            means += f" and {money(credits)} in credits"
+        return self._climb(event, f"had to pass: {means} did not cover the lowest bid")
+
+    def _climb(self, event: Event, deed: str) -> None:
+        self._turn.ladder.append({"seat": event["seat"], "bid": event.get("amount")})
+        self.say(event["seat"], f"{self.name(event['seat'])} {deed}.")
+        if not event["blind"]:
+            self.cut("move")
+
+    def on_debate(self, event: Event) -> None:
+        given = {seat: right for seat, right in enumerate(event["answers"]) if right is not None}
+        marks = ", ".join(
+            f"{self.name(seat)} {'right' if right else 'wrong'}" for seat, right in given.items()
+        )
+        left = f"Still in: {self.listed(event['left'], inside=True)}."
+        if event["round"] == 1:
+            self.say(None, f"The subject was {event['question'].split()[0]}.")
+        self.say(None, f"Round {event['round']}: {marks}. {left if any(given.values()) else 'All stay in.'}")
+        self.cut("result")
+
+    def on_sale(self, event: Event) -> None:
+        seat, lot = event["seat"], event["lot"]
+        self._turn.sale = event
+        if event["owner"] != seat:
+            for held in self._held:
+                held.states = [code for code in held.states if code not in event["states"]]
+            self._held[seat].states += self._turn.lot
+        if event["how"] == "debate":  # any other sale is told with its payment
+            level = f"{self.listed(lot)} were still in, so they drew lots. " if lot else ""
+            self._settle(seat, self._sale_title(event), f"{level}The debate's winner pays nothing.")
+
+    def _sale_title(self, sale: Event) -> str:
+        verb = "kept" if sale["owner"] == sale["seat"] else "won"
+        return f"{self.name(sale['seat'])} {verb} {lot_name(sale['states'])}{' by lot' * bool(sale['lot'])}"
+
+    def on_payment(self, event: Event) -> None:
+        seat, payee, sale = event["seat"], event["to"], self._turn.sale
+        self._held[seat].give(event["paid"])
+        if payee is not None:
+            self._held[payee].take(event["paid"])
+        receipt, to = Receipt.of(sale, event), "the bank" if payee is None else self.object_name(payee)
+        title = self._sale_title(sale) if sale else f"{self.name(seat)} lost a challenge"
+        self._turn.receipt = receipt if sale else None
+        text = f"{receipt.sum_in_words()}. Paid {to} {receipt.cards_in_words()}."
+        self._settle(seat, title, text, payee=to, receipt=receipt.as_json())
+
+    def on_unsold(self, event: Event) -> None:
+        title = f"{lot_name(event['states'])}: no sale"
+        text = "Nobody bid." if event["why"] == "passed" else "Nobody answered rightly."
+        if self._turn.settled:  # the penalty stays on show
+            self.say(None, f"{title}. {text}", "result")
+        else:
+            self._settle(None, title, text)
+
+    def _settle(self, seat: int | None, title: str, text: str, **payment: Any) -> None:
+        self._turn.settled, self._turn.attended = True, self.attended
+        self._outcome = {"seat": seat, "title": title, "text": text, "receipt": None} | payment
+        self.say(seat, f"{title}. {text}", "result")
+        self.cut("result")

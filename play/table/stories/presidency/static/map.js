@@ -1,12 +1,12 @@
 // The map. An owner shows three ways: by colour, by pattern and by mark.
 
-import { call } from "./api.js";
-import { MARKS, fill, svg } from "./dom.js";
+import { call } from "../js/api.js";
+import { MARKS, fill, svg } from "../js/dom.js";
 
 const PATTERNS = ["", "M0 5h10", "M5 5h.01", "M5 0v10M0 5h10", "M5 0v10", "M2 5h6M5 2v6"]; // by seat
 
 export async function makeMap(board) {
-  const { states: shapes } = await call("map.json");
+  const { states: shapes } = await call("game/map.json");
   const codes = Object.keys(shapes).filter((code) => code in board.states);
   const centre = (code) => shapes[code].chip ?? shapes[code].at;
   const lands = new Map(codes.map((code) => [code, svg("path.land", { d: shapes[code].outline })]));
@@ -23,7 +23,7 @@ export async function makeMap(board) {
   );
   element.onclick = (event) => {
     const code = event.target.closest("[data-code]")?.dataset.code;
-    document.querySelector(`#prompt [data-state="${code}"]`)?.click();
+    document.querySelector(`#prompt [data-action="pick ${code}"]`)?.click();
   };
 
   function label(code, owner, is, about) {

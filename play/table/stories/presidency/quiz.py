@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from time import monotonic
 
-from bidzoo.envs import InputError, Position
+from bidzoo.envs import InputError
+from bidzoo.envs.events import Event
 from bidzoo.play.questions import Deck, Question
-from bidzoo.play.table.stories import Json
+from bidzoo.play.table.stories.base import Json
 from bidzoo.support.errors import shown
+from bidzoo.support.text import printable
 
 
 @dataclass
@@ -21,6 +23,11 @@ class Quiz:
     """The wrong choice that a rival made."""
     seconds: float
     deadline: float | None = None
+    purpose: str = ""
+
+    @property
+    def kind(self) -> str:
+        return f"{self.question.difficulty} {self.question.category}"
 
     def start(self) -> None:
         self.deadline = monotonic() + self.seconds
@@ -31,7 +38,7 @@ class Quiz:
     def face(self) -> Json:
         """All but the answer."""
         return {
-            "kind": f"{self.question.difficulty} {self.question.category}",
+            "kind": self.kind,
             "text": self.question.text,
             "choices": self.choices,
             "missed": self.missed,
@@ -45,7 +52,8 @@ class Quiz:
             raise InputError(f"{shown(given)} is not one of the choices.")
         right = given is not None and self.question.accepts(given)
         opening = "Right" if right else "Out of time" if given is None else "Wrong"
-        told = f"{opening}. {self.solution()}"
+        typed = "" if self.choices or given is None else f" You typed “{printable(given)}”."
+        told = f"{opening}.{typed} {self.solution()}"
         return self.face() | {"given": given, "answer": self.question.answer, "right": right, "told": told}
 
     def solution(self) -> str:
@@ -76,11 +84,11 @@ class Quizmaster:
         return Quiz(question, choices, self._rng.choice(question.wrong) if missed else None, self._seconds)
 
 
-def answers_needed(before: Position, after: Position, seat: int) -> int:
-    """How many questions the seat answered in the ask or call that led from one view to the other."""
-    turn = after["last_turn"] if after["turn"] != before["turn"] else after["auction"]
-    if before["auction"]["phase"] == "call":
-        return int(turn.get("challenger") == seat)
-    if before["event"] == "debate":
-        return len(turn["answers"][seat])
-    return int(before["initiator"] == seat)
+def questions_put(events: list[Event], seat: int) -> list[Event]:
+    """The events in which the seat answered a question."""
+    return [
+        event
+        for event in events
+        if (event["type"] == "answer" and event["seat"] == seat)
+        or (event["type"] == "debate" and event["answers"][seat] is not None)
+    ]

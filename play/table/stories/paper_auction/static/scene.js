@@ -1,10 +1,10 @@
 // Draws a Paper auction scene: the prize, the bag, and the sealed bids that turn over together.
 
-import { byId, counted, fill, h, mark } from "./dom.js";
+import { byId, counted, fill, h, mark } from "../js/dom.js";
 
 const MOST_COINS = 30;
 
-export function paperAuction(board) {
+export function makeScene(board) {
   let drawn = null;
   fill(
     byId("stage"),
@@ -23,25 +23,19 @@ export function paperAuction(board) {
     const seats = scene.players.map((player, seat) =>
       seatAt(board, scene, player, seat, names[seat], captions[seat]),
     );
-    const bag = h(
-      "div.bag",
-      h("small", scene.bag.length ? "Still in the bag" : "The last prize"),
-      h(
-        "div",
-        scene.bag.map((prize) => prizeCard(prize)),
-      ),
-    );
-    fill(
-      byId("stage"),
-      h(
-        "div.felt",
-        h("div.centre", prizeCard(scene.prize, true), bag),
-        h("p.call", scene.outcome ?? "The bids are sealed."),
-        h("div.seats", { "--seats": seats.length }, seats),
-      ),
-    );
+    const table = h("div.seats", { "--seats": seats.length, is: { many: seats.length > 4 } }, seats);
+    fill(byId("stage"), h("div.felt", scene.result ? result(scene.result) : offer(scene), table));
     fill(byId("side"), ledger(board, scene, names));
+    byId("side").scrollTop = byId("side").scrollHeight;
   };
+}
+
+const result = ({ headline, reason }) => [h("h2.result", headline), h("p.call", reason)];
+
+function offer({ prize, bag, outcome = "The bids are sealed." }) {
+  const cards = bag.map((each) => prizeCard(each));
+  const rest = h("div.bag", h("small", bag.length ? "Still in the bag" : "The last prize"), h("div", cards));
+  return [h("div.centre", prizeCard(prize, true), rest), h("p.call", outcome)];
 }
 
 function prizeCard(prize, up = false) {
@@ -53,26 +47,28 @@ function prizeCard(prize, up = false) {
   );
 }
 
+function slip({ result, players, bids, winner, leaders }, seat) {
+  if (result)
+    return result.winners.includes(seat) ? h("div.slip.open.won", h("strong", "Winner")) : h("div.slip");
+  if (!players[seat].bidding) return h("div.slip.out", h("small", "sits out"));
+  if (!bids) return h("div.slip.sealed", { role: "img", "aria-label": "A sealed bid" }, mark(seat));
+  const won = winner === seat;
+  const fate = won ? "wins" : leaders.length > 1 && leaders.includes(seat) ? "tied" : "bid";
+  return h("div.slip.open", { is: { won } }, h("b", bids[seat]), h("small", fate));
+}
+
 function seatAt(board, scene, player, seat, name, caption) {
-  const bid = scene.bids?.[seat];
-  const won = scene.winner === seat;
-  const tied = scene.winner === null && scene.leaders.includes(seat);
-  const slip = !player.bidding
-    ? h("div.slip.out", h("small", "sits out"))
-    : scene.bids
-      ? h("div.slip.open", { is: { won } }, h("b", bid), h("small", won ? "wins" : tied ? "tied" : "bid"))
-      : h("div.slip.sealed", { role: "img", "aria-label": "A sealed bid" }, mark(seat));
   const perCoin = Math.ceil(Math.max(...board.tokens, 1) / MOST_COINS);
   const coins = Array.from({ length: Math.ceil(board.tokens[seat] / perCoin) }, (_, index) =>
     h("i", { is: { spent: index * perCoin >= player.tokens } }),
   );
   return h(
     `div.seat.seat-${seat}`,
-    slip,
+    slip(scene, seat),
     h("h2", mark(seat), name, h("small", caption)),
     h("p.points", h("b", player.points), player.points === 1 ? " point" : " points"),
     h(
-      "div.won",
+      "div.winnings",
       player.won.map((prize) => prizeCard(prize)),
     ),
     h("div.coins", { "aria-hidden": "true" }, coins),
@@ -90,14 +86,16 @@ function ledger(board, scene, names) {
     h(
       "tr",
       h("th", { scope: "row" }, prizeCard(prize)),
-      bids.map((bid, seat) =>
-        h(`td.seat-${seat}`, { is: { won: seat === winner } }, bid ?? "–", seat === winner && " ✓"),
+      bids.map((made, seat) =>
+        h(
+          `td.seat-${seat}`,
+          { is: { won: seat === winner } },
+          made.join(" →\u00a0"),
+          seat === winner && "\u00a0✓",
+        ),
       ),
     ),
   );
-  const empty = h(
-    "tr",
-    h("td.empty", { colspan: board.players + 1 }, "Each prize's last bids will stand here."),
-  );
+  const empty = h("tr", h("td.empty", { colspan: board.players + 1 }, "Each prize's bids will stand here."));
   return h("table.ledger", h("thead", head), h("tbody", rows.length ? rows : empty));
 }

@@ -1,6 +1,6 @@
 // A trivia question and its verdict. The clock here only shows the server's.
 
-import { capitalised, h, keyed } from "./dom.js";
+import { capitalised, h, keyed } from "../js/dom.js";
 
 /** Without `answer` the choices are only shown, as when deciding whether to challenge. */
 export function questionCard(question, answer, timeUp) {
@@ -16,13 +16,22 @@ export function questionCard(question, answer, timeUp) {
 }
 
 export function verdictCard(verdict, skip) {
-  const shown = verdict.choices.length ? verdict.choices : [verdict.answer];
-  const choices = shown.map((choice) => {
-    const right = choice === verdict.answer;
-    const wrong = !right && choice === verdict.given;
+  const { answer, given } = verdict;
+  const marked = (choice, right, wrong, label) => {
     const sign = right ? "✓" : wrong ? "✗" : "";
-    return h("div.choice", { is: { right, wrong } }, h("i", sign), h("span", choice));
-  });
+    return h(
+      "div.choice",
+      { is: { right, wrong } },
+      h("i", sign),
+      h("span", label && h("small", label), choice),
+    );
+  };
+  const choices = verdict.choices.length
+    ? verdict.choices.map((choice) => marked(choice, choice === answer, choice === given && !verdict.right))
+    : [
+        given !== null && marked(given, verdict.right, !verdict.right, "You typed"),
+        marked(answer, true, false, "The answer"),
+      ];
   const title = verdict.right ? "Right!" : verdict.given === null ? "Out of time" : "Wrong";
   return [h("div.title", h("h2", title), skip), card(verdict, null, choices)];
 }

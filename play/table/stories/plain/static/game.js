@@ -1,0 +1,17 @@
+// Any game, as its own text draws it.
+
+import { byId, fill, h, mark } from "../js/dom.js";
+
+export function makeGame({ board }) {
+  const options = Object.entries(board.options).map(([name, value]) => [name, `= ${JSON.stringify(value)}`]);
+  return { draw, rules: { aim: board.about, steps: [], more: options } };
+}
+
+function draw({ text, result }, { names, captions }) {
+  const ending = result && [h("h2", result.headline), h("p", result.reason)];
+  const seats = names.map((name, seat) =>
+    h("li", mark(seat), h("b", name), " ", h("small", `player_${seat} ${captions[seat]}`)),
+  );
+  fill(byId("stage"), h("div.drawing.panel", ending, h("pre", { tabindex: 0 }, text)));
+  fill(byId("side"), h("ul.players", seats));
+}

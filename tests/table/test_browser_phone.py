@@ -1,0 +1,53 @@
+"""What a decision needs is in sight on a small phone."""
+
+import pytest
+
+from bidzoo.play.questions import Question
+
+from .browsing import PHONE
+from .conftest import RIVALS_KNOW
+
+
+@pytest.fixture(autouse=True)
+def _phone(page):
+    page.set_viewport_size(PHONE)
+
+
+def review_fits(visitor):
+    visitor.click("Leave")
+    visitor.click("Finish it for me")
+    assert visitor.prompt() == "over"
+    return visitor.page.locator("dialog :is(th, td)").evaluate_all(
+        "(cells) => cells.every((cell) => cell.getBoundingClientRect().right < innerWidth - 16)"
+    )
+
+
+@pytest.mark.parametrize("players", [3, 6])
+def test_presidency(page, visitor, house, players):
+    typed = [Question("history", "easy", "Who?", "Grant", ())]
+    rules = RIVALS_KNOW | {"accuracy": 100, "events": {"standard": 1, "recount": 9}}
+    visitor.sit(house(players=players, level="eager", questions=typed, **rules))
+    visitor.until("answer")
+    assert page.get_by_role("button", name="Answer").bounding_box()["height"] < 46
+    page.keyboard.type("Grant\n")
+    while visitor.until("bid") and not page.locator(".event").count():
+        page.locator("#prompt .actions button").last.click()
+    assert visitor.sees(".lot h2, .bidders tbody :is(th, td), .holds b, #prompt button")
+    assert visitor.text(".bidders tbody th").startswith("★You")
+    assert visitor.fits()
+    assert review_fits(visitor)
+
+
+@pytest.mark.parametrize("players", [3, 6])
+def test_the_paper_auction(page, visitor, house, players):
+    visitor.sit(house("paper_auction", players=players, prizes=range(1, 21), max_rebids=0))
+    assert visitor.sees(".prize.up b, .seat :is(h2, .points, .tokens), #prompt button")
+    visitor.set_pace("Normal")
+    visitor.press("9", "Enter")
+    number, word = (page.locator(f".slip.won {part}").bounding_box() for part in ("b", "small"))
+    assert word["y"] >= number["y"] + number["height"] - 1
+    visitor.prompt()
+    assert review_fits(visitor)
+    visitor.click("Close")
+    page.evaluate("scrollTo(0, document.querySelector('#side').offsetTop)")
+    assert visitor.sees(".ledger tbody tr:last-child")
