@@ -1,138 +1,115 @@
 """Stable-Baselines3 vector environments over the batch engine, for people with their own training code."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
-from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from bidzoo.agents import Agent, load_for
-from bidzoo.agents.gym import MOST_DEALS, Opponents, seat_opponents
+from bidzoo.agents.gym import MOST_DEALS
+from bidzoo.agents.opponents import Matchmaker, Opponents, loaded, seat_opponents
 from bidzoo.envs import Batch, InputError, Step, make_game
 from bidzoo.envs.adapters.actions import action_id
-from bidzoo.envs.adapters.single import observation_box
-from bidzoo.envs.engine.chance import SEED_RANGE
+from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.envs.engine.records import NOBODY
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
+from bidzoo.train.masked_vec_env import MaskedVecEnv, Positions
 
 SELF_PLAY = "self"
 
 
-class MaskedVecEnv(VecEnv):
-    """What both kinds share: masks as sb3-contrib asks for them, and the records of finished episodes."""
-
-    render_mode = None
-
-    def __init__(self, batch: Batch, slots: int, seed: int | None) -> None:
-        self.batch = batch
-        self.rng = np.random.default_rng(seed)
-        self.masks = np.ones((slots, batch.game.action_count), np.bool_)
-        self._returns, self._lengths = np.zeros(slots), np.zeros(slots, np.int64)
-        super().__init__(slots, observation_box(batch.game), spaces.Discrete(batch.game.action_count))
-
-    def action_masks(self) -> Array:
-        return self.masks.copy()
-
-    def step_async(self, actions: Array) -> None:
-        self._actions = np.asarray(actions)
-        if self._actions.shape != (self.num_envs,) or self._actions.dtype.kind not in "iu":
-            raise fields.wrong("actions", f"{self.num_envs:,} integers", actions)
-
-    def close(self) -> None:
-        pass
-
-    def has_attr(self, attr_name: str) -> bool:
-        return hasattr(self, attr_name)
-
-    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
-
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        setattr(self, attr_name, value)
-
-    def env_method(
-        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
-    ) -> list[Any]:
-        if method_name != "action_masks":
-            raise AttributeError(f"These environments have no method {method_name!r}.")
-        return list(self.masks[list(self._get_indices(indices))])
-
-    def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
-
-    def _deal(self) -> Step:
-        if self._seeds[0] is not None:
-            self.rng = np.random.default_rng(self._seeds[0])
-            self._reset_seeds()
-        self._returns[:] = self._lengths[:] = 0
-        return self.batch.reset(int(self.rng.integers(SEED_RANGE)))
-
-    def _infos(self, rewards: Array, done: Array, last_seen: Array) -> list[dict[str, Any]]:
-        """`last_seen` has one row for each slot that is done."""
-        self._returns += rewards
-        self._lengths += 1
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for slot, seen in zip(np.flatnonzero(done).tolist(), last_seen, strict=True):
-            episode = {"r": float(self._returns[slot]), "l": int(self._lengths[slot])}
-            infos[slot] = {"episode": episode, "terminal_observation": seen, "TimeLimit.truncated": False}
-        self._returns[done] = self._lengths[done] = 0
-        return infos
-
-
 class VersusVecEnv(MaskedVecEnv):
-    """A slot is one learner at a table of opponents, in a seat that is drawn for each game."""
+    """A slot is one learner at a table of opponents, as in `gym_env`."""
 
-    def __init__(self, batch: Batch, opponents: Sequence[Agent], seed: int | None) -> None:
-        super().__init__(batch, batch.size, seed)
-        self.opponents = opponents
-        self.seats = np.zeros(batch.size, np.int64)
+    def __init__(
+        self, batch: Batch, opponents: Opponents, seed: int | None, seat: int | None = None, **settings: Any
+    ) -> None:
+        super().__init__(batch, batch.size, seed, **settings)
+        self.fixed_seat = None if seat is None else fields.whole(seat, "seat", 0, batch.game.players - 1)
+        self.rng = np.random.default_rng(seed)
+        """For opponents that have a `sample` of their own."""
+        self._matchmaker = Matchmaker(batch.game, batch.size)
+        self._seating = self._matchmaker.seating
+        self.set_opponents(opponents)
+
+    def set_opponents(self, opponents: Opponents, indices: VecEnvIndices = None) -> None:
+        """From each slot's next episode on."""
+        opponents = loaded(opponents, self.game)
+        self._matchmaker.check(opponents)
+        self.set_attr("opponents", opponents, indices)
 
     def reset(self) -> Array:
-        self._deal()
-        self._begin(np.arange(self.num_envs))
-        return self._look()
+        if self._seeds[0] is not None:
+            self.rng = np.random.default_rng(self._seeds[0]).spawn(1)[0]
+        return super().reset()
 
-    def step_wait(self) -> VecEnvStepReturn:
-        rewards = np.zeros(self.num_envs, np.float32)
-        done = self._play_opponents(np.arange(self.num_envs), self.batch.step(self._actions), rewards)
-        ended = np.flatnonzero(done)
-        infos = self._infos(rewards, done, self.batch.observe(self.seats[ended], ended)[0])
-        self._begin(ended)
-        return self._look(), rewards, done, infos
+    def close(self) -> None:
+        self._seating.close()
 
-    def _begin(self, rows: Array) -> None:
+    def _begin(self, rows: Array, positions: Positions) -> None:
         for _ in range(MOST_DEALS):
-            if not len(rows):
+            step = self._deal(rows, positions)
+            self._open_series(rows)
+            self._seat(rows)
+            dealt = ~np.isin(rows, list(positions))
+            self._seating.begin(self.batch.states, rows[dealt])
+            self._seating.begin(self.batch.states, rows[~dealt], dealt=False)
+            self._play_on(rows, step, np.zeros(self.num_envs))
+            if not len(rows := rows[self.games_played[rows] == self.series]):
                 return
-            self.seats[rows] = self.rng.integers(self.batch.game.players, size=len(rows))
-            rows = np.flatnonzero(
-                self._play_opponents(rows, self.batch.restart(rows), np.zeros(self.num_envs))
-            )
         raise InputError("The game ends before the learner is ever asked.")
 
-    def _play_opponents(self, rows: Array, step: Step, rewards: Array) -> Array:
-        """Until the learner is asked in each of these rows. Adds to `rewards`, and says which slots ended."""
-        done = np.zeros(self.num_envs, np.bool_)
-        while True:
-            rewards[rows] += step.rewards[np.arange(len(rows)), self.seats[rows]]
-            done[rows] = step.done
-            steps = (step.seat - self.seats[rows]) % self.batch.game.players * ~step.done
-            if not steps.any():
-                return done
-            actions = np.zeros(len(rows), np.int64)
-            for place, opponent in enumerate(self.opponents, 1):
-                if len(own := np.flatnonzero(steps == place)):
-                    actions[own] = opponent.sample(step.observation[own], step.action_mask[own], self.rng)
-            rows = rows[steps > 0]
-            step = self.batch.step(actions[steps > 0], only=rows)
+    def _seat(self, rows: Array) -> None:
+        """A slot may have been given a `fixed_seat` or `opponents` of its own."""
+        shared, seats = vars(self), []
+        groups: dict[int, tuple[Opponents, list[int]]] = {}
+        for row, rng in zip(rows.tolist(), self._rngs[rows], strict=True):
+            own, drawn = vars(self._slots[row]), rng.integers(self.game.players)
+            fixed, opponents = (
+                own.get("fixed_seat", self.fixed_seat),
+                own.get("opponents", shared["opponents"]),
+            )
+            seats.append(drawn if fixed is None else fixed)
+            groups.setdefault(id(opponents), (opponents, []))[1].append(row)
+        self.seats[rows] = seats
+        for opponents, group in groups.values():
+            self._matchmaker.seat(opponents, np.array(group), self.seats[group], self._rngs[group].tolist())
 
-    def _look(self) -> Array:
-        seen, masks = self.batch.observe(self.seats)
-        self.masks = masks.astype(np.bool_)
-        return seen
+    def _play(self, actions: Array, rewards: Array) -> None:
+        rows, step = np.arange(self.num_envs), self.batch.step(actions)
+        self._seating.inform(
+            self.batch.states, np.where(self.masks[rows, actions], actions.astype(int), FORFEIT)
+        )
+        self._play_on(rows, step, rewards)
+
+    def _play_on(self, rows: Array, step: Step, rewards: Array) -> None:
+        """Until the learner is asked in each of these rows, in this game or a later one of its series."""
+        while len(rows := self._going_on(self._play_opponents(rows, step, rewards))):
+            step = self._deal(rows, {})
+            self._seating.begin(self.batch.states, rows)
+
+    def _play_opponents(self, rows: Array, step: Step, rewards: Array) -> Array:
+        """Until the learner is asked or the game is over. Gives the rows where it is over."""
+        finished, states = [], self.batch.states
+        while True:
+            self._pay(rows, step.rewards[np.arange(len(rows)), self.seats[rows]], rewards)
+            finished.append(rows[step.done])
+            theirs = np.flatnonzero((step.seat != self.seats[rows]) & ~step.done)
+            if not len(rows := rows[theirs]):
+                return np.sort(np.concatenate(finished))
+            seen, masks = step.observation.take(theirs, axis=0), step.action_mask.take(theirs, axis=0)
+            actions = self._seating.sample(states, seen, masks, self.rng, rows, self._uniforms(rows))
+            step = self.batch.step(actions, only=rows)
+            self._seating.inform(states, actions, rows)
+
+    def _observe(self, rows: Array) -> tuple[Array, Array]:
+        return self.batch.observe(self.seats[rows], rows)
+
+    def _last_infos(self, rows: Array) -> list[dict[str, Any]]:
+        infos = super()._last_infos(rows)
+        for info, row in zip(infos, rows.tolist(), strict=True):
+            info["opponents"] = self._matchmaker.names[row]
+        return infos
 
 
 class SelfPlayVecEnv(MaskedVecEnv):
@@ -141,30 +118,28 @@ class SelfPlayVecEnv(MaskedVecEnv):
     A step takes the decisions that are made at once. A seat that is not asked can only `wait`.
     """
 
-    def __init__(self, batch: Batch, seed: int | None) -> None:
-        super().__init__(batch, batch.size * batch.game.players, seed)
+    def __init__(self, batch: Batch, seed: int | None, **settings: Any) -> None:
+        super().__init__(batch, batch.size * batch.game.players, seed, **settings)
 
-    def reset(self) -> Array:
-        self._deal()
-        return self._look()
+    def _begin(self, rows: Array, positions: Positions) -> None:
+        if self._deal(rows, positions).done.any():
+            raise InputError("The game ends before the learner is ever asked.")
+        self._open_series(rows)
 
-    def step_wait(self) -> VecEnvStepReturn:
-        batch, players = self.batch, self.batch.game.players
-        actions = self._actions.reshape(batch.size, players)
-        self._check(self._actions)
-        rewards, done = np.zeros(actions.shape, np.float32), np.zeros(batch.size, np.bool_)
+    def _play(self, actions: Array, rewards: Array) -> None:
+        self._check(actions)
+        batch, finished = self.batch, []
+        actions = actions.reshape(batch.size, batch.game.players)
         rows, asked = np.arange(batch.size), batch.states["seat"].astype(np.int64)
         waiting = np.bitwise_count(batch.states["asked"])
         while len(rows):
             step = batch.step(actions[rows, asked], only=rows)
-            rewards[rows] += step.rewards
-            done[rows] = step.done
+            self._pay(rows, step.rewards.ravel(), rewards)
+            finished.append(rows[step.done])
             going = (waiting > 1) & ~step.done
             rows, asked, waiting = rows[going], step.seat[going], waiting[going] - 1
-        ended = np.flatnonzero(done)
-        infos = self._infos(rewards.ravel(), done.repeat(players), self._all_seats(ended)[0])
-        batch.restart(ended)
-        return self._look(), rewards.ravel(), done.repeat(players), infos
+        if len(rows := self._going_on(np.sort(np.concatenate(finished)))):
+            self._deal(rows, {})
 
     def _check(self, actions: Array) -> None:
         """Every asked seat's action, before any is played."""
@@ -176,7 +151,7 @@ class SelfPlayVecEnv(MaskedVecEnv):
             for slot in asked[~self.masks[asked, actions[asked]]]:
                 raise InputError(f"Action {actions[slot]} is not legal in slot {slot}.")
 
-    def _all_seats(self, rows: Array) -> tuple[Array, Array]:
+    def _observe(self, rows: Array) -> tuple[Array, Array]:
         game, states = self.batch.game, self.batch.states[rows]
         seen = np.empty((game.players, len(rows), game.observation_size), np.float32)
         masks = np.empty((game.players, len(rows), game.action_count), np.int8)
@@ -189,11 +164,6 @@ class SelfPlayVecEnv(MaskedVecEnv):
             -1, masks.shape[2]
         )
 
-    def _look(self) -> Array:
-        seen, masks = self._all_seats(np.arange(self.batch.size))
-        self.masks = masks.astype(np.bool_)
-        return seen
-
 
 def vec_env(
     game: str,
@@ -201,7 +171,11 @@ def vec_env(
     opponents: Opponents = "expert",
     *,
     seed: int | None = None,
+    seat: int | None = None,
+    series: int = 1,
+    render_mode: str | None = None,
     illegal: str = "forfeit",
+    max_cycles: int | None = None,
     **rules: Any,
 ) -> MaskedVecEnv:
     """`num_envs` games at once, as a `VecEnv` that MaskablePPO accepts.
@@ -209,16 +183,17 @@ def vec_env(
     Args:
         game: A name that `make_game` takes.
         num_envs: The number of games. In self-play each seat is a slot, so there are `players` times as many.
-        opponents: One agent for all the other seats; a list, clockwise from the learner; or "self".
-        seed: For the deals, the seats and the opponents' choices.
-        illegal, rules: As for the game's `env`.
+        opponents: As for `gym_env`, or "self".
+        seed: For the deals, the seats and the opponents' choices. Slot i gets `seed` + i.
+        seat, series, render_mode, illegal, max_cycles, rules: As for `gym_env`.
     """
-    if seed is not None:
-        seed = fields.whole(seed, "seed", 0, SEED_RANGE - 1)
+    settings = {"series": series, "render_mode": render_mode, "max_cycles": max_cycles}
     if isinstance(opponents, str) and opponents == SELF_PLAY:
-        return SelfPlayVecEnv(
-            Batch(make_game(game, **rules), num_envs, autoreset=False, illegal=illegal), seed
-        )
-    made, specs = seat_opponents(game, opponents, rules)
-    batch = Batch(made, num_envs, autoreset=False, illegal=illegal)
-    return VersusVecEnv(batch, [load_for(spec, made) for spec in specs], seed)
+        if seat is not None:
+            raise InputError("In self-play the learner has every seat, so seat cannot be given.")
+        batch = Batch(make_game(game, **rules), num_envs, autoreset=False, illegal=illegal)
+        return SelfPlayVecEnv(batch, seed, **settings)
+    made, seated = seat_opponents(game, opponents, rules)
+    return VersusVecEnv(
+        Batch(made, num_envs, autoreset=False, illegal=illegal), seated, seed, seat, **settings
+    )

@@ -7,7 +7,7 @@ from bidzoo.agents import gym_env, load
 from bidzoo.envs import GAMES, InputError
 from bidzoo.train import vec_env
 
-SHORT = {"paper_auction": {}, "presidency": {"max_turns": 5}}
+SHORT = {game: {"players": 3} for game in GAMES} | {"presidency": {"max_turns": 5}}
 
 
 def play(env, agent, steps):

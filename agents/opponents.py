@@ -1,0 +1,150 @@
+"""Whom a learner meets: fixed opponents, or pools that are read afresh for each episode."""
+
+import bisect
+import contextlib
+import itertools
+import math
+import os
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bidzoo.agents.base import Agent
+from bidzoo.agents.loading import AgentSpec, load_for
+from bidzoo.agents.seating import OUTSIDER, Seating
+from bidzoo.envs import Game, InputError, make_game
+from bidzoo.support import fields
+from bidzoo.support.arrays import Array
+from bidzoo.support.errors import shown
+
+Pool = Mapping[Any, float]
+"""Weights, by agent or by a tuple of agents that fills the table."""
+Opponents = AgentSpec | Pool | Sequence[AgentSpec | Pool]
+
+
+class _Lottery(NamedTuple):
+    """For one seat, or for all at once."""
+
+    entries: list[tuple[AgentSpec, ...]]
+    totals: list[float]
+    """The running sum of their weights; empty for a fixed opponent."""
+
+
+def seat_opponents(game: str, opponents: Opponents, rules: dict[str, Any]) -> tuple[Game[Any], Opponents]:
+    """The game, and the opponents with the fixed ones loaded. Unless `players` is given, a list sets it."""
+    tables = [key for key in opponents if isinstance(key, tuple)] if isinstance(opponents, Mapping) else []
+    table: Any = tables[0] if tables else opponents
+    made = make_game(game, **{"players": len(table) + 1} | rules if _is_list(table) else rules)
+    return made, loaded(opponents, made)
+
+
+def loaded(opponents: Any, game: Game[Any]) -> Opponents:
+    """A pool as it is, since its owner may change it. Otherwise an agent or a pool for each other seat."""
+    if isinstance(opponents, Mapping):
+        return opponents
+    return [
+        entry if isinstance(entry, Mapping) else load_for(entry, game) for entry in _by_seat(opponents, game)
+    ]
+
+
+class Matchmaker:
+    """Fills the seats around a learner at each of `tables`. An agent is loaded once, and a file anew when
+    it changes."""
+
+    def __init__(self, game: Game[Any], tables: int) -> None:
+        self.game = game
+        self.seating = Seating(game, [], np.full((tables, game.players), OUTSIDER))
+        self.names: list[tuple[str, ...]] = [()] * tables
+        """Each table's opponents, clockwise from the learner."""
+        self._known: dict[Hashable, tuple[AgentSpec, int, object]] = {}  # with its index and its file's age
+
+    def check(self, opponents: Opponents) -> None:
+        self._load(self._read(opponents))
+
+    def seat(
+        self, opponents: Opponents, rows: Array, seats: Array, rngs: Sequence[np.random.Generator]
+    ) -> None:
+        """Start a series at these tables, with the learner in `seats`. Only a pool takes from `rngs`."""
+        lotteries = self._read(opponents)
+        indices = self._load(lotteries)
+
+        def draw(rng: np.random.Generator) -> list[int]:
+            drawn = [OUTSIDER]
+            for (_, totals), entries in zip(lotteries, indices, strict=True):
+                drawn += entries[bisect.bisect(totals, rng.random() * totals[-1]) if totals else 0]
+            return drawn
+
+        pooled = any(lottery.totals for lottery in lotteries)
+        drawn = [draw(rng) for rng in (rngs if pooled else rngs[:1])]
+        names = [tuple(self.seating.agents[index].name for index in table[1:]) for table in drawn]
+        for row, table in zip(rows.tolist(), itertools.cycle(names)):
+            self.names[row] = table
+        places = (np.arange(self.game.players) - seats[:, None]) % self.game.players
+        self.seating.reseat(rows, np.array(drawn)[np.arange(len(drawn))[:, None], places])
+
+    def _read(self, opponents: Opponents) -> list[_Lottery]:
+        if isinstance(opponents, Mapping) and any(isinstance(key, tuple) for key in opponents):
+            return [_Lottery([tuple(_by_seat(key, self.game)) for key in opponents], _totals(opponents))]
+        return [
+            _Lottery([(key,) for key in entry], _totals(entry))
+            if isinstance(entry, Mapping)
+            else _Lottery([(entry,)], [])
+            for entry in _by_seat(opponents, self.game)
+        ]
+
+    def _load(self, lotteries: list[_Lottery]) -> list[list[list[int]]]:
+        """Each entry's agents as indices into the seating."""
+        wanted = {_key(spec): spec for lottery in lotteries for entry in lottery.entries for spec in entry}
+        for key, spec in wanted.items():
+            age, known = _age(spec), self._known.get(key)
+            if known is None or age not in (None, known[2]):
+                agent = load_for(spec, self.game)
+                self._known = {key: entry for key, entry in self._known.items() if self._keeps(key, wanted)}
+                self._known[key] = spec, self.seating.add(agent, replacing=self._vacancy()), age
+        return [
+            [[self._known[_key(spec)][1] for spec in entry] for entry in each.entries] for each in lotteries
+        ]
+
+    def _keeps(self, key: Hashable, wanted: Mapping[Hashable, AgentSpec]) -> bool:
+        return key in wanted or self._known[key][1] in self.seating.lineup
+
+    def _vacancy(self) -> int | None:
+        """The index of an agent that has left the pool, and its last table."""
+        held = {index for _, index, _ in self._known.values()} | set(np.unique(self.seating.lineup).tolist())
+        return next((index for index in range(len(self.seating.agents)) if index not in held), None)
+
+
+def _is_list(opponents: object) -> bool:
+    return isinstance(opponents, Sequence) and not isinstance(opponents, str)
+
+
+def _by_seat(opponents: Any, game: Game[Any]) -> list[Any]:
+    others = game.players - 1
+    listed = list(opponents) if _is_list(opponents) else [opponents]
+    if len(listed) not in (1, others):
+        raise InputError(f"{game.players} players need {others} opponents, not {len(listed)}.")
+    return listed * (others // len(listed))
+
+
+def _totals(pool: Pool) -> list[float]:
+    for spec, weight in pool.items():
+        if not fields.is_number(weight) or not 0 <= weight < math.inf:
+            raise fields.wrong(f"The weight of {shown(getattr(spec, 'name', spec))}", "0 or more", weight)
+    totals = list(itertools.accumulate(map(float, pool.values())))
+    if not totals or not 0 < totals[-1] < math.inf:
+        raise InputError("A pool of opponents needs an agent with a weight above 0.")
+    return totals
+
+
+def _key(spec: AgentSpec) -> Hashable:
+    return spec if isinstance(spec, str | os.PathLike) else id(spec)  # an agent need not be hashable
+
+
+def _age(spec: AgentSpec) -> object:
+    """What changes when the agent's file does; None if it has none."""
+    if not isinstance(spec, Agent):
+        with contextlib.suppress(OSError, TypeError, ValueError):
+            found = os.stat(os.path.join(spec, "agent.onnx") if os.path.isdir(spec) else spec)
+            return found.st_ino, found.st_mtime_ns, found.st_size
+    return None
