@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from bidzoo.train.settings import Config
 
 if TYPE_CHECKING:
+    from bidzoo.train.comparison import compare
     from bidzoo.train.runs import train
+    from bidzoo.train.saving import save_agent
     from bidzoo.train.vector import vec_env
 
-__all__ = ["Config", "train", "vec_env"]
+__all__ = ["Config", "compare", "save_agent", "train", "vec_env"]
 
-_HOMES = {"train": "runs", "vec_env": "vector"}
+_HOMES = {"compare": "comparison", "save_agent": "saving", "train": "runs", "vec_env": "vector"}
 
 
 def __getattr__(name: str) -> Any:
