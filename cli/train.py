@@ -4,7 +4,7 @@ import argparse
 import json
 import shlex
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -64,24 +64,44 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    config, reports = Config.read(_describe_run(args)), []
+    config, reports = Config.read(_describe_run(args)), {}
     try:
         for seed, path, status in _train(config, args):
-            folder = RunFolder(path)
-            _tell(f"Wrote {folder.agent} after {status.steps:,} decisions in {status.seconds:,.0f} s.")
-            report = benchmark(config.game, load_for(folder.agent, config.game), [], args.games, seed=0)
-            report |= {"training_seed": seed, "steps": status.steps, "training_seconds": status.seconds}
-            folder.write(folder.benchmark, json.dumps({"format": 1, **report}, indent=2).encode())
-            reports.append(report)
+            reports[seed] = _close_run(config, seed, RunFolder(path), status, args.games), path
             if not args.json:
-                print_benchmark(config.game, report)
+                print_benchmark(config.game, reports[seed][0])
     except KeyboardInterrupt:
         _tell("To go on from the last checkpoint, run the same command with --resume.")
         raise
+    runs, paths = zip(*(reports[seed] for seed in sorted(reports)), strict=True)
+    if _is_many(args):
+        _compare(runs, paths, args)
+    elif args.json:
+        print_json(runs[0])
+
+
+def _close_run(config: Config, seed: int, folder: RunFolder, status: "Status", games: int) -> dict[str, Any]:
+    from bidzoo.train.results import STILL_IMITATING, RunResult  # here, because matplotlib is slow to import
+
+    _tell(f"Wrote {folder.agent} after {status.steps:,} decisions in {status.seconds:,.0f} s.")
+    if still_imitating := RunResult.read(folder.path).still_imitating:
+        _tell(f"This run {STILL_IMITATING}.")
+    report = benchmark(config.game, load_for(folder.agent, config.game), [], games, seed=0)
+    report |= {"training_seed": seed, "steps": status.steps, "training_seconds": status.seconds}
+    report["still_imitating"] = still_imitating
+    folder.write(folder.benchmark, json.dumps({"format": 1, **report}, indent=2).encode())
+    return report
+
+
+def _compare(runs: Sequence[dict[str, Any]], paths: Sequence[Path], args: argparse.Namespace) -> None:
+    from bidzoo.cli.compare import comparison, print_comparison
+
+    compared = comparison(paths, games=args.games)
     if args.json:
-        print_json(
-            {"runs": sorted(reports, key=lambda run: run["training_seed"])} if _is_many(args) else reports[0]
-        )
+        print_json({"runs": runs, "comparison": compared})
+    else:
+        print()
+        print_comparison(compared)
 
 
 def _describe_run(args: argparse.Namespace) -> dict[str, Any]:

@@ -3,11 +3,17 @@
 import csv
 import io
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-from bidzoo.envs import Game
+from bidzoo.envs import Game, InputError
+from bidzoo.support.files import read_text
+
+OWN = "exploiter's own"  # the one column that is not the learner's share
+_PREFIX = "win_share/"
+_MAX_BYTES = 2**26
 
 
 class Point(NamedTuple):
@@ -24,12 +30,32 @@ def as_csv(curve: Sequence[Point]) -> bytes:
     text, names = io.StringIO(), _names(curve)
     rows = csv.writer(text, lineterminator="\n")
     # The prefix also keeps a spreadsheet from taking a file's name for a formula.
-    rows.writerow(["steps", "seconds", *(f"win_share/{name}" for name in names)])
+    rows.writerow(["steps", "seconds", *(_PREFIX + name for name in names)])
     for steps, seconds, shares in curve:
         rows.writerow(
             [steps, f"{seconds:.1f}", *(f"{shares[name]:.4f}" if name in shares else "" for name in names)]
         )
     return text.getvalue().encode()
+
+
+def read_csv(path: Path) -> list[Point]:
+    rows = csv.DictReader(io.StringIO(read_text(path, _MAX_BYTES, "curve")))
+    try:
+        points = [
+            Point(
+                int(row.pop("steps")),
+                float(row.pop("seconds")),
+                {name.removeprefix(_PREFIX): float(share) for name, share in row.items() if share != ""},
+            )
+            for row in rows
+        ]
+        if all(
+            0 <= share <= 1 for point in points for name, share in point.win_shares.items() if name != OWN
+        ):
+            return sorted(points, key=lambda point: point.steps)
+    except (AttributeError, KeyError, TypeError, ValueError, csv.Error):
+        pass
+    raise InputError(f"{path} is not as its run wrote it; `bidzoo train --resume` there writes it again.")
 
 
 def as_picture(curve: Sequence[Point], game: Game[Any]) -> bytes:

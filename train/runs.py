@@ -5,7 +5,7 @@ import itertools
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
@@ -13,6 +13,7 @@ from bidzoo.envs import InputError
 from bidzoo.support.errors import shown
 from bidzoo.train import curve
 from bidzoo.train.checkpoint import read_checkpoint, write_checkpoint
+from bidzoo.train.results import FREE_SETTINGS
 from bidzoo.train.run_folder import RunFolder
 from bidzoo.train.settings import Config
 from bidzoo.train.trainer import Trainer
@@ -116,7 +117,12 @@ def _run(
 
 def _save(trainer: Trainer, points: list[curve.Point], folder: RunFolder) -> None:
     """The checkpoint comes first, because the other files can be made again from it."""
-    run = {"config": trainer.config.as_document(), "curve": points, "trainer": trainer.state()}
+    run: dict[str, Any] = {
+        "config": trainer.config.as_document(),
+        "curve": points,
+        "trainer": trainer.state(),
+    }
+    run["still_imitating"] = trainer.still_imitating
     folder.checkpoints.mkdir(exist_ok=True)
     write_checkpoint(folder.checkpoint, run)
     folder.write(folder.agent, trainer.agent().content)
@@ -142,7 +148,7 @@ def _check_same(stored: Config, asked: Config, path: Path) -> None:
         for config in (stored, asked)
     )
     for name, value in before.items():
-        if now[name] != value and name not in ("threads", "checkpoint_seconds"):
+        if now[name] != value and name not in FREE_SETTINGS:
             raise InputError(
                 f"The run in {path} has {name}={shown(value)}, so it cannot go on with {shown(now[name])}."
             )

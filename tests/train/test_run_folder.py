@@ -7,7 +7,7 @@ import pytest
 from torch.utils.tensorboard import SummaryWriter
 
 from bidzoo.envs import InputError
-from bidzoo.train import Config, seeds, train
+from bidzoo.train import Config, curve, seeds, train
 
 
 def contents(folder):
@@ -25,7 +25,8 @@ def answers_nan(observations, masks):
 
 
 @pytest.fixture
-def quick(tiny):
+def quick(tiny, monkeypatch):
+    monkeypatch.setattr(curve, "as_picture", lambda *_: b"Software\0Matplotlib")  # most of a tiny run's time
     return lambda steps=100, **more: tiny(steps=steps, **{"opponents": "random", "start": "random", **more})
 
 

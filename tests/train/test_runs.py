@@ -143,4 +143,13 @@ def test_several_seeds_give_what_each_would_alone(bidzoo, tiny, config_file, tmp
     assert (
         agent_in(tmp_path / "all/seed_4") == agent_in(tmp_path / "alone") != agent_in(tmp_path / "all/seed_3")
     )
+    assert report["comparison"]["cross_play"]["names"] == ["seed 3", "seed 4"]
     assert Config.load(tmp_path / "all/seed_3/config.toml").seed == 3
+
+
+def test_a_run_too_short_to_imitate_its_start_says_so(bidzoo, config_file, tmp_path):
+    printed = bidzoo("train", "--config", config_file, "--out", tmp_path / "all", "--seeds", 1, "--games", 3)
+    assert "too short to finish imitating" in printed.err
+    assert printed.out.index("Win share") < printed.out.index("over seeds") < printed.out.index("too short")
+    scratch = "--out", tmp_path / "scratch", "--set", "start=scratch", "--games", 3
+    assert not bidzoo.json("train", "--config", config_file, *scratch)["still_imitating"]
