@@ -5,13 +5,15 @@ import argparse
 from pathlib import Path
 
 from bidzoo.cli import common
-from bidzoo.play.export.writing import ENDINGS, export
+from bidzoo.play.export.writing import ENDINGS, export, game_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_game(parser)
     parser.add_argument(
-        "agent", metavar="AGENT", help="champion, medium, easy, an .onnx file or a run folder"
+        "agent",
+        metavar="AGENT",
+        help="champion, medium or easy; or an .onnx file or a run folder, which brings its own rules",
     )
     parser.add_argument("--format", metavar="|".join(ENDINGS), help="by default, as the ending of --out says")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="ends in .mjs, .js or .onnx")
@@ -19,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    written = export(args.agent, common.game_from(args), args.out, args.format)
+    game = game_for(args.agent, args.game, common.read_pairs(args.rule, "--rule"))
+    written = export(args.agent, game, args.out, args.format)
     if args.json:
         common.print_json({"files": [{"path": str(path), "bytes": path.stat().st_size} for path in written]})
         return

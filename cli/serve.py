@@ -1,16 +1,18 @@
 """Answer for agents over HTTP: POST /v1/act takes a view and returns an action. With no arguments, it
-serves the shipped agents of both games."""
+serves the shipped agents of every game."""
 
 import argparse
 import sys
 
 from bidzoo.cli import common
 from bidzoo.envs import GAMES, InputError
+from bidzoo.play.export.writing import game_for
 from bidzoo.play.server import running
 from bidzoo.play.server.answering import warm_up
 from bidzoo.play.server.app import create_app
-from bidzoo.play.server.catalogue import Catalogue
+from bidzoo.play.server.catalogue import Catalogue, split_entry
 from bidzoo.play.server.guard import is_loopback
+from bidzoo.support.text import joined
 from bidzoo.support.workers import available_cores
 
 # Workers are forked, which is safe only on Linux.
@@ -18,12 +20,12 @@ _MOST_WORKERS = 64 if sys.platform == "linux" else 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", metavar="GAME", nargs="?", help=f"serve only {' or '.join(GAMES)}")
+    parser.add_argument("game", metavar="GAME", nargs="?", help=f"serve only {joined(GAMES, 'or')}")
     parser.add_argument(
         "agents",
         metavar="AGENT",
         nargs="*",
-        help="serve only these: a built-in name, a file or NAME=SPEC, made for the rules of --rule",
+        help="serve only these: a built-in name, a file or NAME=SPEC, under its own rules or --rule",
     )
     common.add_rules(parser)
     add_address(parser, 8000)
@@ -69,9 +71,9 @@ def run(args: argparse.Namespace) -> None:
 
 def _catalogue(args: argparse.Namespace) -> Catalogue:
     if args.agents:
-        catalogue, game = Catalogue(), common.game_from(args)
+        catalogue, rules = Catalogue(), common.read_pairs(args.rule, "--rule")
         for entry in args.agents:
-            catalogue.add(entry, game)
+            catalogue.add(entry, game_for(split_entry(entry)[1], args.game, rules))
         return catalogue
     if args.rule:
         raise InputError("--rule gives the rules of the agents that you name; a request carries its own.")

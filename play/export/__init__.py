@@ -1,1 +1,5 @@
-"""Agents for frontends: a JavaScript module, a self-describing ONNX file, and the views that they take."""
+"""Agents for frontends: a JavaScript module, and an ONNX file that describes itself."""
+
+from bidzoo.play.export.base import GameExport
+
+__all__ = ["GameExport"]

@@ -1,52 +1,58 @@
-"""An agent as one ES module, joined from the sources in `js/`, and its TypeScript types."""
+"""An agent as one ES module, joined from the shared sources and its game's, and its TypeScript types."""
 
-import base64
 import json
 import re
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import onnx
 
 from bidzoo.agents.network import Network
 from bidzoo.agents.stamp import stamp_of
 from bidzoo.envs import Game, positions
-from bidzoo.envs.presidency_v0 import Presidency
-from bidzoo.envs.presidency_v0.board import STATES
-from bidzoo.play import short_views
-from bidzoo.support.arrays import Array
+from bidzoo.play.export.base import GameExport
+from bidzoo.play.export.packing import packed
 
 FORMAT = 1
 SOURCES = Path(__file__).parent / "js"
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
-_GENERATED = ("agent.js", "weights.js")
+_GENERATED = ("bidzoo/agent.js", "bidzoo/weights.js")
 
 
-def module_text(network: Network, game: Game[Any], name: str) -> str:
+def module_text(network: onnx.ModelProto | Network, game: Game[Any], name: str) -> str:
     """The sources share one scope once joined, and only `bot.js` keeps its exports."""
-    *helpers, entry = _in_import_order(SOURCES / "bot.js", game, [])
+    own = _own_part(game)
+    model = network.to_onnx(game.observation_size) if isinstance(network, Network) else network
+    *helpers, entry = _in_import_order(SOURCES / "bot.js", own.sources, [])
     parts = [
         f"// An opponent for {game.title}, written by `bidzoo export`. It needs nothing else.\n"
         "// Call act(view, seat). The types are in the file beside this one, and the weights come last.",
-        f"const AGENT = {_compact(_description(game, name))};",
+        f"const AGENT = {_compact(_description(own, name))};",
         *(re.sub(r"^export ", "", _without_imports(path), flags=re.MULTILINE) for path in helpers),
         _without_imports(entry),
         "export { ViewError };",
-        f"function packedNetwork() {{\n  return {_compact(_packed(network))};\n}}",
+        f"function packedGraph() {{\n  return {_compact(packed(model, name))};\n}}",
     ]
     return "\n\n".join(parts) + "\n"
 
 
 def types_text(game: Game[Any]) -> str:
-    return "\n".join((SOURCES / path).read_text("utf-8") for path in (f"{game.name}/game.d.ts", "bot.d.ts"))
+    paths = _own_part(game).sources / "game.d.ts", SOURCES / "bot.d.ts"
+    return "\n".join(path.read_text("utf-8") for path in paths)
 
 
-def _in_import_order(path: Path, game: Game[Any], found: list[Path]) -> list[Path]:
-    """Adds a source after all that it imports. `./game.js` stands for the one in the game's folder."""
+def _own_part(game: Game[Any]) -> GameExport:
+    own: GameExport = game.require("javascript", "`bidzoo export --format js`")(game)
+    return own
+
+
+def _in_import_order(path: Path, own: Path, found: list[Path]) -> list[Path]:
+    """Adds a source after all that it imports. "bidzoo/" is the shared folder, and "game/" the game's."""
     for target in _IMPORT.findall(path.read_text("utf-8")):
-        needed = (SOURCES / game.name / target if target == "./game.js" else path.parent / target).resolve()
-        if needed.name not in _GENERATED and needed not in found:
-            _in_import_order(needed, game, found)
+        folder, _, inside = target.partition("/")
+        needed = ({"bidzoo": SOURCES, "game": own}.get(folder, path.parent / folder) / inside).resolve()
+        if target not in _GENERATED and needed not in found:
+            _in_import_order(needed, own, found)
     found.append(path)
     return found
 
@@ -55,45 +61,17 @@ def _without_imports(path: Path) -> str:
     return re.sub(r"\n{3,}", "\n\n", _IMPORT.sub("", path.read_text("utf-8"))).strip()
 
 
-def _description(game: Game[Any], name: str) -> dict[str, Any]:
-    description = {
+def _description(own: GameExport, name: str) -> dict[str, Any]:
+    return {
         "format": FORMAT,
         "agent": name,
-        **stamp_of(game),
+        **stamp_of(own.game),
         "viewFormat": positions.FORMAT,
-        "actionCount": game.action_count,
-        "observationNames": game.observation_names,
+        "actionCount": own.game.action_count,
+        "observationNames": own.game.observation_names,
+        "components": own.components(),
+        **own.module_settings(),
     }
-    if isinstance(game, Presidency):
-        codes = game.options.states
-        description["board"] = {
-            code: {
-                "name": STATES[code].name,
-                "votes": STATES[code].votes,
-                "neighbours": sorted(STATES[code].neighbours.intersection(codes)),
-            }
-            for code in codes
-        }
-        description["shortViews"] = {
-            "maxCards": short_views.MAX_CARDS,
-            "maxMoney": short_views.MAX_MONEY,
-            "turnsAState": short_views.TURNS_A_STATE,
-            "usualAccuracy": short_views.USUAL_ACCURACY,
-        }
-    return description
-
-
-def _packed(network: Network) -> dict[str, Any]:
-    each_input = {
-        part: _base64(np.broadcast_to(getattr(network, part), network.columns.shape))
-        for part in ("scale", "offset", "ceiling")
-    }
-    layers = [[_base64(weights), _base64(biases)] for weights, biases in network.layers]
-    return {"columns": network.columns.tolist(), **each_input, "layers": layers}
-
-
-def _base64(values: Array) -> str:
-    return base64.b64encode(values.astype("<f4").tobytes()).decode()
 
 
 def _compact(value: object) -> str:

@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents.base import Agent, RandomAgent
+from bidzoo.agents.boundary import forgetful
+from bidzoo.agents.onnx_agent import OnnxAgent
 from bidzoo.envs import Batch, Game
 from bidzoo.envs.positions import view_of
+from bidzoo.play.export.base import export_of
 from bidzoo.support.arrays import Array
 
 _GAMES = 64
@@ -20,18 +23,21 @@ def sample_decisions(agent: Agent, count: int, seed: int = 0) -> list[dict[str, 
     """`count` decisions, shared as evenly as play allows among the phases and events that occur."""
     game, rng = agent.game, np.random.default_rng(seed)
     by_phase = defaultdict(list)
-    for states, observations, masks in itertools.islice(_play(agent, rng), max(200, count // 16)):
+    for states, observations, masks in itertools.islice(_play(forgetful(agent), rng), max(200, count // 16)):
         for row, phase in enumerate(phases_of(game, observations)):
             by_phase[phase].append((states[row : row + 1], observations[row], masks[row]))
     shuffled = [[met[at] for at in rng.permutation(len(met))] for _, met in sorted(by_phase.items())]
     in_turn = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*shuffled)))
-    return [_described(agent, *decision) for decision in itertools.islice(in_turn, count)]
+    cases = [_described(forgetful(agent), *decision) for decision in itertools.islice(in_turn, count)]
+    if isinstance(agent, OnnxAgent) and agent.seated:
+        _carry_state(agent, cases)
+    return cases
 
 
 def phases_of(game: Game[Any], observations: Array) -> list[str]:
-    """A label for each observation, such as "phase.bid event.recount", "rebids" or ""."""
-    names = np.array(game.observation_names)
-    telling = np.array([name.startswith(("phase.", "event.", "rebids")) for name in names])
+    """A label for each observation, such as "phase.bid event.recount", or ""."""
+    names, prefixes = np.array(game.observation_names), export_of(game).phase_facts
+    telling = np.array([name.startswith(prefixes) for name in names])
     return [" ".join(names[telling & (seen != 0)]) for seen in observations]
 
 
@@ -56,6 +62,16 @@ def _described(agent: Agent, state: Array, observation: Array, mask: Array) -> d
         "action_mask": mask.tolist(),
         "probabilities": _shortest(agent.probabilities(observation[None], mask[None])[0]),
     }
+
+
+def _carry_state(agent: OnnxAgent, cases: list[dict[str, Any]]) -> None:
+    """Answer the cases again as one seat's run of decisions, so that a port meets states other than zeros."""
+    state = np.zeros((1, agent.state_size), np.float32)
+    for case in cases:
+        seen, mask = (np.array([case[name]], np.float32) for name in ("observation", "action_mask"))
+        case["state"] = _shortest(state[0])
+        chances, state = agent.run_with_state(seen, mask, state)
+        case["probabilities"], case["next_state"] = _shortest(np.asarray(chances)[0]), _shortest(state[0])
 
 
 def _shortest(values: Array) -> list[float]:

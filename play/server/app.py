@@ -12,7 +12,7 @@ from bidzoo.agents.base import BadPolicyError
 from bidzoo.play.server.answering import answer
 from bidzoo.play.server.catalogue import Catalogue
 from bidzoo.play.server.guard import MAX_BODY_BYTES, protect
-from bidzoo.play.server.messages import EXAMPLES, ActReply, ActRequest, Offer, Refusal
+from bidzoo.play.server.messages import ActReply, Offer, Refusal, described_request, examples_of
 from bidzoo.play.server.running import LOOPBACK
 
 _REFUSALS = {
@@ -21,6 +21,7 @@ _REFUSALS = {
     408: "The body came too slowly",
     413: f"The body is over {MAX_BODY_BYTES:,} bytes",
     422: "A field is wrong, or the view cannot arise",
+    502: "An agent that the host added has failed",
 }
 
 
@@ -34,6 +35,9 @@ def create_app(catalogue: Catalogue, host: str = LOOPBACK, origins: Collection[s
         swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "docExpansion": "full"},
     )
     protect(app, host, origins)
+    body: Any = Annotated[
+        described_request(catalogue.games), Body(openapi_examples=examples_of(catalogue.games))
+    ]
 
     # An answer takes less time than handing it to a thread would, so it runs in the event loop.
     @app.post(
@@ -42,7 +46,7 @@ def create_app(catalogue: Catalogue, host: str = LOOPBACK, origins: Collection[s
         response_model_exclude_unset=True,
         responses={status: {"model": Refusal, "description": cause} for status, cause in _REFUSALS.items()},
     )
-    async def act(request: Annotated[ActRequest, Body(openapi_examples=EXAMPLES)]) -> ActReply:
+    async def act(request: body) -> ActReply:
         """Ask an agent for one action."""
         try:
             return answer(catalogue, request)
@@ -51,7 +55,7 @@ def create_app(catalogue: Catalogue, host: str = LOOPBACK, origins: Collection[s
 
     @app.get("/v1/agents", operation_id="agents", response_model=list[Offer])
     async def agents() -> list[dict[str, Any]]:
-        """The agents that were loaded at start-up, in order of preference."""
+        """The agents that are served, in order of preference."""
         return catalogue.listing()
 
     @app.get("/", include_in_schema=False)

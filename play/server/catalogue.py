@@ -3,15 +3,18 @@
 import functools
 import json
 import re
+import warnings
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bidzoo.agents import Agent, champions, load_for
+from bidzoo.agents.general import GeneralNetwork, OutsideRangesWarning
 from bidzoo.agents.heuristics import roster_of
-from bidzoo.agents.stamp import stamp_of
+from bidzoo.agents.onnx_agent import OnnxAgent
+from bidzoo.agents.stamp import check_stamp, stamp_of
 from bidzoo.envs import GAMES, Game, InputError, make_game
-from bidzoo.envs.engine.records import MAX_SEATS
+from bidzoo.envs.registry import game_type
 from bidzoo.play.export.writing import public_name
 from bidzoo.support import fields
 
@@ -22,89 +25,121 @@ class RuleSet(NamedTuple):
     game: Game[Any]
     agents: dict[str, Agent]
     """Those that have played under these rules so far."""
+    warnings: dict[str, str]
+    """By name, for those of them that were not trained for such rules."""
+
+
+class _Entry(NamedTuple):
+    make: Callable[[Game[Any]], Agent]
+    only: Game[Any] | None
+    """The rules that it plays; None means any."""
 
 
 class Catalogue:
-    """A trained agent is loaded at start-up and plays its own rules alone. A heuristic plays any."""
+    """Files are read at start-up. An agent for any rules is fitted to each set when it first meets it."""
 
     def __init__(self) -> None:
-        # By game and name, in order of preference. A heuristic has no entries.
-        self._offered: dict[str, dict[str, list[Agent]]] = defaultdict(dict)
+        self._offered: dict[str, dict[str, _Entry]] = defaultdict(dict)  # by game and name, the best first
         self._rule_set = functools.lru_cache(MAX_RULE_SETS)(self._compile)
 
     @classmethod
-    def shipped(cls, games: Sequence[str] = tuple(GAMES)) -> "Catalogue":
-        """Every built-in agent but `optimal`, which may have to solve a game to answer."""
+    def shipped(cls, games: Sequence[str] | None = None) -> "Catalogue":
+        """Every built-in agent but those that may have to solve a game to answer. By default, all games'."""
         catalogue = cls()
-        for game in map(make_game, games):
-            for name in (*champions.LEVELS, *_heuristics(game)):
+        for game in map(make_game, GAMES if games is None else games):
+            for name in _for_any_rules(game):
                 catalogue.add(name, game)
         return catalogue
 
+    @property
+    def games(self) -> list[str]:
+        return list(self._offered)
+
     def add(self, entry: str, game: Game[Any]) -> None:
         """Offer a built-in agent, or `[NAME=]SPEC` under the rules of `game`."""
-        named = re.fullmatch(r"([\w.-]+)=(.+)", entry)
-        name, spec = named.groups() if named else (public_name(entry, game), entry)
-        if name.lower() in map(str.lower, self._offered[game.name]):
+        name, spec = split_entry(entry)
+        name = name or public_name(spec, game)
+        if name.lower() in map(str.lower, self._offered[game.id]):
             raise InputError(f"Two agents are called {name!r}; name them with NAME=SPEC.")
-        agents = []
-        if name != spec or spec not in _heuristics(game):
-            agents = [load_for(spec, table) for table in _tables_for(spec, game)]
-        for agent in agents:
-            agent.name = name  # messages go to callers, who have no business with our paths
-        self._offered[game.name][name] = agents
+        agent = load_for(spec, game)
+        agent.name = name  # messages go to callers, who have no business with our paths
+        if spec in _for_any_rules(game):
+            offer = _Entry(functools.partial(load_for, spec), None)
+        elif isinstance(agent, OnnxAgent) and GeneralNetwork.from_onnx(agent.model, name):
+            offer = _Entry(functools.partial(OnnxAgent, name=name, content=agent.content), None)
+        else:
+            offer = _Entry(functools.partial(load_for, agent), agent.game)
+        self._offered[game.id][name] = offer
 
     def rule_set(self, game: str, rules: Mapping[str, Any]) -> RuleSet:
-        return self._rule_set(fields.one_of(game, "game", self._offered), json.dumps(rules, sort_keys=True))
+        served = fields.one_of(game_type(game).id, "game", self._offered)
+        return self._rule_set(served, json.dumps(rules, sort_keys=True))
 
     def agent(self, rule_set: RuleSet, name: str | None) -> Agent:
         """The agent called `name`, or else the first that plays these rules."""
-        game, made = rule_set
-        offered = self._offered[game.name]
+        offered = self._offered[rule_set.game.id]
         key = "" if name is None else fields.one_of(name, "agent", offered)
-        if key not in made:
-            made[key] = self._first_to_play(game, [key] if key else list(offered))
-        return made[key]
+        if key not in rule_set.agents:
+            rule_set.agents[key] = self._make(rule_set, key) if key else self._first_to_play(rule_set)
+        return rule_set.agents[key]
 
     def listing(self) -> list[dict[str, Any]]:
         """Each agent, with the rules that it plays as they differ from the usual; null means any."""
         return [
-            {"game": game, "agent": name, "rules": [_unusual(agent.game) for agent in agents] or None}
+            {"game": game, "agent": name, "rules": [_unusual(entry.only)] if entry.only else None}
             for game, offered in self._offered.items()
-            for name, agents in offered.items()
+            for name, entry in offered.items()
         ]
 
     def _compile(self, game: str, rules: str) -> RuleSet:
-        return RuleSet(make_game(game, **json.loads(rules)), {})
+        return RuleSet(make_game(game, **json.loads(rules)), {}, {})
 
-    def _first_to_play(self, game: Game[Any], names: list[str]) -> Agent:
-        offered = self._offered[game.name]
-        for name in names:
-            if not offered[name]:
-                return load_for(name, game)
-            for agent in offered[name]:
-                if stamp_of(agent.game) == stamp_of(game):
-                    return agent
-        plays = " or ".join(json.dumps(_unusual(agent.game)) for agent in offered[names[0]])
-        instead = next((f"; {name!r} plays any" for name in offered if not offered[name]), "")
-        raise InputError(
-            f"The agent {names[0]!r} plays only the rules {plays}, not {json.dumps(_unusual(game))}{instead}."
-        )
+    def _first_to_play(self, rule_set: RuleSet) -> Agent:
+        refusals = []
+        for name in self._offered[rule_set.game.id]:
+            try:
+                return self.agent(rule_set, name)
+            except InputError as refusal:
+                refusals.append(refusal)
+        raise refusals[0]
+
+    def _make(self, rule_set: RuleSet, name: str) -> Agent:
+        game, offered = rule_set.game, self._offered[rule_set.game.id]
+        make, only = offered[name]
+        if only and not _plays(only, game):
+            instead = next((f"; {other!r} plays any" for other in offered if not offered[other].only), "")
+            plays, asked = (json.dumps(_unusual(each)) for each in (only, game))
+            raise InputError(f"The agent {name!r} plays only the rules {plays}, not {asked}{instead}.")
+        with warnings.catch_warnings(record=True) as caught:  # they concern the caller, not the host
+            warnings.simplefilter("always", OutsideRangesWarning)
+            agent = make(game)
+        agent.name = name
+        if caught:
+            rule_set.warnings[name] = str(caught[0].message)
+        return agent
 
 
-def _tables_for(spec: str, game: Game[Any]) -> list[Game[Any]]:
-    """Under the standard rules, a shipped level is offered for every number of players that it has."""
-    if spec not in champions.LEVELS or not champions.shipped_file(spec, game):
-        return [game]
-    tables = (type(game)(players=players) for players in range(2, MAX_SEATS + 1))
-    return [table for table in tables if champions.shipped_file(spec, table)]
+def split_entry(entry: str) -> tuple[str | None, str]:
+    """The parts of `[NAME=]SPEC`."""
+    named = re.fullmatch(r"([\w.-]+)=(.+)", entry)
+    return (named[1], named[2]) if named else (None, entry)
 
 
-def _heuristics(game: Game[Any]) -> list[str]:
-    return ["expert", *roster_of(game).players, "random"]
+def _for_any_rules(game: Game[Any]) -> list[str]:
+    """The strongest first. One with a memory comes last, since its caller has to carry that."""
+    levels = [level for level in champions.LEVELS if champions.shipped_file(level, type(game)())]
+    quick = [name for name, computed in game.parts.computed.items() if computed.quick]
+    return [*levels, "expert", *roster_of(game).players, "random", *quick]
+
+
+def _plays(made_for: Game[Any], game: Game[Any]) -> bool:
+    try:
+        check_stamp(stamp_of(made_for), game, "")
+    except InputError:
+        return False
+    return True
 
 
 def _unusual(game: Game[Any]) -> dict[str, Any]:
-    usual = stamp_of(type(game)(players=game.players))["rules"]
-    rules = stamp_of(game)["rules"]
-    return {name: value for name, value in rules.items() if name == "players" or value != usual[name]}
+    changed = {name: value for name, value in game.options.changed().items() if name != "reward"}
+    return {"players": game.players} | changed

@@ -1,29 +1,37 @@
 """The bodies of requests and replies, as the OpenAPI page shows them."""
 
+import functools
+import operator
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 from fastapi.openapi.models import Example
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
 from bidzoo.envs import GAMES
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.engine.records import MAX_SEATS
-from bidzoo.play.server.view_schemas import PaperAuctionView, PresidencyView
+from bidzoo.play.short_views.base import ShortViews, views_type
 from bidzoo.support import fields
-
-# The engine checks a view, with better messages than a schema gives. The schemas only describe it.
-_DESCRIBED = BeforeValidator(lambda view: view, json_schema_input_type=PresidencyView | PaperAuctionView)
 
 
 class ActRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
 
-    game: Annotated[str, Field(json_schema_extra={"enum": list(GAMES)})]
+    game: str
     rules: dict[str, Any] | None = None
     """The game's options, where they are unusual. `players` defaults to the length of `view.players`."""
     seat: Annotated[int, Field(ge=0, lt=MAX_SEATS)]
     """Who is to act: an index into `view.players`."""
-    view: Annotated[dict[str, Any], _DESCRIBED]
+    view: dict[str, Any]
     """What that seat knows."""
     legal: list[str] | None = None
     """Narrows the choice to these actions. By default it is among all that the rules allow."""
@@ -33,6 +41,10 @@ class ActRequest(BaseModel):
     """Makes the draw repeatable. Use a new one for each decision."""
     explain: bool | None = False
     """Also return the agent, every probability and the view as it was completed."""
+    memory: dict[str, Any] | None = None
+    """For an agent that remembers: the `memory` of this seat's last reply. Leave it out to start afresh."""
+    events: list[dict[str, Any]] | None = None
+    """For such an agent: what has happened since that reply, as this seat may know it."""
 
     @model_validator(mode="before")
     @classmethod
@@ -57,6 +69,10 @@ class ActReply(BaseModel):
     """With `explain`: the chance of each legal action."""
     view: dict[str, Any] | None = None
     """With `explain`: the view, with what was assumed filled in."""
+    warning: str | None = None
+    """With `explain`: that the agent was not trained for such rules."""
+    memory: dict[str, Any] | None = None
+    """From an agent that remembers: send it back, as it is, with this seat's next request."""
 
 
 class Offer(BaseModel):
@@ -72,44 +88,28 @@ class Refusal(BaseModel):
     detail: str
 
 
-EXAMPLES: dict[str, Example] = {
-    "one_auction": {
-        "summary": "Presidency: one auction, and only what the caller knows",
-        "value": {
-            "game": "presidency",
-            "seat": 1,
-            "view": {
-                "players": [{"states": ["NM"]}, {"states": ["UT", "WY"], "cash": 40}, {}],
-                "auction": {"state": "CO", "bids": [10, None, None]},
-            },
-        },
-    },
-    "paper_auction": {
-        "summary": "The Paper auction, with every probability",
-        "value": {
-            "game": "paper_auction",
-            "seat": 1,
-            "view": {
-                "prize": 3,
-                "bag": [1, 5],
-                "players": [
-                    {"tokens": 12, "points": 4},
-                    {"tokens": 25, "points": 2},
-                    {"tokens": 30, "points": 0},
-                ],
-            },
-            "explain": True,
-        },
-    },
-    "own_rules": {
-        "summary": "The Paper auction under other rules, with bids in tens",
-        "value": {
-            "game": "paper_auction",
-            "rules": {"players": 5, "tokens": 100, "prizes": [10, 20, 30]},
-            "seat": 0,
-            "view": {"prize": 20},
-            "legal": [f"bid {tokens}" for tokens in range(0, 101, 10)],
-            "agent": "expert",
-        },
-    },
-}
+def described_request(games: Sequence[str]) -> type[ActRequest]:
+    """`ActRequest`, with a schema that lists these games and their views."""
+    schemas = [views_type(GAMES[game]).schema for game in games] or [ShortViews.schema]
+    views = functools.reduce(operator.or_, schemas)
+    # The engine checks a view, with better messages than a schema gives. The schemas only describe it.
+    unchecked = BeforeValidator(lambda view: view, json_schema_input_type=views)
+    return create_model(
+        ActRequest.__name__,
+        __base__=ActRequest,
+        game=(str, Field(json_schema_extra={"enum": [*games]})),
+        view=(Annotated[dict[str, Any], unchecked], ActRequest.model_fields["view"]),
+    )
+
+
+def examples_of(games: Iterable[str]) -> dict[str, Example]:
+    """Of two versions of a game that share an example, the first gives it."""
+    examples: dict[str, Example] = {}
+    for game in games:
+        for name, example in views_type(GAMES[game]).examples.items():
+            request = {"game": game, **example["value"]}
+            examples.setdefault(name, Example(summary=example["summary"], value=request))
+    return examples
+
+
+EXAMPLES = examples_of(GAMES)

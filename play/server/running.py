@@ -1,9 +1,9 @@
 """Starting and stopping a server."""
 
+import asyncio
 import contextlib
 import errno
 import multiprocessing
-import os
 import socket
 import threading
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from fastapi import FastAPI
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from bidzoo.envs import InputError
+from bidzoo.play.server import guard
 from bidzoo.support.errors import shown
 
 LOOPBACK = "127.0.0.1"
@@ -22,16 +23,21 @@ MAX_HEADER_BYTES = 64 * 1024
 def listen(host: str, port: int) -> socket.socket:
     """Claim an address; port 0 is any free one. Callers queue from now on, until `run` answers them."""
     try:
-        family, kind, protocol, _, address = socket.getaddrinfo(host, port, proto=socket.IPPROTO_TCP)[0]
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         bound = socket.create_server(address, family=family)
     except (socket.gaierror, UnicodeError):
         raise InputError(f"The host {shown(host)} is not a known name or address.") from None
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(f"Port {port} is in use; choose another with --port, or 0 for any.") from None
-        raise InputError(f"Cannot listen on {host} port {port}: {os.strerror(error.errno or 0)}.") from None
+        raise InputError(f"Cannot listen on {host} port {port}: {_cause(error)}.") from None
     # asyncio sets TCP_NODELAY only on sockets that name their protocol. Without it, replies wait 40 ms.
-    return socket.socket(family, kind, protocol, bound.detach())
+    return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
+
+
+def _cause(error: OSError) -> str:
+    # os.strerror does not know the socket errors of Windows, and create_server adds the address in brackets.
+    return (error.strerror or str(error)).partition(" (while")[0].rstrip(".")
 
 
 def url_of(listener: socket.socket) -> str:
@@ -81,9 +87,23 @@ def in_background(app: FastAPI) -> Iterator[str]:
 
 
 class _BoundedHeaders(HttpToolsProtocol):
-    """uvicorn's fast parser, which by itself would collect headers without end."""
+    """uvicorn's fast parser, which by itself would collect headers, and wait for them, without end."""
 
     _pending = 0
+    _deadline: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._await_headers()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_waiting()
+        super().connection_lost(exc)
+
+    def on_response_complete(self) -> None:
+        if not self.pipeline:
+            self._await_headers()
+        super().on_response_complete()
 
     def data_received(self, data: bytes) -> None:
         self._pending += len(data)
@@ -92,12 +112,21 @@ class _BoundedHeaders(HttpToolsProtocol):
             self.send_400_response(f"The headers are larger than the limit of {MAX_HEADER_BYTES:,} bytes.")
 
     def on_headers_complete(self) -> None:
+        self._stop_waiting()
         self._pending = 0
         super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
         self._pending = 0
         super().on_body(body)
+
+    def _await_headers(self) -> None:
+        self._stop_waiting()
+        self._deadline = self.loop.call_later(guard.BODY_SECONDS, self.transport.close)
+
+    def _stop_waiting(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
 
 
 def _server(app: FastAPI) -> uvicorn.Server:

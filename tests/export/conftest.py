@@ -67,8 +67,12 @@ class Exported:
 @pytest.fixture(scope="session")
 def shipped(tmp_path_factory):
     @functools.cache
-    def find(game, players=3, level="champion"):
-        return Exported(level, make_game(game, players=players), tmp_path_factory.mktemp("shipped"))
+    def find(game, players=3, level="champion", rules="{}"):
+        return Exported(
+            level,
+            make_game(game, **{"players": players} | json.loads(rules)),
+            tmp_path_factory.mktemp("shipped"),
+        )
 
     return find
 

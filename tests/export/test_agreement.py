@@ -6,18 +6,24 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from bidzoo.envs import GAMES, make_game
+from bidzoo.envs import make_game
 from bidzoo.play.export.samples import phases_of, sample_decisions
 
 TOLERANCE = 1e-5
+QUICK = (("champion", 3), ("champion", 6))
 SHIPPED = [
-    pytest.param(game, players, level, marks=[] if level == "champion" else pytest.mark.slow)
-    for game in GAMES
-    for players in (3, 4)
+    pytest.param(game, players, level, marks=[] if (level, players) in QUICK else pytest.mark.slow)
+    for game in ("paper_auction", "presidency")
+    for players in range(2, 7)
     for level in ("champion", "medium", "easy")
 ]
 OTHER_RULES = [
     ("paper_auction", {"players": 2, "tokens": [7, 100], "prizes": [3, 3, 3, 10, 40], "history": True}),
+    ("paper_auction", {"tokens": 2, "payment": "all", "tie_history": True, "history": True}),
+    (
+        "presidency",
+        {"trivia_credit": [10, 30], "border_credit": 7.5, "most_border_credit": 20, "history": True},
+    ),
     ("paper_auction", {"players": 6, "tokens": 3, "max_rebids": 0}),
     ("presidency", {"players": 6, "row_size": 2, "bid_steps": 3, "accuracy": [10, 20, 30, None, 90, 100]}),
     ("presidency", {"players": 2, "cash_cards": {7.5: 2, 100: 1}, "row_size": 7, "max_turns": 33}),
@@ -72,6 +78,14 @@ class TestShipped:
 def test_module_follows_the_rules_that_its_agent_was_made_for(untrained, ask_module, game, rules):
     exported = untrained(make_game(game, **rules))
     cases = sample_decisions(exported.agent, 200)
+    assert_module_agrees(ask_module(exported, cases), cases)
+
+
+@pytest.mark.filterwarnings("ignore::bidzoo.agents.general.OutsideRangesWarning")
+@pytest.mark.parametrize(("game", "rules"), OTHER_RULES)
+def test_the_champion_s_module_follows_any_rules(shipped, ask_module, game, rules):
+    exported = shipped(game, rules=json.dumps(rules))
+    cases = sample_decisions(exported.agent, 100)
     assert_module_agrees(ask_module(exported, cases), cases)
 
 

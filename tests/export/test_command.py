@@ -1,6 +1,7 @@
 """`bidzoo export`, and the formats that it writes."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,9 @@ import onnx
 import pytest
 
 from bidzoo.agents import load
-from bidzoo.envs import GAMES, make_game
+from bidzoo.envs import make_game
 from bidzoo.envs.positions import state_from
+from bidzoo.play.export.samples import sample_decisions
 from bidzoo.play.export.writing import export
 
 STORED = Path(__file__).parent / "format_1"
@@ -42,7 +44,6 @@ def test_writes_the_file_and_its_companion(tmp_path, monkeypatch, bidzoo, flags,
         (["champion", "--format", "js", "--out", "a.onnx"], "must end in .mjs or .js"),
         (["champion", "--out", "a"], "must end in .mjs or .js or .onnx"),
         (["champion", "--format", "wasm", "--out", "a.js"], "Unknown format 'wasm'"),
-        (["champion", "--rule", "tokens=9", "--out", "a.js"], "standard rules"),
         (["absent.onnx", "--out", "a.js"], "absent.onnx cannot be read"),
     ],
 )
@@ -52,13 +53,19 @@ def test_refusals_name_the_cause_and_write_nothing(tmp_path, monkeypatch, bidzoo
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["paper_auction", "presidency"])
 def test_onnx_describes_itself_and_its_vectors_hold(shipped, game):
     exported = shipped(game)
     onnx.checker.check_model(exported.onnx, full_check=True)
     told, agent = metadata_of(exported.onnx), load(exported.onnx, game)
     assert told["observation_names"] == exported.game.observation_names
-    cases = json.loads(exported.onnx.with_suffix(".vectors.json").read_text())["cases"]
+    vectors = json.loads(exported.onnx.with_suffix(".vectors.json").read_text())
+    assert all(
+        vectors[name] == told[name] for name in ("observation_names", "observation_scales", "action_names")
+    )
+    if game == "presidency":
+        assert vectors["board"]["ME"] == {"name": "Maine", "votes": 4, "neighbours": ["NH"]}
+    cases = vectors["cases"]
     assert len(cases) == 64
     for case in cases:
         seen = exported.game.observe(state_from(exported.game, case["view"], 0), case["seat"], asked=True)
@@ -79,6 +86,52 @@ def test_onnx_describes_itself_and_its_vectors_hold(shipped, game):
                 assert name == told["action_names"][action]
 
 
+def test_a_run_folder_brings_its_rules(tmp_path, bidzoo):
+    (tmp_path / "run").mkdir()
+    shutil.copy(STORED / "tiny.onnx", tmp_path / "run/agent.onnx")
+    bidzoo("export", "paper_auction", tmp_path / "run", "--out", tmp_path / "bot.mjs")
+    assert '"rules":{"players":2,"tokens":[2,2],"prizes":[1,2]' in (tmp_path / "bot.mjs").read_text("utf-8")
+    command = tmp_path / "run", "--out", tmp_path / "bot.mjs"
+    assert "was made for tokens=[2, 2]" in bidzoo.refusal(
+        "export", "paper_auction", *command, "--rule", "tokens=3"
+    )
+    assert "plays 'paper_auction', not 'presidency'" in bidzoo.refusal("export", "presidency", *command)
+
+
+def test_an_agent_made_without_history_reads_the_views_of_a_game_with_it(untrained, ask_module, tmp_path):
+    made = untrained(make_game("presidency", states=["CO", "UT", "WY", "NM", "AZ"]))
+    agent = load(made.spec, "presidency", states=made.game.options.states, history=True)
+    made.module = export(made.spec, agent.game, tmp_path / "bot.mjs")[0]
+    cases = sample_decisions(agent, 30)
+    for case, answer in zip(cases, ask_module(made, cases), strict=True):
+        wanted = {name: case["probabilities"][action] for name, action in case["legal"].items()}
+        assert answer["probabilities"] == pytest.approx(wanted, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("out", "cause"),
+    [
+        ("mine.onnx", "that would replace the input"),
+        ("new/../mine.onnx", "cannot write"),
+        ("link.onnx", "that would replace the input"),
+        ("folder.mjs", "it is a folder"),
+        ("mine.onnx/bot.mjs", "there is no folder"),
+        ("arena.mjs", "that is a database"),
+        ("other.onnx", "The companion of --out cannot write other.vectors.json, because that is a replay"),
+    ],
+)
+def test_no_file_of_another_s_is_replaced(tmp_path, monkeypatch, bidzoo, out, cause):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(STORED / "tiny.onnx", "mine.onnx")
+    Path("link.onnx").symlink_to("mine.onnx")
+    Path("folder.mjs").mkdir()
+    Path("arena.mjs").write_bytes(b"SQLite format 3\0")
+    Path("other.vectors.json").write_text('{"kind": "bidzoo replay"}')
+    before = {path: path.is_file() and path.read_bytes() for path in Path().iterdir()}
+    assert cause in bidzoo.refusal("export", "paper_auction", "mine.onnx", "--out", out)
+    assert {path: path.is_file() and path.read_bytes() for path in Path().iterdir()} == before
+
+
 def test_format_1_is_still_read_and_written(tmp_path, bidzoo):
     """The stored file is an export, so exporting it again must change nothing that a frontend relies on."""
     rules = ["--rule", "players=2", "--rule", "tokens=2", "--rule", "prizes=1,2"]
@@ -88,7 +141,8 @@ def test_format_1_is_still_read_and_written(tmp_path, bidzoo):
     stored, written = (
         json.loads((folder / "tiny.vectors.json").read_text()) for folder in (STORED, tmp_path)
     )
-    assert written | {"cases": None} == stored | {"cases": None}
+    assert written["rules"].items() >= stored["rules"].items()
+    assert all(written[name] == stored[name] for name in stored.keys() - {"cases", "rules"})
     assert written["cases"][0].keys() == stored["cases"][0].keys()
 
 

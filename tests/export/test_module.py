@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bidzoo.envs import GAMES, make_game
+from bidzoo.envs import make_game
 
 ROOT = Path(__file__).parents[2]
 USES = {
@@ -51,7 +51,7 @@ def test_wrong_calls_are_explained(shipped, ask_module):
         assert cause in answer["error"]
 
 
-def test_the_largest_network_that_ships_fits_in_a_megabyte(untrained):
+def test_a_large_perceptron_fits_in_a_megabyte(untrained):
     exported = untrained(make_game("presidency", players=4), hidden=(256, 256))
     assert sum(weights.size for weights, _ in exported.agent.network().layers) > 168_000
     assert exported.module.stat().st_size < 1_000_000
@@ -64,7 +64,7 @@ def test_the_module_stands_alone_and_holds_no_path(untrained, tmp_path):
     assert tmp_path.name not in text
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["paper_auction", "presidency"])
 def test_the_types_fit_real_views_and_catch_mistakes(shipped, node, npm_packages, game):
     exported = shipped(game)
     script = exported.module.with_name("use.mts")

@@ -6,12 +6,24 @@ import random
 import numpy as np
 import pytest
 
-from bidzoo.envs import GAMES, InputError
+from bidzoo.envs import InputError
 from bidzoo.play.server.answering import decision_in, probabilities
 
 UNREAD = ("last_turn", "shown", "answered")  # no agent observes them, so the module hardly checks them
 STRAY_VALUES = [None, 0, 1, 2, 3, -1, 5, 7.5, 0.1, 30, 150, 10**6, True, [], [0], [1, 2], [2, 2], ["CA"], {}]
-STRAY_VALUES += ["", "CO", " tx", "hard", "ask", "call", "recount", "Super Tuesday", "debate", {"cash": 33}]
+STRAY_VALUES += [
+    "",
+    "CO",
+    " tx",
+    "sports easy",
+    "hard",
+    "ask",
+    "call",
+    "recount",
+    "Super Tuesday",
+    "debate",
+    {"cash": 33},
+]
 STRAY_FIELDS = ["cash", "cards", "passed", "challenger", "binary", "question", "phase", "tie", "forfeit"]
 OPTIONAL = ("turn", "initiator", "event", "row", "accuracy", "cards", "confidence", "phase", "question")
 
@@ -55,7 +67,7 @@ def narrowed(case, rng):
     return case | {"only": rng.sample(names, rng.randint(1, min(len(names), 4)))}
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["paper_auction", "presidency"])
 @pytest.mark.parametrize(("change", "fewest_accepted"), [(shortened, 150), (damaged, 25), (narrowed, 300)])
 def test_module_and_server_agree(shipped, ask_module, game, change, fewest_accepted):
     exported, rng, accepted = shipped(game), random.Random(0), 0
@@ -93,7 +105,7 @@ BAD_VIEWS = [
         1,
         "more than the cash and credits of players[0]",
     ),
-    ("presidency", auction([{}, {"hand": [7]}, {}]), 1, "Each card in players[1].hand must be one of"),
+    ("presidency", auction([{}, {"hand": ["7"]}, {}]), 1, "Each card in players[1].hand must be a"),
     ("presidency", auction([{}, {"hand": [5], "cash": 5}, {}]), 1, "players[1] has both hand and cash"),
     ("presidency", auction([{"cards": 5000}, {"cash": 5}, {}]), 1, "players[0].cards must be"),
     (
@@ -120,7 +132,7 @@ BAD_VIEWS = [
 ]
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["paper_auction", "presidency"])
 def test_both_name_the_cause_of_a_bad_view(shipped, ask_module, game):
     cases = [
         {"view": view, "seat": seat, "cause": cause} for of, view, seat, cause in BAD_VIEWS if of == game

@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 
 from bidzoo.agents import load
-from bidzoo.envs import GAMES
+from bidzoo.envs import InputError
 from bidzoo.play.export.samples import sample_decisions
-from bidzoo.play.server.catalogue import MAX_RULE_SETS
+from bidzoo.play.export.writing import game_for
+from bidzoo.play.server.catalogue import MAX_RULE_SETS, Catalogue
 from bidzoo.play.server.messages import EXAMPLES
-from bidzoo.play.server.view_schemas import PaperAuctionView, PresidencyView
+from bidzoo.play.short_views.paper_auction.schema import PaperAuctionView
+from bidzoo.play.short_views.presidency.schema import PresidencyView
 
-MANUAL = Path(__file__).parents[2] / "docs/frontends.md"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def explained(client, request):
@@ -23,8 +25,8 @@ def explained(client, request):
     return reply.json()
 
 
-@pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize(("name", "players"), [("champion", 3), ("easy", 4), ("expert", 6)])
+@pytest.mark.parametrize("game", ["paper_auction", "presidency"])
+@pytest.mark.parametrize(("name", "players"), [("champion", 3), ("easy", 5), ("expert", 6)])
 def test_the_message_of_outside_programs_gets_python_s_probabilities(client, game, name, players):
     agent = load(name, game, players=players)
     for case in sample_decisions(agent, 30):
@@ -41,7 +43,7 @@ def test_the_reply_is_the_action_alone(client, question):
 
 
 def test_the_examples_of_the_openapi_page_and_the_manual_work(client):
-    in_manual = re.findall(r"/v1/act -d '(.*?)'", MANUAL.read_text("utf-8"), re.DOTALL)
+    in_manual = re.findall(r"/v1/act -d '(.*?)'", (DOCS / "server.md").read_text("utf-8"), re.DOTALL)
     assert in_manual
     for request in [*map(json.loads, in_manual), *(example["value"] for example in EXAMPLES.values())]:
         assert explained(client, request)["action"]
@@ -49,10 +51,10 @@ def test_the_examples_of_the_openapi_page_and_the_manual_work(client):
 
 def test_every_offered_agent_answers(client):
     offers = client.get("/v1/agents").json()
-    assert {"game": "presidency", "agent": "champion", "rules": [{"players": 3}, {"players": 4}]} in offers
+    assert {"game": "presidency", "agent": "champion", "rules": None} in offers
     assert {"game": "paper_auction", "agent": "expert", "rules": None} in offers
     views = {"paper_auction": {"prize": 1}, "presidency": {"row": ["CO"], "players": [{"cash": 9}, {}, {}]}}
-    for offer in offers:
+    for offer in (offer for offer in offers if offer["game"] in views):
         request = {"game": offer["game"], "agent": offer["agent"], "seat": 0, "view": views[offer["game"]]}
         assert explained(client, request)["agent"] == offer["agent"]
 
@@ -67,11 +69,28 @@ def test_actions_are_drawn_and_a_seed_repeats_the_draw(client, question):
     assert len(set(draws([None] * 12))) > 1
 
 
-def test_with_no_name_the_strongest_agent_that_knows_the_rules_answers(client, question):
-    assert explained(client, question)["agent"] == "champion"
-    assert explained(client, question | {"rules": {"bid_steps": 5}})["agent"] == "expert"
+def test_with_no_name_the_champion_answers_under_any_rules(client, question):
+    assert "warning" not in explained(client, question | {"rules": {"bid_steps": 5}})
+    reply = explained(client, question | {"rules": {"starting_cards": 400}})
+    assert reply["agent"] == "champion"
+    assert "champion was not trained for starting_cards of 400" in reply["warning"]
     question["view"] = {"players": [{}, {"cash": 40}, {}, {}, {}], "auction": {"state": "CO"}}
-    assert explained(client, question)["agent"] == "expert"
+    assert explained(client, question)["agent"] == "champion"
+
+
+def test_a_file_plays_its_own_rules_and_a_general_one_any(tmp_path):
+    (tmp_path / "general.onnx").write_bytes(load("easy", "paper_auction").content)
+    catalogue, tiny = Catalogue(), Path(__file__).parents[1] / "export/format_1/tiny.onnx"
+    for spec in map(str, (tiny, tmp_path / "general.onnx")):
+        catalogue.add(spec, game_for(spec, "paper_auction", {}))
+    own = {"players": 2, "tokens": [2, 2], "prizes": [1, 2]}
+    assert [offer["rules"] for offer in catalogue.listing()] == [[own], None]
+    with_history, other = (
+        catalogue.rule_set("paper_auction", own | more) for more in ({"history": True}, {"tokens": 20})
+    )
+    assert [catalogue.agent(rule_set, None).name for rule_set in (with_history, other)] == ["tiny", "general"]
+    with pytest.raises(InputError, match=r"'tiny' plays only the rules .*; 'general' plays any"):
+        catalogue.agent(other, "tiny")
 
 
 def test_sealed_choices_can_be_asked_in_any_order(client):
@@ -119,7 +138,6 @@ def test_serialisers_that_write_nulls_and_floats_are_understood(client, question
         ({"rules": {"bid_steps": 10**9}}, "bid_steps must be a whole number from 1 to 1,000"),
         ({"rules": {"starting_cards": 10**9}}, "starting_cards must be"),
         ({"rules": {"self": 1}}, "Unknown option 'self'"),
-        ({"rules": {"row_size": 2}, "agent": "champion"}, "\"row_size\": 2}; 'expert' plays any."),
         ({"view": {"players": [{}] * 7}}, "view.players must hold 2 to 6 entries"),
         ({"view": {"players": [{}, {"hand": [20] * 1001}, {}], "row": ["CO"]}}, "hand must hold 0 to 1,000"),
     ],
@@ -168,7 +186,7 @@ def test_only_the_latest_rule_sets_are_kept(catalogue):
         ),
     ],
 )
-def test_every_heuristic_copes_with_rules_at_their_limits(client, game, rules, view):
+def test_every_agent_copes_with_rules_at_their_limits(client, game, rules, view):
     for offer in client.get("/v1/agents").json():
         if offer["game"] == game and offer["rules"] is None:
             request = {"game": game, "rules": rules, "seat": 0, "view": view, "agent": offer["agent"]}
@@ -176,7 +194,9 @@ def test_every_heuristic_copes_with_rules_at_their_limits(client, game, rules, v
 
 
 def test_the_manual_s_table_of_questions_holds(client):
-    rows = re.findall(r'^\| [^|]+ \| `(".*)` \| `(.*)` \|$', MANUAL.read_text("utf-8"), re.MULTILINE)
+    rows = re.findall(
+        r'^\| [^|]+ \| `(".*)` \| `(.*)` \|$', (DOCS / "frontends.md").read_text("utf-8"), re.MULTILINE
+    )
     assert len(rows) == 6
     for fields, answers in rows:
         view = json.loads(f"{{{fields}}}") | {"players": [{}, {"cash": 40}, {}]}

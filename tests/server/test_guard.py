@@ -66,9 +66,20 @@ def test_a_large_body_is_refused_whether_or_not_it_is_declared(client, url):
 
 
 def test_a_body_that_never_comes_is_given_up(url, monkeypatch):
-    monkeypatch.setattr(guard, "BODY_SECONDS", 0.05)
+    monkeypatch.setattr(guard, "BODY_SECONDS", 1)
     reply = exchange(url, b"POST /v1/act HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
     assert reply.startswith("HTTP/1.1 408")
+
+
+@pytest.mark.parametrize("before", [b"", b"GET /v1/agents HTTP/1.1\r\nHost: localhost\r\n\r\n"])
+def test_headers_that_never_end_are_given_up(url, monkeypatch, before):
+    monkeypatch.setattr(guard, "BODY_SECONDS", 1)
+    with socket.create_connection((running.LOOPBACK, httpx.URL(url).port), timeout=60) as connection:
+        if before:
+            connection.sendall(before)
+            assert connection.recv(12) == b"HTTP/1.1 200"
+        connection.sendall(b"POST /v1/act HTTP/1.1\r\nHost: local")
+        assert b"HTTP/1.1" not in b"".join(iter(lambda: connection.recv(4096), b""))  # until it is closed
 
 
 def test_endless_headers_are_refused(url):

@@ -37,7 +37,6 @@ def test_the_page_gets_a_first_bid_with_no_network(page, url):
 
 def test_the_schema_describes_both_games_views(client):
     schemas = client.get("/openapi.json").json()["components"]["schemas"]
-    views = [
-        choice["$ref"].rpartition("/")[2] for choice in schemas["ActRequest"]["properties"]["view"]["anyOf"]
-    ]
-    assert [schemas[view]["required"] for view in views] == [["players"], ["prize"]]
+    choices = schemas["ActRequest"]["properties"]["view"]["anyOf"]
+    views = [choice["$ref"].rpartition("/")[2] for choice in choices if "$ref" in choice]
+    assert [schemas[view]["required"] for view in views] == [["prize"], ["players"]]

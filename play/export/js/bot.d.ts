@@ -26,7 +26,7 @@ export declare function probabilities(view: View, seat: Seat, options?: Options)
 /** The names of the actions that the rules allow. */
 export declare function legalActions(view: View, seat: Seat): Action[];
 
-/** The inputs of the agent's ONNX file, and the id of each legal action. */
+/** The inputs of the agent's ONNX file, and the id of each legal action that they hold. */
 export declare function observe(
   view: View,
   seat: Seat,
@@ -41,7 +41,7 @@ interface CommonAbout {
   observationNames: string[];
 }
 
-/** Who this is, and the rules that it was trained for. */
+/** Who this is, and the rules that it plays. */
 export declare const about: About;
 
 export {};

@@ -26,15 +26,23 @@ export function whole(value, field, low, high) {
   wrong(field, `a whole number from ${low} to ${high}`, value);
 }
 
+export function within(value, field, low, high) {
+  if (typeof value === "number" && low <= value && value <= high) return value;
+  wrong(field, `a number from ${low} to ${high}`, value);
+}
+
+/** In lower case, with single spaces between its words. */
+export function plain(text) {
+  return text
+    .toLowerCase()
+    .replace(/[_\s]+/g, " ")
+    .trim();
+}
+
 /** One of `choices`, whatever its letter case and spacing. */
 export function oneOf(value, field, choices) {
   if (choices.includes(value)) return value;
-  const words = (text) =>
-    text
-      .toLowerCase()
-      .replace(/[_\s]+/g, " ")
-      .trim();
-  const found = choices.find((choice) => typeof value === "string" && words(choice) === words(value));
+  const found = choices.find((choice) => typeof value === "string" && plain(choice) === plain(value));
   return found ?? wrong(field, `one of ${abridged(choices, 8)}`, value);
 }
 
@@ -49,15 +57,16 @@ export function listing(value, field, shortest, longest) {
   refuse(`${field} must hold ${span} entries, not ${value.length}.`);
 }
 
-/** A copy of an object that has no fields but `known`. A field that is null counts as left out. */
+/** An object that has no fields but `known`, if given. A field that is null counts as left out. */
 export function stated(value, field, known) {
   if (typeof value !== "object" || value === null || Array.isArray(value)) wrong(field, "an object", value);
-  const entries = Object.entries(value).filter(([, entry]) => entry != null);
-  for (const [name] of entries) {
-    if (!known.includes(name))
+  const all = Object.keys(value);
+  const names = all.filter((name) => value[name] != null);
+  for (const name of names) {
+    if (known && !known.includes(name))
       refuse(`Unknown ${field} field ${shown(name)}; the fields are ${known.join(", ")}.`);
   }
-  return Object.fromEntries(entries);
+  return names.length === all.length ? value : Object.fromEntries(names.map((name) => [name, value[name]]));
 }
 
 export function distinct(items, field) {

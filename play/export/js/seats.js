@@ -1,11 +1,12 @@
 // Seats, and the fields that the views of all games share.
 
-import { AGENT } from "./agent.js";
-import { distinct, listing, refuse, shown, stated, whole } from "./checks.js";
+import { AGENT } from "bidzoo/agent.js";
+import { distinct, listing, refuse, shown, stated, whole } from "bidzoo/checks.js";
 
 export const SEATS = Array.from({ length: AGENT.rules.players }, (_, seat) => seat);
 
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+export const copiesOf = (value, values) => values.filter((each) => each === value).length;
 
 /** Every seat, clockwise from `start`. */
 export function clockwise(start) {

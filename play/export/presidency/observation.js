@@ -1,10 +1,11 @@
 // What a seat observes of Presidency, by the names that the environment gives to the elements.
 
-import { AGENT } from "../agent.js";
-import { seenFrom, sum } from "../seats.js";
+import { AGENT } from "bidzoo/agent.js";
+import { copiesOf, seenFrom, sum } from "bidzoo/seats.js";
 import {
   borderCredit,
   CARDS,
+  CATEGORIES,
   CODES,
   credits,
   lowestBid,
@@ -24,10 +25,14 @@ const asCount = (cards) => times(cards, 1 / 10);
 const asPercent = (percent) => times(percent, 0.01);
 const asVotes = (code) => times(votesOf([code]), 1 / 54);
 
+// Joining and hashing the names anew would take a good part of a decision's time.
+const FULL_NAMES = {};
+const fullName = (subject, name) => ((FULL_NAMES[subject] ??= {})[name] ??= subject + name);
+
 export function see(game, viewer) {
   const facts = new Map();
   const note = (subject, values) => {
-    for (const [name, value] of Object.entries(values)) facts.set(subject + name, value);
+    for (const name in values) facts.set(fullName(subject, name), values[name]);
   };
   note("", seeTurn(game));
   note("", seePurse(game, viewer));
@@ -36,6 +41,11 @@ export function see(game, viewer) {
   });
   for (const [name, seat] of seenFrom(viewer)) {
     note(`${name}.`, seeSeat(game, seat));
+    for (const category of CATEGORIES) {
+      const { easy, hard } = game.players[seat].skills.get(category);
+      note(`${name}.accuracy.${category}.`, { easy: asPercent(easy), hard: asPercent(hard) });
+    }
+    if (AGENT.rules.history) note(`${name}.`, seePast(game.pasts[seat]));
     game.offers.forEach((code, place) => {
       const owns = game.owners.get(code) === seat;
       note(`offer_${place}.${name}.`, { border_credit: asCredit(borderCredit(game, seat, code)), owns });
@@ -61,7 +71,8 @@ function seeTurn(game) {
     [`event.${game.event}`]: 1,
   };
   if (game.phase === "blind") {
-    seen["lot.votes"] = game.offers.reduce((total, code) => Math.fround(total + asVotes(code)), 0);
+    const row = [...game.offers, ...game.unseen];
+    seen["lot.votes"] = row.reduce((total, code) => Math.fround(total + asVotes(code)), 0);
   } else if (game.up) {
     const lot = seeState(game, game.up);
     Object.assign(seen, { "lot.votes": lot.votes, "lot.unowned_neighbours": lot.unowned_neighbours });
@@ -77,12 +88,15 @@ function seeTurn(game) {
 
 /** The seat's secrets, and what follows from them. */
 function seePurse(game, seat) {
-  const { hand, confidence, accuracy } = game.players[seat];
+  const { hand, confidence, skills } = game.players[seat];
   const cash = sum(hand);
   const credit = credits(game, seat);
   const seen = { "me.cash": asMoney(cash), "me.power": asMoney(cash + credit) };
-  for (const value of CARDS) seen[`me.hand.${value}`] = asCount(hand.filter((card) => card === value).length);
-  if (game.phase === "call") seen["me.confidence"] = asPercent(confidence ?? accuracy.get(game.question));
+  for (const value of CARDS) seen[`me.hand.${value}`] = asCount(copiesOf(value, hand));
+  if (game.phase === "call") {
+    const pair = skills.get(game.category) ?? skills.get(CATEGORIES[0]);
+    seen["me.confidence"] = asPercent(confidence ?? pair[game.difficulty]);
+  }
   if (game.phase === "bid" || game.phase === "blind") {
     const owed = Math.max(lowestBid(game) - credit, 0);
     seen.lowest_bid = asMoney(lowestBid(game));
@@ -94,7 +108,7 @@ function seePurse(game, seat) {
 
 /** What is public about one seat. */
 function seeSeat(game, seat) {
-  const { states, cards, accuracy } = game.players[seat];
+  const { states, cards } = game.players[seat];
   const seen = {
     votes: votesOf(states) / MAJORITY,
     cards: asCount(cards),
@@ -109,7 +123,18 @@ function seeSeat(game, seat) {
     seen.border_credit = asCredit(borderCredit(game, seat, game.up));
     seen.owns_lot = game.owners.get(game.up) === seat;
   }
-  for (const [question, percent] of accuracy)
-    seen[`accuracy.${question.replace(" ", ".")}`] = asPercent(percent);
   return seen;
+}
+
+function seePast({ paid, known, dropped }) {
+  const seen = { paid: asMoney(paid) };
+  for (const value of CARDS) seen[`known.${value}`] = asCount(copiesOf(value, known));
+  if (!dropped) return seen;
+  return {
+    ...seen,
+    "dropped.bid": asMoney(dropped.bid),
+    "dropped.credits": asCredit(dropped.credits),
+    "dropped.votes": asVotes(dropped.state),
+    "dropped.turns_ago": dropped.turnsAgo / 10,
+  };
 }

@@ -1,9 +1,10 @@
 // The auction in a Presidency view. One that cannot arise is refused.
 
-import { AGENT } from "../agent.js";
-import { oneOf, refuse, stated, wrong } from "../checks.js";
-import { onePerSeat, readSeat, readSeats, SEATS } from "../seats.js";
-import { askedSeats, CATEGORIES, CODES, DIFFICULTIES, OPENING_BID, QUESTIONS, STEP } from "./rules.js";
+import { AGENT } from "bidzoo/agent.js";
+import { oneOf, refuse, stated, wrong } from "bidzoo/checks.js";
+import { onePerSeat, readSeat, readSeats, SEATS } from "bidzoo/seats.js";
+import { askedSeats, CATEGORIES, CODES, OPENING_BID, readAmount } from "./rules.js";
+import { splitQuestion } from "./trivia.js";
 
 const AUCTION_FIELDS = ["phase", "state", "question", "binary", "callers", "challenger", "bids", "passed"];
 
@@ -19,7 +20,7 @@ export function readAuction(given) {
   return {
     up: oneOf(auction.state, "auction.state", CODES),
     phase: oneOf(auction.phase ?? "bid", "auction.phase", ["ask", "call", "bid"]),
-    question: auction.question === undefined ? undefined : readQuestion(auction.question),
+    ...(auction.question === undefined ? {} : readQuestion(auction.question)),
     binary,
     challenger,
     callers: readSeats(auction.callers ?? (challenger === undefined ? [] : [challenger]), "auction.callers"),
@@ -29,16 +30,16 @@ export function readAuction(given) {
   };
 }
 
+/** `question` is one of ours, and `category` is the frontend's. */
 function readQuestion(given) {
-  const question = oneOf(given, "auction.question", [...QUESTIONS, ...DIFFICULTIES]);
-  return DIFFICULTIES.includes(question) ? `${CATEGORIES[0]} ${question}` : question;
+  const { category, difficulty } =
+    splitQuestion(given) ?? wrong("auction.question", "easy or hard, after any category", given);
+  const ours = CATEGORIES.includes(category) ? category : CATEGORIES[0];
+  return { question: `${ours} ${difficulty}`, category, difficulty };
 }
 
 function readBid(bid, seat) {
-  const { maxMoney } = AGENT.shortViews;
-  if (bid == null) return 0;
-  if (typeof bid === "number" && bid >= OPENING_BID && bid <= maxMoney && bid % STEP === 0) return bid;
-  wrong(`auction.bids[${seat}]`, `a multiple of ${STEP} from ${OPENING_BID} to ${maxMoney}, or null`, bid);
+  return bid == null ? 0 : readAmount(bid, `auction.bids[${seat}]`, OPENING_BID, AGENT.shortViews.maxMoney);
 }
 
 /** Whether the auction fits the rest of the game. */

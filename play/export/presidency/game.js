@@ -1,19 +1,22 @@
 // Presidency: from a view to what a seat observes and may do. What a view leaves out gets the same
 // fixed values as on the server.
 
-import { AGENT } from "../agent.js";
-import { listing, oneOf, refuse, whole } from "../checks.js";
-import { checkAsked, readCommon, readSeat, refuseFinished } from "../seats.js";
+import { AGENT } from "bidzoo/agent.js";
+import { listing, oneOf, refuse, whole } from "bidzoo/checks.js";
+import { checkAsked, readCommon, readSeat, refuseFinished, sum } from "bidzoo/seats.js";
 import { checkAuction, readAuction } from "./auction.js";
+import { readHistory } from "./history.js";
 import { see } from "./observation.js";
 import { readHoldings, readStates, settlePurses } from "./players.js";
 import { askedSeats, CODES, EVENTS, exposedStates, isRaid, legalPairs, MAJORITY, votesOf } from "./rules.js";
+import { meanings } from "./trivia.js";
 
 export function decisionIn(given, seat) {
   const view = readCommon(given, ["turn", "initiator", "event", "row", "players", "auction", "last_turn"]);
   const game = { ...readHoldings(view.players), ...readAuction(view.auction) };
   game.turn = whole(view.turn ?? usualTurn(game), "turn", 0, AGENT.rules.max_turns);
   if (isDecided(game)) refuseFinished();
+  game.pasts = game.players.map(({ history }, at) => readHistory(history, `players[${at}].history`, game.turn));
   game.event = oneOf(view.event ?? usualEvent(game), "event", EVENTS);
   game.initiator = readSeat(view.initiator ?? usualInitiator(game, seat), "initiator");
   listOffers(game, view.row);
@@ -21,7 +24,32 @@ export function decisionIn(given, seat) {
   if (game.up) checkAuction(game);
   settlePurses(game, seat);
   checkAsked(view, askedSeats(game), seat);
+  const decision = { ...facing(game, seat), meanings };
+  if (game.phase !== "pick" || !game.unseen.length) return decision;
+  const names = [...game.offers, ...game.unseen].map((code) => `pick ${code}`);
+  return { ...decision, names, weigh: (ask) => inHeats(game, (offers) => ask(facing({ ...game, offers }, seat))) };
+}
+
+function facing(game, seat) {
   return { facts: see(game, seat), legal: Object.fromEntries(legalPairs(game, seat)) };
+}
+
+/** A pick from a row that is longer than the rules allow: the favourite so far meets the next states. */
+function inHeats({ offers, unseen }, askAmong) {
+  const newcomers = offers.length - 1;
+  if (!newcomers) refuse("row must hold 1 state to pick from, since the rules have row_size=1.");
+  let weights = Object.entries(askAmong(offers));
+  for (let first = 0; first < unseen.length; first += newcomers) {
+    const [favourite, before] = weights.reduce((best, each) => (each[1] > best[1] ? each : best));
+    const heat = askAmong([favourite.slice("pick ".length), ...unseen.slice(first, first + newcomers)]);
+    const [[, stays], ...others] = Object.entries(heat);
+    weights = [
+      ...weights.map(([name, weight]) => [name, weight * stays]),
+      ...others.map(([name, chance]) => [name, chance * before]),
+    ];
+  }
+  const total = sum(weights.map(([, weight]) => weight));
+  return Object.fromEntries(weights.map(([name, weight]) => [name, weight / total]));
 }
 
 function isDecided({ players, owners, turn }) {
@@ -32,18 +60,23 @@ function isDecided({ players, owners, turn }) {
 /** The rivals' states in an October Surprise or a Recount; otherwise, or failing that, the row. */
 function listOffers(game, givenRow) {
   const row = givenRow === undefined ? undefined : readRow(game, givenRow);
+  game.unseen = [];
   if (isRaid(game.event)) {
     game.offers = exposedStates(game);
     if (game.offers.length) return;
     game.event = "standard";
   }
   game.offers = row ?? usualRow(game);
+  game.unseen = game.offers.splice(AGENT.rules.row_size);
 }
 
-function readRow({ owners }, given) {
-  const row = listing(readStates(given, "row"), "row", 1, AGENT.rules.row_size);
+/** If it is longer than the rules allow, the state that is up goes first, to be among those seen. */
+function readRow({ owners, up }, given) {
+  const size = AGENT.rules.row_size;
+  const row = listing(readStates(given, "row"), "row", 1, Math.max(size, AGENT.shortViews.longestRow));
   const owned = row.find((code) => owners.has(code));
-  return owned ? refuse(`row names ${owned}, which is owned.`) : row;
+  if (owned) refuse(`row names ${owned}, which is owned.`);
+  return row.length > size ? row.sort((a, b) => (b === up) - (a === up)) : row;
 }
 
 function usualTurn({ owners }) {

@@ -13,7 +13,13 @@ export interface View extends CommonView {
   bag?: readonly number[];
   players?: readonly Player[];
   /** Who bids again after a tie for highest. `rebids` is 1 for the first rebid on this prize. */
-  tie?: { seats: readonly Seat[]; rebids?: number; first_bids?: readonly number[] } | null;
+  tie?: {
+    seats: readonly Seat[];
+    rebids?: number;
+    first_bids?: readonly number[];
+    /** Each rebid so far, by seat. Observed only under the rule `tie_history`. */
+    bids?: readonly (readonly (number | null)[])[];
+  } | null;
   /** Observed only under the rule `history`. */
   history?: readonly { prize: number; first_bids: readonly number[] }[];
   /** The agent does not read it. */
@@ -22,5 +28,13 @@ export interface View extends CommonView {
 
 export interface About extends CommonAbout {
   game: "paper_auction";
-  rules: { players: number; tokens: number[]; prizes: number[]; max_rebids: number; history: boolean };
+  rules: {
+    players: number;
+    tokens: number[];
+    prizes: number[];
+    max_rebids: number;
+    payment: "first" | "second" | "all";
+    history: boolean;
+    tie_history: boolean;
+  };
 }

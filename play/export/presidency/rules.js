@@ -1,7 +1,8 @@
 // Presidency's offers, credits and legal actions. Money is in millions, and a state is its code.
 
-import { AGENT } from "../agent.js";
-import { clockwise, SEATS, sum } from "../seats.js";
+import { AGENT } from "bidzoo/agent.js";
+import { wrong } from "bidzoo/checks.js";
+import { clockwise, SEATS, sum } from "bidzoo/seats.js";
 
 export const STEP = 2.5;
 export const OPENING_BID = 5;
@@ -17,15 +18,19 @@ export const CARDS = Object.keys(AGENT.rules.cash_cards)
   .map(Number)
   .sort((a, b) => b - a);
 
-export const votesOf = (codes) => sum(codes.map((code) => AGENT.board[code].votes));
-export const neighbours = (code) => AGENT.board[code].neighbours;
+export const votesOf = (codes) => sum(codes.map((code) => AGENT.components.board[code].votes));
+export const neighbours = (code) => AGENT.components.board[code].neighbours;
 export const MAJORITY = Math.floor(votesOf(CODES) / 2) + 1;
+export const MOST_CREDITS = Math.max(...AGENT.rules.trivia_credit) + AGENT.rules.most_border_credit;
 
-const BORDER_CREDIT = 5;
-const MOST_BORDER_CREDIT = 15;
 const [PASS, CHALLENGE, FIRST_PICK] = [0, 1, 2];
 const FIRST_ASK = FIRST_PICK + Math.max(AGENT.rules.row_size, SEATS.length - 1);
 const FIRST_BID = FIRST_ASK + QUESTIONS.length;
+
+export function readAmount(value, field, low, high) {
+  if (typeof value === "number" && low <= value && value <= high && value % STEP === 0) return value;
+  wrong(field, `a multiple of ${STEP} from ${low} to ${high}`, value);
+}
 
 export const isRaid = (event) => event === "october_surprise" || event === "recount";
 
@@ -42,13 +47,13 @@ export function exposedStates({ players, initiator, event }) {
 
 export function borderCredit(game, seat, code) {
   const bordering = neighbours(code).filter((other) => game.owners.get(other) === seat);
-  return Math.min(BORDER_CREDIT * bordering.length, MOST_BORDER_CREDIT);
+  return Math.min(AGENT.rules.border_credit * bordering.length, AGENT.rules.most_border_credit);
 }
 
 /** Bidding follows only a right answer, so its credit is the challenger's, or else the initiator's. */
 export function triviaCredit({ phase, question, challenger, initiator }, seat) {
   if (phase !== "bid" || !question || seat !== (challenger ?? initiator)) return 0;
-  return question.endsWith("hard") ? 15 : 5;
+  return AGENT.rules.trivia_credit[question.endsWith("hard") ? 1 : 0];
 }
 
 export function credits(game, seat) {

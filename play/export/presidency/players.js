@@ -1,11 +1,13 @@
 // The players of a Presidency view: their states, cards and knowledge.
 
-import { AGENT } from "../agent.js";
-import { distinct, listing, oneOf, refuse, stated, whole, wrong } from "../checks.js";
-import { readPlayers, sum } from "../seats.js";
-import { CARDS, CATEGORIES, CODES, credits, DIFFICULTIES, QUESTIONS } from "./rules.js";
+import { AGENT } from "bidzoo/agent.js";
+import { distinct, listing, oneOf, refuse, whole, within } from "bidzoo/checks.js";
+import { readPlayers, sum } from "bidzoo/seats.js";
+import { CARDS, CODES, credits, STEP } from "./rules.js";
+import { readSkills } from "./trivia.js";
 
-const PLAYER_FIELDS = ["states", "hand", "cash", "cards", "accuracy", "confidence", "verdicts"];
+const PLAYER_FIELDS = ["states", "hand", "cash", "cards", "accuracy", "confidence", "verdicts", "history"];
+const SLACK = 1e-6; // 25 cards of 0.1 make 2.5, however their sum is rounded
 
 export function readStates(codes, field) {
   const states = listing(codes, field, 0, CODES.length).map((code) => oneOf(code, `Each of ${field}`, CODES));
@@ -29,54 +31,48 @@ export function readHoldings(given) {
     return {
       states,
       ...readPurse(player, field),
-      accuracy: readAccuracy(accuracy, `${field}.accuracy`),
+      skills: readSkills(accuracy, `${field}.accuracy`),
       confidence: player.confidence,
+      history: player.history,
     };
   });
   return { players, owners };
 }
 
+/** `cash`, or a hand that holds cards of other values, becomes a hand of ours. */
 function readPurse({ hand, cash, cards }, field) {
   const { maxCards, maxMoney } = AGENT.shortViews;
+  const holding = (held) => ({ hand: held, cards: held.length });
+  if (cards !== undefined) whole(cards, `${field}.cards`, 0, maxCards);
   if (cash !== undefined) {
     if (hand !== undefined) refuse(`${field} has both hand and cash; give one.`);
-    if (typeof cash !== "number" || !(cash >= 0 && cash <= maxMoney)) {
-      wrong(`${field}.cash`, `a number from 0 to ${maxMoney}`, cash);
-    }
-    hand = asCards(cash);
+    return holding(asCards(within(cash, `${field}.cash`, 0, maxMoney)));
   }
-  if (cards !== undefined) whole(cards, `${field}.cards`, 0, maxCards);
   if (hand === undefined) return { cards };
   for (const card of listing(hand, `${field}.hand`, 0, maxCards)) {
-    if (!CARDS.includes(card)) wrong(`Each card in ${field}.hand`, `one of ${CARDS.join(", ")}`, card);
+    within(card, `Each card in ${field}.hand`, 0, maxMoney);
   }
   if ((cards ?? hand.length) !== hand.length)
     refuse(`${field}.cards is ${cards}, but its hand holds ${hand.length}.`);
-  return { hand, cards: hand.length };
+  if (hand.every((card) => CARDS.includes(card))) return holding(hand);
+  return holding(asCards(within(sum(hand), `The sum of ${field}.hand`, 0, maxMoney)));
 }
 
-/** One of each card in turn, largest first, as far as they fit. */
+/** As much of it as our cards can make: one of each in turn, largest first, wherever the rest then fits. */
 function asCards(cash) {
+  const reachable = [true];
+  for (let total = 1; total <= cash / STEP + SLACK; total++) {
+    reachable.push(CARDS.some((card) => reachable[total - card / STEP]));
+  }
   const hand = [];
-  while (cash >= CARDS.at(-1)) {
+  for (let left = reachable.lastIndexOf(true); left; ) {
     for (const card of CARDS) {
-      if (card > cash) continue;
+      if (!reachable[left - card / STEP]) continue;
       hand.push(card);
-      cash -= card;
+      left -= card / STEP;
     }
   }
   return hand;
-}
-
-/** A percent for each question. */
-function readAccuracy(given, field) {
-  const percent = (question) => {
-    if (typeof given !== "object") return whole(given, field, 0, 100);
-    const [category, level] = question.split(" ");
-    const pair = stated(stated(given, field, CATEGORIES)[category], `${field}.${category}`, DIFFICULTIES);
-    return whole(pair[level], `${field}.${category}.${level}`, 0, 100);
-  };
-  return new Map(QUESTIONS.map((question) => [question, percent(question)]));
 }
 
 /** Fills in the rivals' unknown numbers of cards, and refuses a bid that its bidder cannot cover. */
@@ -85,9 +81,11 @@ export function settlePurses(game, viewer) {
   if (!own) refuse(`players[${viewer}] needs a hand or cash, because it is the seat that is asked.`);
   game.players.forEach((player, seat) => {
     const bid = game.bids[seat];
+    const owed = bid - credits(game, seat);
     player.cards ??= Math.max(own.length, Math.ceil(bid / CARDS[0]));
-    const mostCash = player.hand ? sum(player.hand) : player.cards * CARDS[0];
-    if (bid > mostCash + credits(game, seat)) {
+    // Its cards may be larger than ours.
+    if (!player.hand && player.cards) player.cards = Math.max(player.cards, Math.ceil(owed / CARDS[0]));
+    if (owed > (player.hand ? sum(player.hand) : player.cards * CARDS[0])) {
       refuse(
         `auction.bids[${seat}] is ${bid}, more than the cash and credits of players[${seat}] can cover.`,
       );

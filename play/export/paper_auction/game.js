@@ -1,9 +1,10 @@
 // The Paper auction: from a view to what a seat observes and may bid.
 
-import { AGENT } from "../agent.js";
-import { listing, refuse, shown, stated, whole } from "../checks.js";
+import { AGENT } from "bidzoo/agent.js";
+import { listing, refuse, shown, stated, whole } from "bidzoo/checks.js";
 import {
   checkAsked,
+  copiesOf,
   onePerSeat,
   readCommon,
   readPlayers,
@@ -12,7 +13,7 @@ import {
   SEATS,
   seenFrom,
   sum,
-} from "../seats.js";
+} from "bidzoo/seats.js";
 
 const { prizes: PRIZES, tokens: BUDGETS, max_rebids: MAX_REBIDS } = AGENT.rules;
 
@@ -49,13 +50,31 @@ function readFirstBids(bids, field) {
 }
 
 function readTie(given) {
-  if (given === undefined) return { bidders: SEATS, rebids: 0 };
-  const tie = stated(given, "tie", ["seats", "rebids", "first_bids"]);
+  if (given === undefined) return { bidders: SEATS, rebids: 0, rounds: [] };
+  const tie = stated(given, "tie", ["seats", "rebids", "first_bids", "bids"]);
   if (!MAX_REBIDS) refuse("tie cannot be, because max_rebids is 0.");
   const bidders = readSeats(tie.seats, "tie.seats").sort();
   if (bidders.length < 2) refuse("tie.seats must name at least two seats.");
-  if (tie.first_bids !== undefined) readFirstBids(tie.first_bids, "tie");
-  return { bidders, rebids: whole(tie.rebids ?? 1, "tie.rebids", 1, MAX_REBIDS) };
+  const rebids = whole(tie.rebids ?? 1, "tie.rebids", 1, MAX_REBIDS);
+  const first = tie.first_bids === undefined ? [] : readFirstBids(tie.first_bids, "tie");
+  const later = tie.bids === undefined ? [] : readRebids(tie.bids, rebids - 1, bidders);
+  return { bidders, rebids, rounds: [first, ...later] };
+}
+
+function readRebids(given, count, tied) {
+  let leaders;
+  const differs = (seats) => leaders && String(leaders) !== String(seats);
+  const rounds = listing(given, "tie.bids", count, count).map((entry, round) => {
+    const field = `tie.bids[${round}]`;
+    const bids = onePerSeat(entry, field);
+    const bidders = SEATS.filter((seat) => bids[seat] != null);
+    const highest = Math.max(...bidders.map((seat) => whole(bids[seat], `${field}[${seat}]`, 0, BUDGETS[seat])));
+    if (!bidders.length || differs(bidders)) refuse(`${field} must hold a bid for just the seats that had tied.`);
+    leaders = bidders.filter((seat) => bids[seat] === highest);
+    return bids;
+  });
+  if (differs(tied)) refuse("tie.seats must be the seats that have the highest of the last of tie.bids.");
+  return rounds;
 }
 
 function readStandings(given, awarded) {
@@ -68,17 +87,16 @@ function readStandings(given, awarded) {
   return players;
 }
 
-function see({ prize, bag, players, bidders, rebids, history }, viewer) {
+function see({ prize, bag, players, bidders, rebids, rounds, history }, viewer) {
   const stake = sum(PRIZES);
   const budget = Math.max(...BUDGETS, 1);
-  const copies = (prizes, value) => prizes.filter((each) => each === value).length;
   const facts = new Map([
     ["prize", prize / stake],
     ["bag.points", sum(bag) / stake],
     ["bag.prizes", bag.length / PRIZES.length],
     ["rebids", rebids / Math.max(MAX_REBIDS, 1)],
     [`prize.is_${prize}`, 1],
-    ...bag.map((value) => [`bag.holds_${value}`, copies(bag, value) / copies(PRIZES, value)]),
+    ...bag.map((value) => [`bag.holds_${value}`, copiesOf(value, bag) / copiesOf(value, PRIZES)]),
   ]);
   // A view may leave the earliest sales out. The sales are observed only under the rule `history`.
   const firstKnown = PRIZES.length - bag.length - history.length;
@@ -87,6 +105,7 @@ function see({ prize, bag, players, bidders, rebids, history }, viewer) {
     facts.set(`${name}.tokens`, players[seat].tokens / budget);
     facts.set(`${name}.points`, players[seat].points / stake);
     facts.set(`${name}.bidding`, bidders.includes(seat));
+    rounds.forEach((bids, round) => facts.set(`tie.round_${round}.${name}.bid`, (bids[seat] ?? 0) / budget));
     history.forEach((sale, at) =>
       facts.set(`sale_${firstKnown + at}.${name}.first_bid`, sale.bids[seat] / budget),
     );
