@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from bidzoo.agents.base import Agent
-from bidzoo.agents.stamp import stamp_of
+from bidzoo.agents.stamp import check_stamp, stamp_of
 from bidzoo.envs import Game, InputError
 
 FOLDER = Path(__file__).parent / "shipped"
@@ -17,13 +17,13 @@ LEVELS = {
 
 
 def shipped_file(level: str, game: Game[Any]) -> Path | None:
-    """The file for these rules, if one ships."""
+    """A specialist in these very rules if one ships, or else the game's general network."""
     folder: Path | None = game.part("shipped")
     if folder is None:
         return None
-    path = folder / f"{game.id}_{game.players}p" / f"{'champion' if level == 'hard' else level}.onnx"
-    standard = stamp_of(game) == stamp_of(type(game)(players=game.players))
-    return path if standard and path.exists() else None
+    homes = [f"{game.id}_{game.players}p", game.id] if _is_standard(game) else [game.id]
+    paths = (folder / home / f"{'champion' if level == 'hard' else level}.onnx" for home in homes)
+    return next((path for path in paths if path.exists()), None)
 
 
 def load_level(level: str, game: Game[Any]) -> Agent:
@@ -33,7 +33,16 @@ def load_level(level: str, game: Game[Any]) -> Agent:
     if path is None:
         rules = "".join(f" --rule {rule}" for rule in game.options.as_flags())
         raise InputError(
-            f"{level!r} ships only for 3 or 4 players under the standard rules; use 'expert', "
-            f"or train your own with: bidzoo train {game.name}{rules} --out DIR"
+            f"No {level!r} ships for these rules; use 'expert', "
+            f"or train your own with: bidzoo train {game.id}{rules} --out DIR"
         )
     return OnnxAgent(game, level, path.read_bytes())
+
+
+def _is_standard(game: Game[Any]) -> bool:
+    """Options that change only the reward, or only add to the observation, leave a game standard."""
+    try:
+        check_stamp(stamp_of(type(game)(players=game.players)), game, "A specialist")
+    except InputError:
+        return False
+    return True

@@ -1,18 +1,21 @@
 """A policy network as plain arrays, and as the ONNX graph that carries it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from bidzoo.agents.graph import IR_VERSION, OPSET
 from bidzoo.envs import InputError
 from bidzoo.support.arrays import Array
 
-# The defaults of the onnx package are newer than onnxruntime-web and game engines accept.
-IR_VERSION, OPSET = 8, 15
 MASKED_LOGIT = -1e9
 _ENCODING = ("columns", "scale", "offset", "ceiling")
+
+Weights = Mapping[str, tuple[Array, Array]]
+"""By name, each layer's weights (inputs × outputs) and biases."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,10 @@ class Network:
     ceiling: Array
     layers: tuple[tuple[Array, Array], ...]
     """Each layer's weights (inputs × outputs) and biases."""
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        return tuple(len(biases) for _, biases in self.layers[:-1])
 
     def to_onnx(self, observation_size: int) -> onnx.ModelProto:
         constants = {

@@ -4,7 +4,7 @@ import argparse
 
 from bidzoo.agents import load_for
 from bidzoo.agents.heuristics import resolve_expert, roster_of
-from bidzoo.envs import GAMES, make_game
+from bidzoo.envs import make_game
 from bidzoo.eval.benchmark import Result, measure, standard_opponents
 
 SEED = 2027  # no run was trained or chosen on these deals
@@ -29,7 +29,7 @@ def row(*cells: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", choices=GAMES)
+    parser.add_argument("game", choices=GAMES_A_ROW)
     name = parser.parse_args().game
     games, tables = GAMES_A_ROW[name], [f"{players} players" for players in PLAYERS]
     row("`champion` against a table of", *tables)

@@ -14,7 +14,7 @@ from bidzoo.support.arrays import Array
 from bidzoo.support.files import write_atomically
 from bidzoo.support.formats import check_format
 
-FORMAT = 1
+FORMAT = 2
 
 
 def write_checkpoint(path: Path, state: dict[str, Any]) -> None:

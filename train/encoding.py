@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from bidzoo.agents.network import Network
+from bidzoo.agents.network import Network, Weights
 from bidzoo.envs import Game
 from bidzoo.envs.engine.jit import compiled
 from bidzoo.support.arrays import Array
@@ -26,6 +26,10 @@ class Encoding:
     ceiling: Array
     mean: Array
     spread: Array
+
+    def __post_init__(self) -> None:
+        # A first compile should not come out of the time allowed for training.
+        self.write(np.zeros((0, 0), np.float32), np.zeros(0, np.int64), np.zeros((0, 0), np.float32))
 
     @classmethod
     def for_game(cls, game: Game[Any], sample: Array) -> Self:
@@ -59,17 +63,19 @@ class Encoding:
         parts = self.columns, self.scale, self.offset, self.ceiling, self.mean, 1 / self.spread
         _encode(observations, rows, features, *parts)
 
-    def to_network(self, layers: list[tuple[Array, Array]]) -> Network:
+    def to_network(self, named: Weights) -> Network:
         """Fold the centring and scaling into the first layer."""
+        layers = list(named.values())
         weights, biases = layers[0]
         weights = weights / self.spread[:, None]
         first = weights, biases - self.mean @ weights
         return Network(self.columns, self.scale, self.offset, self.ceiling, (first, *layers[1:]))
 
-    def layers_of(self, network: Network) -> list[tuple[Array, Array]]:
+    def layers_of(self, network: Network) -> Weights:
         """The inverse of `to_network`."""
         weights, biases = network.layers[0]
-        return [(weights * self.spread[:, None], biases + self.mean @ weights), *network.layers[1:]]
+        layers = [(weights * self.spread[:, None], biases + self.mean @ weights), *network.layers[1:]]
+        return {str(2 * depth): layer for depth, layer in enumerate(layers)}  # a ReLU lies between each two
 
 
 @compiled("the trainer")

@@ -1,5 +1,6 @@
 """Who sits at each table: the learner, opponents, past snapshots and an exploiter."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
@@ -38,7 +39,23 @@ class League:
         self.noise = np.zeros((*self.seating.shape, parameters), np.float32)
         self.earned = np.zeros(self.seating.shape)
         self.wins, self.games = np.zeros(self.size), np.zeros(self.size)
+        self._parent: tuple[League, int] | None = None
         self.seat(np.arange(settings.tables))
+
+    def draw_guest(self) -> int:
+        """An opponent or a snapshot, as often as tables have them."""
+        of_opponents, of_snapshots = self.settings.opponent_tables, self.settings.snapshot_tables
+        if self.snapshots and self.rng.random() * (of_opponents + of_snapshots) > of_opponents:
+            return int(self._draw(self.first_snapshot + np.arange(len(self.snapshots)), 1)[0])
+        return int(self._draw(np.arange(FIRST_OPPONENT, self.first_snapshot), 1)[0])
+
+    def branch(self, game: Game[Any], guest: Agent, member: int, tables: int) -> "League":
+        """A league under other rules, in which `guest` alone stands for `member`. Results count here too."""
+        share = min(self.settings.opponent_tables + self.settings.snapshot_tables, 1)
+        settings = dataclasses.replace(self.settings, tables=tables, opponent_tables=share, snapshot_tables=0)
+        branch = League(game, settings, [guest], self.rng)
+        branch._parent = self, member
+        return branch
 
     def win_shares(self) -> Array:
         """By member, a learner's seat's recent share of the win against it. It starts at the fair share."""
@@ -95,12 +112,21 @@ class League:
         if not len(ended := tables[done]):
             return
         own, shares = self.seating[ended] == LEARNER, win_shares(self.earned[ended].round(5))
-        games = np.bincount(self.rival[ended], minlength=self.size)
-        wins = np.bincount(self.rival[ended], (shares * own).sum(axis=1) / own.sum(axis=1), self.size)
-        memory = _MEMORY / (_MEMORY + games) * _FADING
-        self.wins, self.games = self.wins * memory + wins, self.games * memory + games
+        self._tally(self.rival[ended], (shares * own).sum(axis=1) / own.sum(axis=1))
         self.earned[ended] = 0
         self.seat(ended)
+
+    def _tally(self, rivals: Array, shares: Array) -> None:
+        if self._parent:
+            league, member = self._parent
+            # As at a table of its size: a fair share stays fair, and a win stays a win.
+            here, there = self.game.players, league.game.players
+            shares = 1 - (1 - shares) * (here * (there - 1) / (there * (here - 1)))
+            league._tally(np.where(rivals == FIRST_OPPONENT, member, rivals), shares)
+            return
+        games, wins = np.bincount(rivals, minlength=self.size), np.bincount(rivals, shares, self.size)
+        memory = _MEMORY / (_MEMORY + games) * _FADING
+        self.wins, self.games = self.wins * memory + wins, self.games * memory + games
 
     def admit(self, snapshot: bytes) -> None:
         """Add a snapshot. If there is no room, it replaces the one that the learner beats most."""

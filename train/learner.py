@@ -9,16 +9,19 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from bidzoo.agents.base import draw_actions
+from bidzoo.agents.general import GeneralNetwork
 from bidzoo.agents.network import Network
 from bidzoo.envs import Game
 from bidzoo.support.arrays import Array
 from bidzoo.train.encoding import Encoding
+from bidzoo.train.general.encoding import GeneralEncoding
+from bidzoo.train.general.policy import GeneralPolicy
 from bidzoo.train.policy import BidderPolicy, log_chances
 from bidzoo.train.settings import Settings
 from bidzoo.train.soap import Soap
-from bidzoo.train.trajectories import Trajectories
+from bidzoo.train.trajectories import NEAR_CERTAIN, Trajectories
 
-_ROWS_A_PASS = 2048  # keeps the activations in the processor's cache
+_ROWS_A_PASS = 1024  # keeps the activations in the processor's cache
 _DOUBT = 0.03  # how much of a teacher's certainty is left over for trying other actions
 
 
@@ -28,10 +31,17 @@ class Learner(MaskablePPO):
     policy: BidderPolicy
 
     def __init__(
-        self, game: Game[Any], settings: Settings, encoding: Encoding, rng: np.random.Generator
+        self,
+        game: Game[Any],
+        settings: Settings,
+        encoding: Encoding | GeneralEncoding,
+        rng: np.random.Generator,
     ) -> None:
+        general, seats, actions = {}, game.players, game.action_count
+        if isinstance(encoding, GeneralEncoding):
+            general, seats, actions = {"encoding": encoding}, encoding.seats, encoding.actions
         super().__init__(
-            BidderPolicy,
+            GeneralPolicy if general else BidderPolicy,
             env=None,  # type: ignore[arg-type]
             learning_rate=lambda remaining: settings.learning_rate * min(0.05 + 1.9 * remaining, 1),
             n_steps=1,
@@ -43,42 +53,46 @@ class Learner(MaskablePPO):
             policy_kwargs={
                 "net_arch": {"pi": settings.layers, "vf": settings.critic_layers},
                 "optimizer_class": Soap,
+                **general,
             },
             device="cpu",
             _init_setup_model=False,
         )
         self.settings, self.encoding, self.rng = settings, encoding, rng
         self.observation_space = spaces.Box(-np.inf, np.inf, (len(encoding),))
-        self.action_space, self.n_envs = spaces.Discrete(game.action_count), 1
+        self.action_space, self.n_envs = spaces.Discrete(actions), 1
         with torch.random.fork_rng():
             torch.manual_seed(int(rng.integers(2**63)))
             self._setup_model()
         self.set_logger(Logger(None, []))
         self.trajectories = Trajectories(
-            settings.tables, game.players, settings.horizon, len(encoding), game.action_count, rng
+            settings.tables, seats, settings.horizon, len(encoding), actions, rng
         )
         self.rollout_buffer = self.trajectories  # type: ignore[assignment]
-        # A first compile should not come out of the time allowed for training.
-        encoding.write(np.zeros((0, 0), np.float32), np.zeros(0, np.int64), self.trajectories.features)
-        self._finish_rollout()
+        self.agreement: float | None = None
+        """How much of a teacher's probability the actor shared after its last lesson."""
+        self._undecided = 0
+        self._finish_rollout()  # a first compile should not come out of the time allowed for training
+
+    def expect(self, tables: Array, seats: Array) -> slice:
+        """Rows of `trajectories` for decisions by these seats. The caller fills in features and masks."""
+        self.num_timesteps += len(tables)
+        self._undecided += len(tables)
+        return self.trajectories.extend(tables, seats)
 
     @torch.no_grad()
-    def decide(self, observations: Array, masks: Array, tables: Array, seats: Array) -> Array:
-        """Sample and remember an action at each of `tables`, which index the first two arguments."""
+    def decide(self) -> None:
+        """Sample an action in every row that expects one."""
         kept = self.trajectories
-        rows = kept.extend(tables, seats)
-        features = kept.features[rows]
-        self.encoding.write(observations, tables, features)
-        kept.masks[rows] = masks.take(tables, axis=0)
-        logs = log_chances(
-            self.policy.actor, torch.from_numpy(features), torch.from_numpy(kept.masks[rows]).float()
-        )
-        kept.actions[rows] = actions = draw_actions(
-            torch.softmax(logs, 1).numpy(), self.rng.random(len(tables))
-        )
-        kept.log_probs[rows] = logs.numpy()[np.arange(len(tables)), actions]
-        self.num_timesteps += len(tables)
-        return actions
+        for begin in range(kept.size - self._undecided, kept.size, _ROWS_A_PASS):
+            rows = slice(begin, min(begin + _ROWS_A_PASS, kept.size))
+            features, masks = torch.from_numpy(kept.features[rows]), torch.from_numpy(kept.masks[rows])
+            logs = log_chances(self.policy.actor, features, masks.float())
+            chances = torch.softmax(logs, 1)
+            kept.actions[rows] = actions = draw_actions(chances.numpy(), self.rng.random(len(logs)))
+            kept.log_probs[rows] = logs.numpy()[np.arange(len(logs)), actions]
+            kept.sure[rows] = chances.amax(1).numpy() >= NEAR_CERTAIN
+        self._undecided = 0
 
     def improve(self, progress: float) -> None:
         """One PPO update. `progress` runs from 0 to 1, and anneals the learning rate and the entropy."""
@@ -106,16 +120,36 @@ class Learner(MaskablePPO):
                 loss.backward()  # type: ignore[no-untyped-call]
                 optimizer.step()
             self.policy.average(1)
+        if lessons is not None:
+            self.agreement = self._agreement(lessons)
         kept.keep_open()
 
-    def network(self) -> Network:
+    @torch.no_grad()
+    def _agreement(self, lessons: Array) -> float:
+        kept, lessons = self.trajectories, lessons[-_ROWS_A_PASS:]
+        features, masks = (
+            torch.from_numpy(part[kept.size - len(lessons) : kept.size])
+            for part in (kept.features, kept.masks)
+        )
+        chances = log_chances(self.policy.actor, features, masks.float()).exp().numpy()
+        return float(np.minimum(chances, lessons).sum(axis=1).mean())
+
+    def network(self) -> Network | GeneralNetwork:
         return self.encoding.to_network(self.policy.slow_layers())
+
+    def adopt(self, network: Network | GeneralNetwork) -> None:
+        if isinstance(network, Network):
+            assert isinstance(self.encoding, Encoding)
+            self.policy.adopt(self.encoding.layers_of(network))
+        else:
+            self.policy.adopt(network.layers)
 
     def state(self) -> dict[str, Any]:
         return {
             "policy": self.policy.state_dict(),
             "optimizer": list(self.policy.optimizer.state_dict()["state"].items()),
             "steps": self.num_timesteps,
+            "agreement": self.agreement,
             "open_decisions": self.trajectories.state(),
         }
 
@@ -123,7 +157,7 @@ class Learner(MaskablePPO):
         self.policy.load_state_dict(state["policy"])
         optimizer = self.policy.optimizer
         optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(state["optimizer"])})
-        self.num_timesteps = state["steps"]
+        self.num_timesteps, self.agreement = state["steps"], state.get("agreement")
         self.trajectories.restore(state["open_decisions"])
 
     @torch.no_grad()

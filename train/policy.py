@@ -1,15 +1,13 @@
 """The actor and the critic."""
 
 import copy
-from collections.abc import Sequence
 from typing import Any
 
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
-from bidzoo.agents.network import MASKED_LOGIT
-from bidzoo.support.arrays import Array
+from bidzoo.agents.network import MASKED_LOGIT, Weights
 
 
 def log_chances(actor: nn.Module, features: Tensor, masks: Tensor) -> Tensor:
@@ -26,7 +24,7 @@ class BidderPolicy(MaskableActorCriticPolicy):
         self.entropy_weight = self.kl_coef = 0.0
 
     @property
-    def actor(self) -> nn.Sequential:
+    def actor(self) -> nn.Module:
         return nn.Sequential(*self.mlp_extractor.policy_net, self.action_net)
 
     def values(self, features: Tensor) -> Tensor:
@@ -52,14 +50,20 @@ class BidderPolicy(MaskableActorCriticPolicy):
         for slow, fast in zip(self.slow_actor.parameters(), self.actor.parameters(), strict=True):
             slow.lerp_(fast, rate)
 
-    def slow_layers(self) -> list[tuple[Array, Array]]:
-        linear = [layer for layer in self.slow_actor if isinstance(layer, nn.Linear)]
-        return [(layer.weight.numpy().T.copy(), layer.bias.numpy().copy()) for layer in linear]
+    def slow_layers(self) -> Weights:
+        linear = _linear(self.slow_actor)
+        return {
+            name: (layer.weight.numpy().T.copy(), layer.bias.numpy().copy()) for name, layer in linear.items()
+        }
 
     @torch.no_grad()
-    def adopt(self, layers: Sequence[tuple[Array, Array]]) -> None:
-        linear = [layer for layer in self.actor if isinstance(layer, nn.Linear)]
-        for layer, (weights, biases) in zip(linear, layers, strict=True):
+    def adopt(self, layers: Weights) -> None:
+        for name, layer in _linear(self.actor).items():
+            weights, biases = layers[name]
             layer.weight.copy_(torch.tensor(weights.T))
             layer.bias.copy_(torch.tensor(biases))
         self.average(1)
+
+
+def _linear(actor: nn.Module) -> dict[str, nn.Linear]:
+    return {name: layer for name, layer in actor.named_children() if isinstance(layer, nn.Linear)}

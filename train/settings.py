@@ -17,7 +17,8 @@ from bidzoo.support.errors import unknown
 from bidzoo.support.files import read_toml
 from bidzoo.support.formats import check_format
 from bidzoo.support.moved import answers_to, renamed
-from bidzoo.train.recipes import recipe_for
+from bidzoo.train.general.draws import read_ranges
+from bidzoo.train.recipes import recipe_for, variety_for
 
 FORMAT = 2
 OLD_NAMES = {"pull": "kl_coef", "whim": "opponent_noise", "solidarity": "team_spirit"}  # of format 1
@@ -39,6 +40,13 @@ class Settings:
     warm_up: float = _within(0.05, 0, 1)
     layers: tuple[int, ...] = (128, 128)
     critic_layers: tuple[int, ...] = (128, 64)
+
+    plain_moves: bool = False
+    general: bool = False
+    drawn_rules: float = _within(0, 0, 1)
+    ranges: dict[str, tuple[float, float]] = dataclasses.field(default_factory=dict)
+    drawn_positions: float = _within(0, 0, 1)
+    short_views: float = _within(0, 0, 1)
 
     tables: int = _within(4096, 1, 2**20)
     horizon: int = _within(16, 1, 4096)
@@ -77,6 +85,11 @@ class Settings:
         for name in ("layers", "critic_layers"):
             widths = _several(getattr(self, name), name, 8)
             setattr(self, name, tuple(fields.whole(width, f"Each of {name}", 1, 1024) for width in widths))
+        self.plain_moves = fields.flag(self.plain_moves, "plain_moves")
+        self.general = fields.flag(self.general, "general")
+        for name in ("drawn_rules", "ranges", "drawn_positions", "short_views"):
+            if getattr(self, name) and not self.general:
+                raise InputError(f"{name} is a setting of a general network, so it needs general=true.")
         if not any(self.table_shares):
             raise InputError("At least one kind of table must have a share above 0.")
 
@@ -106,6 +119,9 @@ class Settings:
             ),
             **recipe.settings,
         }
+        if fields.flag(given.get("general", False), "general"):
+            usual |= variety_for(game).settings
+            given = {**given, "ranges": read_ranges(game, given.get("ranges", {}))}
         settings = cls(**{**usual, **given})
         # A row holds the network's inputs, which are seldom more than twice the observation, and a mask.
         needed = settings.tables * settings.horizon * 4 * (2 * game.observation_size + game.action_count)

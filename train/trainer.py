@@ -10,20 +10,27 @@ from typing import Any
 import numpy as np
 import torch
 
-from bidzoo.agents import Agent, load_for
+from bidzoo.agents import Agent
+from bidzoo.agents.boundary import forgetful
+from bidzoo.agents.general import GeneralNetwork
 from bidzoo.agents.network import Network
-from bidzoo.agents.onnx_agent import OnnxAgent, to_bytes
+from bidzoo.agents.onnx_agent import OnnxAgent, describe
+from bidzoo.agents.plain_moves import with_plain_moves
 from bidzoo.envs import InputError
+from bidzoo.support.arrays import Array
 from bidzoo.train.encoding import Encoding
+from bidzoo.train.general.encoding import GeneralEncoding
+from bidzoo.train.general.rooms import Rooms
 from bidzoo.train.league import EXPLOITER, FIRST_OPPONENT, LEARNER, League
 from bidzoo.train.learner import Learner
 from bidzoo.train.recipes import load_opponent
-from bidzoo.train.settings import Config
+from bidzoo.train.settings import MAX_STEPS, Config, Settings
+from bidzoo.train.start import SCRATCH, Start, read_start
 from bidzoo.train.tables import Tables
 
-SCRATCH = "scratch"
 SNAPSHOTS_A_RUN = 20
 SNAPSHOTS_AN_EXPLOITER = 4  # after so many, the exploiter starts again from the learner
+_CLOSE_IMITATION = 0.7  # the share of the teacher's probability that the learner has
 
 
 class Trainer:
@@ -46,30 +53,45 @@ class Trainer:
         self.config = config
         self.rng = np.random.default_rng(config.seed)
         self.seconds, self.milestone = 0.0, 0
-        self.teacher = start or (None if settings.start == SCRATCH else load_for(settings.start, game))
+        self.warmed_up = _was_warmed_up(checkpoint, settings) if checkpoint else settings.start == SCRATCH
+        self.teacher, network = Start() if checkpoint and self.warmed_up else read_start(config, start)
         opponents = opponents or [load_opponent(name, game) for name in settings.opponents]
-        self.league = League(game, settings, opponents, self.rng)
-        self.tables = Tables(game, self.league, self.rng)
-        network = own_network(self.teacher)
+        self.league = League(game, settings, [forgetful(agent) for agent in opponents], self.rng)
+        general = settings.general or isinstance(network, GeneralNetwork)
+        general = "rooms" in checkpoint if checkpoint else general
+        encoding = self._set_rooms() if general else self._set_tables(network, checkpoint)
         if checkpoint:
-            encoding = Encoding(**checkpoint["encoding"])
-        else:
-            self.tables.scatter()
-            sample = self.tables.now.observation
-            encoding = Encoding.of_network(network, sample) if network else Encoding.for_game(game, sample)
-        if network:
-            settings = dataclasses.replace(
-                settings, layers=tuple(len(biases) for _, biases in network.layers[:-1])
-            )
+            settings = dataclasses.replace(settings, layers=_stored_widths(checkpoint))
+        elif network:
+            settings = dataclasses.replace(settings, layers=network.widths)
         members = (LEARNER, EXPLOITER) if settings.exploiter_tables else (LEARNER,)
         with _torch_set_up(settings.threads):  # the first weights too depend on the number of threads
             self.learners = {member: Learner(game, settings, encoding, self.rng) for member in members}
         self.learner = self.learners[LEARNER]
-        if network:
-            self.teacher = None
-            self.learner.policy.adopt(encoding.layers_of(network))
         if checkpoint:
             self._restore(checkpoint)
+        elif network:
+            self.learner.adopt(network)
+
+    def _set_tables(
+        self, network: Network | GeneralNetwork | None, checkpoint: dict[str, Any] | None
+    ) -> Encoding:
+        game = self.config.game
+        self.tables: Tables | Rooms = Tables(game, self.league, self.rng)
+        if checkpoint:
+            return Encoding(**checkpoint["encoding"])
+        self.tables.scatter()
+        sample = self.tables.now.observation
+        if isinstance(network, Network):
+            return Encoding.of_network(network, sample)
+        return Encoding.for_game(game, sample)
+
+    def _set_rooms(self) -> GeneralEncoding:
+        settings = self.config.settings
+        encoding = GeneralEncoding.for_run(self.config.game, settings.ranges if settings.drawn_rules else {})
+        self.tables = Rooms(self.league, encoding)
+        self.tables.scatter()
+        return encoding
 
     @property
     def steps(self) -> int:
@@ -82,6 +104,11 @@ class Trainer:
             return min(self.steps / self.config.steps, 1)
         assert self.config.minutes is not None
         return min(self.seconds / 60 / self.config.minutes, 1)
+
+    @property
+    def still_imitating(self) -> bool:
+        """Whether the warm-up left the learner far from the agent that it was to imitate."""
+        return self.learner.agreement is not None and self.learner.agreement < _CLOSE_IMITATION
 
     def rollouts(self) -> Iterator[float]:
         """Train to the end, yielding the progress after each rollout."""
@@ -99,7 +126,14 @@ class Trainer:
                 yield self.progress
 
     def agent(self) -> OnnxAgent:
-        return OnnxAgent(self.config.game, "learner", to_bytes(self.learner.network(), self.config.game))
+        game, network = self.config.game, self.learner.network()
+        if isinstance(network, GeneralNetwork):
+            model = network.to_onnx(game)
+        else:
+            model = network.to_onnx(game.observation_size)
+            model = with_plain_moves(model, game) if self.config.settings.plain_moves else model
+        describe(model, game)
+        return OnnxAgent(game, "learner", bytes(model.SerializeToString()))
 
     def win_shares(self) -> dict[str, float]:
         """The learner's recent win share against each opponent's table, and the exploiter's against it."""
@@ -114,47 +148,59 @@ class Trainer:
         return named
 
     def state(self) -> dict[str, Any]:
+        encoding = self.learner.encoding
         return {
             "seconds": self.seconds,
             "milestone": self.milestone,
+            "warmed_up": self.warmed_up,
             "rng": json.dumps(self.rng.bit_generator.state),
-            "encoding": dataclasses.asdict(self.learner.encoding),
+            **({"encoding": dataclasses.asdict(encoding)} if isinstance(encoding, Encoding) else {}),
             "learners": [learner.state() for learner in self.learners.values()],
             "league": self.league.state(),
-            "games": self.tables.batch.states.view(np.uint8),
-            "games_layout": str(self.tables.batch.states.dtype.descr),
+            **self.tables.state(),
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
-        self.seconds, self.milestone = state["seconds"], state["milestone"]
+        self.seconds = state["seconds"]
         self.league.restore(state["league"])
         for learner, saved in zip(self.learners.values(), state["learners"], strict=True):
             learner.restore(saved)
-        batch = self.tables.batch
-        if state["games_layout"] == str(batch.states.dtype.descr):
-            self.tables.now = batch.restore(state["games"].view(batch.states.dtype))
-        else:  # another release laid the games out differently, so only those in progress are lost
+        # A run that is resumed for longer has milestones ahead of it again.
+        self.milestone = min(state["milestone"], int(self.progress * SNAPSHOTS_A_RUN))
+        if not self.tables.restore(state):  # only the games in progress are lost
             self.tables.scatter()
             for learner in self.learners.values():
                 learner.trajectories.forget()
         self.rng.bit_generator.state = json.loads(state["rng"])
 
+    def _play(self, teacher: Agent | None) -> list[Array]:
+        """A rollout's games, up to the run's last step. Returns the teacher's lessons."""
+        lessons, last_step = [], self.config.steps or MAX_STEPS
+        for _ in range(self.config.settings.horizon):
+            lessons += self.tables.ask(self.learners, teacher, last_step)
+            for learner in self.learners.values():
+                learner.decide()
+            self.tables.answer(self.learners)
+            if self.steps == last_step:
+                break
+        return lessons
+
     def _rollout(self) -> None:
-        settings, progress = self.config.settings, self.progress
-        warming_up = progress < settings.warm_up and settings.start != SCRATCH
-        teacher = self.teacher if warming_up else None
-        played = [self.tables.play(self.learners, teacher) for _ in range(settings.horizon)]
-        if warming_up:
-            lessons = [lesson for lesson in played if lesson is not None]
-            self.learner.imitate(np.concatenate(lessons) if lessons else None)
-            self._restart_exploiter()
-        else:
+        progress = self.progress
+        self.warmed_up |= progress >= self.config.settings.warm_up
+        lessons = self._play(None if self.warmed_up else self.teacher)
+        if self.warmed_up:
             for learner in self.learners.values():
                 learner.improve(progress)
+        else:
+            self.learner.imitate(np.concatenate(lessons) if lessons else None)
+            self._restart_exploiter()
+        if isinstance(self.tables, Rooms):
+            self.tables.renew(self.learners)
         if int(self.progress * SNAPSHOTS_A_RUN) > self.milestone:
-            self.milestone = int(self.progress * SNAPSHOTS_A_RUN)
+            before, self.milestone = self.milestone, int(self.progress * SNAPSHOTS_A_RUN)
             self.league.admit(self.agent().content)
-            if self.milestone % SNAPSHOTS_AN_EXPLOITER == 0:
+            if self.milestone // SNAPSHOTS_AN_EXPLOITER > before // SNAPSHOTS_AN_EXPLOITER:
                 self._restart_exploiter()
 
     def _restart_exploiter(self) -> None:
@@ -163,12 +209,18 @@ class Trainer:
             exploiter.trajectories.forget()
 
 
-def own_network(agent: Agent | None) -> Network | None:
-    """The agent's weights, if training can go on from them."""
-    if isinstance(agent, OnnxAgent):
-        with contextlib.suppress(InputError):
-            return agent.network()
-    return None
+def _was_warmed_up(checkpoint: dict[str, Any], settings: Settings) -> bool:
+    """Then a run that is resumed for longer does not imitate again. Format 1 has only the milestone."""
+    return bool(checkpoint.get("warmed_up", checkpoint["milestone"] > settings.warm_up * SNAPSHOTS_A_RUN))
+
+
+def _stored_widths(checkpoint: dict[str, Any]) -> tuple[int, ...]:
+    """The actor's hidden layers. They are its start's, if that gave it weights."""
+    hidden = ("mlp_extractor.policy_net.", "action_net.trunk_")
+    policy = checkpoint["learners"][0]["policy"]
+    return tuple(
+        len(value) for name, value in policy.items() if name.startswith(hidden) and name.endswith("bias")
+    )
 
 
 @contextlib.contextmanager

@@ -10,8 +10,8 @@ from bidzoo.envs.engine.jit import compiled
 from bidzoo.support.arrays import Array
 
 OPEN, ENDED = -1, -2
-_NEAR_CERTAIN = np.log(0.95)
-_KEPT = ("features", "masks", "actions", "log_probs", "rewards")  # of an open decision
+NEAR_CERTAIN = 0.95
+_KEPT = ("features", "masks", "actions", "log_probs", "rewards", "sure")  # of an open decision
 
 
 class Trajectories:
@@ -32,6 +32,8 @@ class Trajectories:
         self.masks = np.zeros((room, actions), np.int8)
         self.actions = np.zeros(room, np.int64)
         self.log_probs = np.zeros(room, np.float32)
+        self.sure = np.zeros(room, np.bool_)
+        """Whether some action was near certain, be it the one taken or not."""
         self.rewards = np.zeros(room, np.float32)
         self.following = np.zeros(room, np.int64)
         self.rows = np.zeros(0, np.int64)
@@ -51,7 +53,7 @@ class Trajectories:
 
     def pay(self, tables: Array, rewards: Array, done: Array) -> None:
         """`rewards` is tables × seats."""
-        latest = self.latest[tables]
+        latest = self.latest[tables, : rewards.shape[1]]
         self.rewards[latest[latest != OPEN]] += rewards[latest != OPEN]
         last = latest[done]
         self.following[last[last != OPEN]] = ENDED
@@ -65,9 +67,17 @@ class Trajectories:
         self.returns = self.values + self.advantages
 
     def thin_out(self, share: float) -> None:
-        """Leave out this share of the near-certain decisions, whose gradients are nearly 0."""
-        kept = (self.log_probs[self.rows] < _NEAR_CERTAIN) | (self.rng.random(len(self.rows)) >= share)
+        """Leave out this share of the near-certain decisions, whose gradients are nearly 0.
+
+        The rare departures from a near-certain action all stay, since the actor learns from them. The critic
+        would then meet them too often, so their errors count only as much as the decisions that are left.
+        """
+        usual = self.log_probs[self.rows] >= np.log(NEAR_CERTAIN)
+        kept = ~usual | (self.rng.random(len(self.rows)) >= share)
         if np.count_nonzero(kept) > 1:
+            self.returns = self.returns - np.float32(share) * self.advantages * (
+                self.sure[self.rows] & ~usual
+            )
             self.rows, self.values = self.rows[kept], self.values[kept]
             self.advantages, self.returns = self.advantages[kept], self.returns[kept]
 
@@ -94,9 +104,10 @@ class Trajectories:
             {name: getattr(self, name)[self.latest[waiting]] for name in _KEPT} | {"waiting": waiting}
         )
 
-    def forget(self) -> None:
-        self.size = 0
-        self.latest[:] = OPEN
+    def forget(self, tables: slice = slice(None)) -> None:
+        """Between rollouts, drop the open decisions at these tables."""
+        self.latest[tables] = OPEN
+        self.keep_open()
 
     def state(self) -> dict[str, Array]:
         """Between rollouts."""
@@ -105,7 +116,7 @@ class Trajectories:
     def restore(self, state: dict[str, Array]) -> None:
         self.size = len(state["actions"])
         for name in _KEPT:
-            getattr(self, name)[: self.size] = state[name]
+            getattr(self, name)[: self.size] = state.get(name, 0)  # format 1 has no "sure"
         self.following[: self.size] = OPEN
         self.latest[:] = OPEN
         self.latest[state["waiting"]] = np.arange(self.size)

@@ -39,6 +39,7 @@ class Heuristic(Agent):
         settings: Values to use in place of the tuned ones. An untuned parameter starts mid-range.
     """
 
+    thread_safe = True
     label: ClassVar[str]
     parameters: ClassVar[Ranges]
 

@@ -88,7 +88,7 @@ class Campaigner(Heuristic):
             accuracy, hard = "{}.accuracy." + question.replace(" ", "."), trivia.difficulty(index)
             mine = facts[accuracy.format("me")]
             in_debate = mine - facts.rivals(accuracy).mean(axis=0) if hard else -np.inf
-            in_auction = mine * (trivia.CREDIT[hard] * STEP + facts.setting("sale_bonus"))
+            in_auction = mine * (self.game.options.trivia_credit[hard] + facts.setting("sale_bonus"))
             appeal.append(np.where(facts["event.debate"], in_debate, in_auction))
         asks: Array = self.game.options.first_ask + np.argmax(appeal, axis=0)
         return asks
@@ -96,8 +96,8 @@ class Campaigner(Heuristic):
     def call(self, facts: Facts) -> Array:
         """Challenge when the credit, weighted by its confidence, outweighs the penalty that it could pay."""
         hard = facts["question.hard"].astype(np.intp)
-        gain = np.take(trivia.CREDIT, hard) * STEP * facts.setting("nerve")
-        loss = np.minimum(np.take(trivia.PENALTY, hard) * STEP, facts["me.cash"])
+        gain = np.take(self.game.options.trivia_credit, hard) * facts.setting("nerve")
+        loss = np.minimum(np.take(self.game.options.challenge_penalty, hard), facts["me.cash"])
         confidence = facts["me.confidence"]
         return np.where(confidence * gain > (100 - confidence) * loss, CHALLENGE, PASS)
 

@@ -69,6 +69,8 @@ def test_there_must_be_a_game_and_something_to_resume(bidzoo, tmp_path):
 )
 def test_each_shipped_agent_has_its_config_and_never_met_those_held_out(agent):
     config = Config.load(agent.with_suffix(".toml"))
-    assert agent.parent.name == f"{config.game.name}_{config.game.players}p"
+    assert agent.parent.name == config.game.id + (
+        "" if config.settings.drawn_rules else f"_{config.game.players}p"
+    )
     assert config.steps
     assert not {config.settings.start, *config.settings.opponents} & set(ROSTERS[config.game.name].held_out)

@@ -4,12 +4,15 @@ import torch
 
 from bidzoo.agents import load_for
 from bidzoo.agents.heuristics import ROSTERS
-from bidzoo.envs import GAMES, Batch, InputError, make_game
+from bidzoo.envs import Batch, InputError, make_game
 from bidzoo.eval.benchmark import measure
+from bidzoo.train.checkpoint import read_checkpoint, write_checkpoint
 from bidzoo.train.exploiter import train_exploiter
 from bidzoo.train.league import EXPLOITER, FIRST_OPPONENT, LEARNER
 from bidzoo.train.soap import Soap
 from bidzoo.train.trainer import Trainer
+
+GAMES = ("paper_auction", "presidency")
 
 
 def trained(config):
@@ -62,6 +65,40 @@ def test_it_trains_under_unusual_rules(tiny, game, rules):
     assert measure(config.game, trained(config).agent(), load_for("random", config.game), 6).games >= 6
 
 
+def test_runs_of_one_length_make_exactly_that_many_decisions(tiny):
+    assert [
+        trained(tiny(steps=333, seed=seed, tables=tables)).steps for seed, tables in ((1, 16), (2, 50))
+    ] == [333] * 2
+
+
+def test_a_finished_run_resumed_for_longer_takes_snapshots_and_never_imitates_again(tiny, tmp_path):
+    write_checkpoint(tmp_path / "end.npz", trained(tiny(steps=300, warm_up=0.3)).state())
+    longer = Trainer(tiny(steps=1500, warm_up=0.3), checkpoint=read_checkpoint(tmp_path / "end.npz"))
+    snapshots, restarts = [], []
+    longer.league.admit, longer._restart_exploiter = (
+        snapshots.append,
+        lambda: restarts.append(longer.milestone),
+    )
+    longer.learner.imitate = None
+    list(longer.rollouts())
+    assert len(snapshots) >= 10
+    assert len(restarts) == 4
+
+
+def test_a_run_goes_on_when_the_engine_lays_its_games_out_differently(tiny, tmp_path):
+    write_checkpoint(tmp_path / "end.npz", trained(tiny(steps=200)).state() | {"games_layout": "another"})
+    longer = Trainer(tiny(steps=400), checkpoint=read_checkpoint(tmp_path / "end.npz"))
+    assert (longer.steps, list(longer.rollouts())[-1], longer.steps) == (200, 1, 400)
+
+
+def test_a_run_knows_whether_it_was_too_short_to_imitate_its_start(tiny):
+    assert trained(tiny(steps=100)).still_imitating
+    assert not trained(tiny(steps=100, start="scratch")).still_imitating
+    assert not trained(
+        tiny(steps=3000, rules={"prizes": [1], "tokens": 3}, warm_up=1, learning_rate=0.05)
+    ).still_imitating
+
+
 def test_a_game_without_choices_is_refused(tiny):
     with pytest.raises(InputError, match="never has a choice"):
         trained(tiny(rules={"tokens": 0}))
@@ -94,8 +131,9 @@ def test_the_league_seats_every_kind_and_favours_those_that_win(tiny):
     assert (league.snapshots[1], league.games[beaten]) == (survivor, 0)
 
 
-def test_an_exploiter_starts_from_its_targets_weights():
-    game = make_game("paper_auction")
+@pytest.mark.parametrize("players", [3, 5], ids=["specialist", "general"])
+def test_an_exploiter_starts_from_its_targets_weights(players):
+    game = make_game("paper_auction", players=players)
     target, sample = load_for("champion", game), sample_of(game)
     exploiter = train_exploiter(game, "champion", steps=1)
     np.testing.assert_allclose(exploiter.probabilities(*sample), target.probabilities(*sample), atol=1e-3)

@@ -42,3 +42,19 @@ def test_an_open_decision_waits_for_the_next_rollout_with_its_rewards(kept):
     kept.finish(np.zeros(1, np.float32), gae_lambda=1)
     (batch,) = kept.get(64)
     assert (batch.observations.tolist(), batch.returns.tolist()) == ([[2]], [0.75])
+
+
+def test_thinning_leaves_the_critic_its_true_value():
+    count, rng = 100_000, np.random.default_rng(0)
+    kept = Trajectories(tables=count, seats=1, horizon=1, features=1, actions=2, rng=rng)
+    tables, blunder = np.arange(count), rng.random(count) < 0.04
+    rows = kept.extend(tables, np.zeros(count, np.int64))
+    kept.log_probs[rows], kept.sure[rows] = np.log(np.where(blunder, 0.04, 0.96)), True
+    kept.pay(tables, 1.0 - blunder[:, None], np.ones(count, np.bool_))
+    value = 0.0
+    for _ in range(20):  # a critic that fits each rollout's targets
+        kept.finish(np.full(count, value, np.float32), gae_lambda=1)
+        kept.thin_out(0.85)
+        value = kept.returns.mean()
+    assert len(kept.rows) < count / 5
+    assert value == pytest.approx(0.96, abs=0.005)

@@ -7,9 +7,10 @@ import numpy as np
 from bidzoo.agents.facts import Facts
 from bidzoo.agents.heuristics.base import Ranges
 from bidzoo.agents.heuristics.paper_auction import Bidder
-from bidzoo.envs import Game
+from bidzoo.envs import Game, Position
 from bidzoo.support.arrays import Array
-from bidzoo.train.recipes import Knots, Recipe
+from bidzoo.train.recipes import Knots, Recipe, Variety
+from bidzoo.train.recipes.dice import Dice
 
 
 class Wildcard(Bidder):
@@ -50,4 +51,47 @@ def _knots(game: Game[Any]) -> Knots:
     }
 
 
-RECIPE = Recipe(_knots, ignored=(), settings={}, sparring=(Wildcard,))
+def _draw_rules(game: Game[Any], dice: Dice) -> dict[str, Any]:
+    own, rng, players = game.options, dice.rng, dice.whole("players")
+    budget, kind = dice.whole("tokens", max(own.tokens)), rng.random()
+    if dice.keeps() or kind < 0.5:
+        tokens = [budget] * players
+    elif kind < 0.8:  # budgets far apart settle most games before they begin
+        tokens = [round(dice.within("tokens", budget * rng.normal(1, 0.1))) for _ in range(players)]
+    else:
+        tokens = [dice.whole("tokens") for _ in range(players)]
+    prizes = list(own.prizes)
+    if not dice.keeps(prize_count=[len(prizes)], prize=prizes):
+        prizes = [dice.whole("prize") for _ in range(dice.whole("prize_count"))]
+    rebids = dice.whole("max_rebids", own.max_rebids)
+    return {"players": players, "tokens": tokens, "prizes": prizes, "max_rebids": rebids}
+
+
+def _draw_position(game: Game[Any], rng: np.random.Generator) -> Position:
+    prizes = rng.permutation(game.options.prizes).tolist()
+    sold = int(rng.integers(len(prizes)))
+    points = np.bincount(rng.integers(game.players, size=sold), prizes[:sold], game.players)
+    players = [
+        {"tokens": int(rng.integers(budget + 1)), "points": int(won)}
+        for budget, won in zip(game.options.tokens, points, strict=True)
+    ]
+    return {"prize": prizes[sold], "bag": prizes[sold + 1 :], "players": players}
+
+
+_GENERAL = {
+    "drawn_rules": 1,
+    "drawn_positions": 0.5,
+    "layers": (96, 64),
+    "critic_layers": (96, 64),
+    "entropy": 0.08,
+    "final_entropy": 0.01,
+    "kl_coef": 0,
+    "exploiter_tables": 0,
+}
+RECIPE = Recipe(
+    _knots,
+    ignored=(),
+    settings={},
+    sparring=(Wildcard,),
+    variety=Variety(_draw_rules, _draw_position, _GENERAL),
+)

@@ -1,0 +1,218 @@
+"""The Paper auction's general network: it bids near two amounts, or where one token decides."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bidzoo.agents.general.architecture import (
+    Architecture,
+    Groups,
+    Layers,
+    Ranges,
+    best_other,
+    log_ratio,
+    one_item,
+    summary,
+    table_and_rivals,
+)
+from bidzoo.agents.graph import BATCH, Tensor
+from bidzoo.agents.graph_facts import GraphFacts
+from bidzoo.envs.paper_auction_v0 import PaperAuction
+
+
+class PaperArchitecture(Architecture):
+    game: PaperAuction
+    ranges: ClassVar[Ranges] = {
+        "players": (2, 6),
+        "tokens": (10, 100),
+        "prize_count": (3, 10),
+        "prize": (1, 10),
+        "max_rebids": (0, 3),
+    }
+
+    def spans(self) -> Mapping[str, Sequence[float]]:
+        options = self.game.options
+        return {
+            "players": [options.players],
+            "tokens": options.tokens,
+            "prize_count": [len(options.prizes)],
+            "prize": options.prizes,
+            "max_rebids": [options.max_rebids],
+        }
+
+    def oddities(self) -> list[str]:
+        payment = self.game.options.payment
+        return [] if payment == "first" else [f"payment={payment!r}"]
+
+    def sections(self) -> tuple[int, ...]:
+        return (self.game.action_count,)
+
+    def features(self, facts: GraphFacts) -> dict[str, Tensor]:
+        sale = _Sale(facts)
+        groups = table_and_rivals(facts, [*sale.of_the_bag(), *sale.of_the_money()], sale.of_each_seat())
+        return groups | sale.landmarks()
+
+    def allowed(self, facts: GraphFacts) -> Tensor:
+        """One token more than any rival has wins for certain, so a higher bid only wastes tokens."""
+        richest = (facts.rivals("{}.tokens") * facts.rivals("{}.bidding")).amax(0, True)
+        return super().allowed(facts) * (richest + 1 >= np.arange(self.game.action_count)[:, None])
+
+    @staticmethod
+    def logits(layers: Layers, seen: Groups, sections: Sequence[int]) -> Any:
+        bids, exact, beyond = layers.arange(sections[0]), seen["exact"], seen["beyond"]
+        sizes = [3, 3, exact.shape[1], beyond.shape[1]]
+        chosen = layers.dense("choices", summary(layers, seen), sum(sizes), 0.01)
+        low, high, on_exact, on_beyond = chosen.split(sizes, -1)
+        par, most = seen["scale"].split([1, 1], -1)
+
+        def hill(shape: Any, usual: float) -> Any:
+            height, centre, width = shape.split([1, 1, 1], -1)
+            # A least width keeps the probabilities from turning on rounding errors.
+            spread = 0.5 + most * (0.02 + 0.1 * (3 * (width * 0.5).tanh()).exp())
+            away = (bids - par * (usual + 2 * (centre * 0.3).tanh()).exp()) / spread
+            return 2 * height - 5 * (1 + away * away * 0.2).log()
+
+        marks = on_exact @ (1 - (bids - exact).abs()).relu() + on_beyond @ (bids - beyond).clamp(0, 1)
+        return hill(low, -0.8).maximum(hill(high, 0)) + 2 * marks
+
+
+class _Sale:
+    """One round of bids. Tokens count against the richest seat's, and points against those still on offer."""
+
+    def __init__(self, facts: GraphFacts) -> None:
+        self.facts, self.options = facts, facts.game.options
+        self.tokens, self.points, self.bidding = (
+            facts.seats("{}." + name) for name in ("tokens", "points", "bidding")
+        )
+        self.prize, self.bag = facts["prize"], facts["bag.points"]
+        self.left = (self.prize + self.bag).maximum(1)
+        self.mine, self.unit = self.tokens[:1], self.tokens.amax(0, True) + 1
+        self.behind = best_other(self.points) - self.points
+        self.alive = self.behind <= self.left
+        # The points that would make a seat's win certain, and those that will more likely do.
+        self.needed = ((self.left + self.behind + 1) * 0.5).maximum(0)
+        self.wealth = (self.tokens + 0.5) / (self.tokens + 0.5).sum(0, True)
+        self.outlook = self.points + self.wealth * self.left
+        target = self.outlook.amax(0, True) + 0.15 * self.left
+        self.paced = (
+            self.tokens
+            * self.prize
+            / (target - self.points).minimum(self.left).maximum(self.prize).maximum(1)
+        )
+        self.values = np.array(self.options.values[::-1])[:, None]
+        self.copies = facts.several(f"bag.holds_{value}" for value in self.options.values[::-1])
+
+    def richest(self, among: Tensor) -> Tensor:
+        """The most tokens that one of these rivals has."""
+        return (self.tokens * among)[1:].amax(0, True)
+
+    def best_in_bag(self, count: Tensor) -> Tensor:
+        """The points of the bag's `count` largest prizes, for each row of `count`."""
+        kinds = len(self.values)
+        larger = self.facts.graph.constant(np.tri(kinds, k=-1)) @ self.copies
+        taken = (count.reshape(count.shape[0], 1, BATCH) - larger).relu().minimum(self.copies)
+        return (taken * self.values).sum(1)
+
+    def of_the_bag(self) -> list[Tensor]:
+        facts, prizes, prize, left = self.facts, self.options.prizes, self.prize, self.left
+        count, best = facts["bag.prizes"], self.best_in_bag(facts.constants([1, 2, 3]))
+        return [
+            count.eq(np.arange(3)[:, None]),
+            (count + 1).log() - 1,
+            2 * prize / left,
+            log_ratio(prize, left, 0.01),
+            log_ratio(prize * (count + 1), left, 0.01) * 2,
+            log_ratio(prize, sum(prizes) / len(prizes), 0.01) * 2,
+            (self.copies * (prize < self.values)).sum(0, True) / (count + 1),
+            best / left,
+            (prize - best[:1]).sign(),
+            left / sum(prizes),
+            facts["rebids"].sign(),
+            facts["rebids"].eq(self.options.max_rebids),
+            facts.constants([*(np.arange(2, 7) == self.options.players), math.log(len(prizes) / 5)]),
+        ]
+
+    def of_the_money(self) -> list[Tensor]:
+        options, mine, unit = self.options, self.mine, self.unit
+        opening_price = self.prize * (sum(options.tokens) / sum(options.prizes))
+        rivals = self.facts.graph.cat([self.richest(among) for among in (self.bidding, self.alive)], 0)
+        return [
+            log_ratio(unit, 30, 0) * 2,
+            unit / (max(options.tokens) + 1),
+            log_ratio(opening_price, self.paced[:1], 1) * 2,
+            log_ratio(self.tokens.sum(0, True) * self.prize / self.left, self.paced[:1], 1) * 2,
+            log_ratio((self.paced * self.bidding)[1:].amax(0, True), self.paced[:1], 1) * 3,
+            log_ratio(rivals, self.paced[:1], 1) * 2,
+            log_ratio(mine, rivals, 1) * 3,
+            (mine - rivals).sign(),
+            ((mine - rivals) * 0.25).tanh(),
+            mine >= (rivals + 1) * 2,
+            self.alive.sum(0, True) * 0.3,
+            self.bidding.sum(0, True) * 0.3,
+        ]
+
+    def of_each_seat(self) -> list[Tensor]:
+        tokens, points, prize, bag, left = self.tokens, self.points, self.prize, self.bag, self.left
+        ahead, richer = points - points[:1], tokens - self.mine
+        # How many prizes it can take for certain, by outbidding the richest of the others each time.
+        outbids = ((tokens + 0.5) / (best_other(tokens) + 1)).floor()
+        certain = (prize * outbids.sign() + self.best_in_bag(outbids - 1)) - self.needed
+        largest = self.best_in_bag(self.facts.constants([1]))
+        return [
+            self.bidding,
+            self.alive,
+            2 * tokens / self.unit - 1,
+            2 * self.wealth,
+            tokens.sign(),
+            log_ratio(tokens, self.mine, 1) * 3,
+            richer.sign(),
+            (richer * 0.25).tanh(),
+            log_ratio(self.paced, self.paced[:1], 1) * 3,
+            log_ratio(self.paced, tokens, 1) * 2,
+            3 * points / sum(self.options.prizes),
+            (2 * self.behind / left).clamp(-2, 2),
+            (2 * ahead / left).clamp(-2, 2),
+            (4 * (self.outlook - best_other(self.outlook)) / left).tanh(),
+            (prize / self.needed.maximum(0.5)).minimum(1.5),
+            certain >= -0.5,
+            self.best_in_bag(outbids) - self.needed >= -0.5,
+            (prize - bag - self.behind).sign(),  # this prize would settle it
+            (bag - prize - self.behind).sign(),  # it could do without
+            (prize + 2 * largest - bag - self.behind).sign(),
+            *((ahead + swing).sign() for swing in (0, prize, -prize, prize - bag, bag - prize, left, -left)),
+        ]
+
+    def landmarks(self) -> dict[str, Tensor]:
+        """Bids at which one token more changes who is outbid now, or who is the richer afterwards."""
+        facts, mine = self.facts, self.mine
+        bidder, contender = self.richest(self.bidding), self.richest(self.alive)
+        anyone = self.tokens[1:].amax(0, True)
+        second = self.richest(self.bidding * (self.tokens < bidder))
+        leader = self.richest(self.points.eq(self.points[1:].amax(0, True)))
+        most = mine.minimum(bidder + 1)
+        exact = [
+            0 * mine,
+            most,
+            bidder,
+            second + 1,
+            leader + 1,
+            contender + 1,
+            mine - anyone - 1,
+            contender - mine,
+        ]
+        beyond = [
+            mine - anyone - 1,
+            mine - anyone,
+            mine - contender - 1,
+            mine - 2 * anyone - 2,
+            leader,
+            second,
+        ]
+        beyond.append(contender - mine - 1)
+        return {
+            "exact": facts.stack([facts.graph.cat(exact, 0)]),
+            "beyond": facts.stack([facts.graph.cat(beyond, 0)]),
+            "scale": one_item(facts.graph.cat([self.paced[:1].minimum(most) + 0.5, most], 0)),
+        }

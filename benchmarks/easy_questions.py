@@ -1,0 +1,58 @@
+"""When is Easy the better question in Presidency, and does the champion ask it then?
+
+Under each set of rules, a champion that may ask only Easy, or only Hard, meets two that are free to choose.
+"""
+
+import argparse
+
+import numpy as np
+from champions import SEED, cell, row
+
+from bidzoo.agents import Agent, load_for
+from bidzoo.envs import make_game
+from bidzoo.envs.presidency_v0.state import CATEGORIES, QUESTION_COUNT
+from bidzoo.eval.benchmark import measure
+from bidzoo.support.arrays import Array
+
+RULES = {
+    "standard": {},
+    "`trivia_credit=10,15`": {"trivia_credit": (10, 15)},
+    "`trivia_credit=10,10`": {"trivia_credit": (10, 10)},
+    "`accuracy` of 95 on Easy and 25 on Hard": {
+        "accuracy": {category: {"easy": 95, "hard": 25} for category in CATEGORIES}
+    },
+}
+
+
+class Asker(Agent):
+    """The agent, without the questions of one difficulty if `barred` is 0 or 1. It counts what it asks."""
+
+    def __init__(self, agent: Agent, barred: int | None) -> None:
+        super().__init__(agent.game, agent.name)
+        self.agent, self.barred, self.asked = agent, barred, np.zeros(2)
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        first = self.game.options.first_ask
+        free, masks = np.flatnonzero(masks[:, first]), masks.copy()  # a debate has no Easy question
+        if self.barred is not None:
+            masks[free, first + self.barred : first + QUESTION_COUNT : 2] = 0
+        chances = self.agent.probabilities(observations, masks)
+        self.asked += chances[free, first : first + QUESTION_COUNT].reshape(-1, 2).sum(axis=0)
+        return chances
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=1500)
+    games = parser.parse_args().games
+    row("Rules", "Win share with Easy only", "With Hard only", "The champion asks Easy")
+    row(*["---"] * 4)
+    for title, rules in RULES.items():
+        game = make_game("presidency", **rules)
+        free = Asker(load_for("champion", game), None)
+        shares = [cell(measure(game, Asker(free.agent, barred), free, games, SEED)) for barred in (1, 0)]
+        row(title, *shares, f"{free.asked[0] / free.asked.sum():.1%}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+import json
+import warnings
+
+import numpy as np
+import onnx
+import pytest
+
+from bidzoo.agents import load, load_for
+from bidzoo.agents.base import are_distributions
+from bidzoo.agents.champions import FOLDER, LEVELS, shipped_file
+from bidzoo.agents.general import OutsideRangesWarning, refit
+from bidzoo.agents.general.network import METADATA_KEY
+from bidzoo.agents.onnx_agent import OnnxAgent, describe
+from bidzoo.agents.plain_moves import with_plain_moves
+from bidzoo.envs import Batch, InputError, make_game, presidency_v0
+from bidzoo.envs.registry import stored_game
+from bidzoo.eval.benchmark import measure
+
+INSIDE = [
+    ("paper_auction", {"players": 2, "tokens": [100, 10], "prizes": [1, 10, 10], "max_rebids": 0}),
+    ("paper_auction", {"players": 6, "history": True, "reward": "score"}),
+    ("presidency", {"max_turns": 149}),
+    ("presidency", {"players": 6, "starting_cards": 80, "row_size": 1, "events": {"standard": 1}}),
+    ("presidency", {"players": 2, "cash_cards": {10: 1, 20: 1}, "trivia_credit": [10, 7.5], "accuracy": 25}),
+]
+OUTSIDE = [
+    ("paper_auction", {"tokens": [0, 1, 1000], "prizes": [100_000]}, "tokens of 0 .* or prize of 100,000"),
+    ("paper_auction", {"tokens": 0}, "tokens of 0"),
+    ("paper_auction", {"payment": "second"}, "payment='second'"),
+    (
+        "presidency",
+        {"states": ["HI"], "starting_cards": 0, "accuracy": 0, "bid_steps": 1},
+        "state_count of 1",
+    ),
+    ("presidency", {"row_size": 9, "cash_cards": {1000: 1}, "events": {"recount": 1}}, "row_size of 9"),
+    ("presidency", {"trivia_credit": [0, 0], "challenge_penalty": [0, 0], "border_credit": 0}, "credit of 0"),
+]
+
+
+def decisions(game, moves=60):
+    """From random play, with seats that are not asked and games that are over."""
+    batch, rng, seen = Batch(game, 8, autoreset=False), np.random.default_rng(0), []
+    step, stray = batch.reset(1), load_for("random", game)
+    for _ in range(moves):
+        seen += [step[:2], batch.observe(rng.integers(game.players, size=8))]
+        step = batch.step(stray.sample(*step[:2], rng))
+    return [np.concatenate(part) for part in zip(*seen, strict=True)]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("name", "rules"), INSIDE)
+def test_every_level_plays_inside_the_ranges_without_a_warning(name, rules):
+    observations, masks = decisions(make_game(name, **rules))
+    for level in LEVELS.keys() - {"hard"}:
+        assert are_distributions(load(level, name, **rules).probabilities(observations, masks), masks).all()
+
+
+@pytest.mark.parametrize(("name", "rules", "cause"), OUTSIDE)
+def test_outside_the_ranges_the_champion_warns_and_still_plays(name, rules, cause):
+    with pytest.warns(OutsideRangesWarning, match=f"champion was not trained for .*{cause}"):
+        agent = load("champion", name, **rules)
+    observations, masks = decisions(agent.game)
+    assert are_distributions(agent.probabilities(observations, masks), masks).all()
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FOLDER.glob("*/[cme]*.onnx")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+def test_a_shipped_file_plays_as_todays_code_would_build_it(path):
+    """A change to the features fails here, since stored weights would then mean another thing."""
+    model = onnx.load(path)
+    game = stored_game(json.loads({entry.key: entry.value for entry in model.metadata_props}["bidzoo"]))
+    with warnings.catch_warnings(action="error"):
+        rebuilt = refit(model, game, "shipped") or with_plain_moves(model, game)
+    describe(rebuilt, game)
+    seen = decisions(game, 150)
+    np.testing.assert_allclose(
+        OnnxAgent(game, "rebuilt", rebuilt.SerializeToString()).probabilities(*seen),
+        OnnxAgent.open(game, path).probabilities(*seen),
+        atol=1e-5,
+    )
+
+
+def test_a_specialist_plays_only_its_own_rules():
+    def home(**rules):
+        return shipped_file("hard", make_game("paper_auction", **rules)).parent.name
+
+    assert home() == home(history=True, reward="score") == "paper_auction_3p"
+    assert home(tokens=31) == home(players=5) == "paper_auction"
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("paper_auction", {"players": 5, "tokens": 77, "prizes": [2, 2, 3, 7, 8, 9]}),
+        ("presidency", {"players": 2, "starting_cards": 2, "trivia_credit": [10, 30]}),
+    ],
+)
+def test_the_champion_beats_the_expert_under_rules_of_a_users_own(name, rules):
+    game = make_game(name, **rules)
+    assert measure(game, load_for("champion", game), load_for("expert", game), 200).low > 1 / game.players
+
+
+@pytest.mark.parametrize(("credits", "asked"), [((5, 15), "hard"), ((10, 10), "easy")])
+def test_the_champion_asks_its_best_category_at_the_difficulty_that_pays(credits, asked):
+    env, agent = (
+        presidency_v0.env(trivia_credit=credits),
+        load("champion", "presidency", trivia_credit=credits),
+    )
+    weak, strong = {"easy": 70, "hard": 30}, {"easy": 90, "hard": 60}
+    for best in ("geography", "history", "government"):
+        me = {"accuracy": dict.fromkeys(("geography", "history", "government"), weak) | {best: strong}}
+        position = {"initiator": 0, "players": [me, {}, {}], "auction": {"state": "CO", "phase": "ask"}}
+        env.reset(seed=0, options={"position": position})
+        chances = agent.probabilities(*(part[None] for part in env.observe("player_0").values()))[0]
+        assert chances[env.unwrapped.legal_actions("player_0")[f"ask {best} {asked}"]] > 0.8
+
+
+@pytest.mark.parametrize("damage", ["note", "format", "weights"])
+def test_a_damaged_general_file_gets_a_sentence(damage):
+    model = onnx.load(FOLDER / "paper_auction" / "easy.onnx")
+    note = next(entry for entry in model.metadata_props if entry.key == METADATA_KEY)
+    if damage == "weights":
+        next(tensor for tensor in model.graph.initializer if tensor.name == "weights.rival").name = "lost"
+    else:
+        note.value = "[" if damage == "note" else note.value.replace('"format": 1', '"format": 9')
+    with pytest.raises(InputError, match="has format 9" if damage == "format" else "is damaged"):
+        OnnxAgent(make_game("paper_auction", players=5), "mine", model.SerializeToString())

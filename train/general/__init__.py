@@ -1,0 +1,1 @@
+"""Training one network over many rule sets."""
