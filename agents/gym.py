@@ -73,7 +73,7 @@ class GymGame(gymnasium.Env[Array, Any]):
             self._playing, self.games_played, self._rewards = False, 0, [0.0] * self.series
             drawn = int(self.np_random.integers(self.game.players))
             self.seat = drawn if self.fixed_seat is None else self.fixed_seat
-            self._matchmaker.seat(self.opponents, _ONLY_TABLE, np.array([self.seat]), [self.np_random])
+            self._matchmaker.seat(self.opponents, _ONLY_TABLE, np.array([self.seat]), self._uniform)
             self._matchmaker.seating.begin(self.table._state, dealt=position is None)
             observation, *_, info = self._play_on(max_cycles=None)
             if self._playing:
@@ -99,6 +99,9 @@ class GymGame(gymnasium.Env[Array, Any]):
         self._playing = False
         self._matchmaker.seating.close()
 
+    def _uniform(self) -> Array:
+        return self.np_random.random(1)
+
     def _deal(self, position: Position | None = None) -> None:
         self.table.reset(int(self.np_random.integers(SEED_RANGE)), {"position": position})
 
@@ -122,7 +125,7 @@ class GymGame(gymnasium.Env[Array, Any]):
         self._mask = seen["action_mask"].copy()
         info: dict[str, Any] = {"action_mask": seen["action_mask"], "seat": self.seat}
         if not self._playing:
-            info["opponents"] = self._matchmaker.names[0]
+            info["opponents"] = self._matchmaker.names(_ONLY_TABLE, np.array([self.seat]))[0]
             if self.series > 1:
                 info["rewards_by_game"] = self._rewards
         return seen["observation"], reward, terminated, late and not terminated, info

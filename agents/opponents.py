@@ -1,11 +1,10 @@
 """Whom a learner meets: fixed opponents, or pools that are read afresh for each episode."""
 
-import bisect
 import contextlib
 import itertools
 import math
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,33 +54,27 @@ class Matchmaker:
     def __init__(self, game: Game[Any], tables: int) -> None:
         self.game = game
         self.seating = Seating(game, [], np.full((tables, game.players), OUTSIDER))
-        self.names: list[tuple[str, ...]] = [()] * tables
-        """Each table's opponents, clockwise from the learner."""
         self._known: dict[Hashable, tuple[AgentSpec, int, object]] = {}  # with its index and its file's age
 
     def check(self, opponents: Opponents) -> None:
         self._load(self._read(opponents))
 
-    def seat(
-        self, opponents: Opponents, rows: Array, seats: Array, rngs: Sequence[np.random.Generator]
-    ) -> None:
-        """Start a series at these tables, with the learner in `seats`. Only a pool takes from `rngs`."""
-        lotteries = self._read(opponents)
-        indices = self._load(lotteries)
+    def seat(self, opponents: Opponents, rows: Array, seats: Array, uniforms: Callable[[], Array]) -> None:
+        """Start a series at these tables, with the learner in `seats`. `uniforms` draws one for each."""
+        lotteries, players = self._read(opponents), self.game.players
+        lineup, place = np.full((len(rows), players), OUTSIDER), 1  # clockwise from the learner
+        for (_, totals), entries in zip(lotteries, self._load(lotteries), strict=True):
+            drawn = np.searchsorted(totals[:-1], uniforms() * totals[-1], "right") if totals else 0
+            lineup[:, place : place + len(entries[0])] = np.array(entries)[drawn]
+            place += len(entries[0])
+        places = (np.arange(players) - seats[:, None]) % players
+        self.seating.reseat(rows, lineup[np.arange(len(rows))[:, None], places])
 
-        def draw(rng: np.random.Generator) -> list[int]:
-            drawn = [OUTSIDER]
-            for (_, totals), entries in zip(lotteries, indices, strict=True):
-                drawn += entries[bisect.bisect(totals, rng.random() * totals[-1]) if totals else 0]
-            return drawn
-
-        pooled = any(lottery.totals for lottery in lotteries)
-        drawn = [draw(rng) for rng in (rngs if pooled else rngs[:1])]
-        names = [tuple(self.seating.agents[index].name for index in table[1:]) for table in drawn]
-        for row, table in zip(rows.tolist(), itertools.cycle(names)):
-            self.names[row] = table
-        places = (np.arange(self.game.players) - seats[:, None]) % self.game.players
-        self.seating.reseat(rows, np.array(drawn)[np.arange(len(drawn))[:, None], places])
+    def names(self, rows: Array, seats: Array) -> list[tuple[str, ...]]:
+        """Each table's opponents, clockwise from the learner in `seats`."""
+        clockwise = (seats[:, None] + np.arange(1, self.game.players)) % self.game.players
+        names = np.array([agent.name for agent in self.seating.agents], object)
+        return list(map(tuple, names[self.seating.lineup[rows[:, None], clockwise]].tolist()))
 
     def _read(self, opponents: Opponents) -> list[_Lottery]:
         if isinstance(opponents, Mapping) and any(isinstance(key, tuple) for key in opponents):

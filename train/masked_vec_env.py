@@ -20,6 +20,7 @@ from bidzoo.envs.game import Position
 from bidzoo.envs.positions import view_of
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
+from bidzoo.train.streams import Streams
 
 Positions = dict[int, Position]
 """By row, for the games that do not start from a deal."""
@@ -99,7 +100,7 @@ class MaskedVecEnv(VecEnv):
         """Of each game's present series."""
         self.num_envs, self._slots = slots, [Slot(self, index) for index in range(slots)]
         # Each game draws from its own generator what a `gym_env` would, so the two agree seed for seed.
-        self._rngs = np.full(batch.size, None)
+        self._streams = Streams(batch.size)
         self._returns, self._lengths = np.zeros(slots), np.zeros(slots, np.int64)
         self._by_game = np.zeros((slots, self.series))
         self._made_at = time.time()
@@ -135,8 +136,7 @@ class MaskedVecEnv(VecEnv):
             if position is not None and positions.setdefault(row, position) != position:
                 raise InputError(f"Slot {slot} shares its game with a slot that was given another position.")
         for row, seed in first.items():
-            if seed is not None or self._rngs[row] is None:
-                self._rngs[row] = np.random.default_rng(seed)
+            self._streams.seed(row, seed)
         return self._start(np.array(list(first), np.int64), positions)
 
     def step_async(self, actions: Array) -> None:
@@ -215,11 +215,8 @@ class MaskedVecEnv(VecEnv):
     def _slots_of(self, rows: Array) -> Array:
         return (rows[:, None] * self.slots_a_game + np.arange(self.slots_a_game)).ravel()
 
-    def _uniforms(self, rows: Array) -> Array:
-        return np.fromiter(map(np.random.Generator.random, self._rngs[rows]), np.float64, len(rows))
-
     def _deal(self, rows: Array, positions: Positions) -> Step:
-        seeds = (self._uniforms(rows) * SEED_RANGE).astype(np.uint64)  # as `integers(2**53)`, but faster
+        seeds = (self._streams.random(rows) * SEED_RANGE).astype(np.uint64)  # as `integers(SEED_RANGE)`
         given = [positions.get(row) for row in rows.tolist()] if positions else None
         return self.batch.restart(rows, seeds=seeds, positions=given)
 

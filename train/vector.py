@@ -1,5 +1,6 @@
 """Stable-Baselines3 vector environments over the batch engine, for people with their own training code."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ SELF_PLAY = "self"
 
 class VersusVecEnv(MaskedVecEnv):
     """A slot is one learner at a table of opponents, as in `gym_env`."""
+
+    opponents: Opponents
 
     def __init__(
         self, batch: Batch, opponents: Opponents, seed: int | None, seat: int | None = None, **settings: Any
@@ -61,19 +64,17 @@ class VersusVecEnv(MaskedVecEnv):
 
     def _seat(self, rows: Array) -> None:
         """A slot may have been given a `fixed_seat` or `opponents` of its own."""
-        shared, seats = vars(self), []
+        self.seats[rows] = self._streams.integers(rows, self.game.players)
         groups: dict[int, tuple[Opponents, list[int]]] = {}
-        for row, rng in zip(rows.tolist(), self._rngs[rows], strict=True):
-            own, drawn = vars(self._slots[row]), rng.integers(self.game.players)
-            fixed, opponents = (
-                own.get("fixed_seat", self.fixed_seat),
-                own.get("opponents", shared["opponents"]),
-            )
-            seats.append(drawn if fixed is None else fixed)
+        for row in rows.tolist():
+            own = vars(self._slots[row])
+            if (seat := own.get("fixed_seat", self.fixed_seat)) is not None:
+                self.seats[row] = seat
+            opponents = own.get("opponents", self.opponents)
             groups.setdefault(id(opponents), (opponents, []))[1].append(row)
-        self.seats[rows] = seats
-        for opponents, group in groups.values():
-            self._matchmaker.seat(opponents, np.array(group), self.seats[group], self._rngs[group].tolist())
+        for opponents, listed in groups.values():
+            group = np.array(listed)
+            self._matchmaker.seat(opponents, group, self.seats[group], partial(self._streams.random, group))
 
     def _play(self, actions: Array, rewards: Array) -> None:
         rows, step = np.arange(self.num_envs), self.batch.step(actions)
@@ -98,7 +99,7 @@ class VersusVecEnv(MaskedVecEnv):
             if not len(rows := rows[theirs]):
                 return np.sort(np.concatenate(finished))
             seen, masks = step.observation.take(theirs, axis=0), step.action_mask.take(theirs, axis=0)
-            actions = self._seating.sample(states, seen, masks, self.rng, rows, self._uniforms(rows))
+            actions = self._seating.sample(states, seen, masks, self.rng, rows, self._streams.random(rows))
             step = self.batch.step(actions, only=rows)
             self._seating.inform(states, actions, rows)
 
@@ -107,8 +108,8 @@ class VersusVecEnv(MaskedVecEnv):
 
     def _last_infos(self, rows: Array) -> list[dict[str, Any]]:
         infos = super()._last_infos(rows)
-        for info, row in zip(infos, rows.tolist(), strict=True):
-            info["opponents"] = self._matchmaker.names[row]
+        for info, names in zip(infos, self._matchmaker.names(rows, self.seats[rows]), strict=True):
+            info["opponents"] = names
         return infos
 
 

@@ -15,6 +15,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 from bidzoo.agents import SeatedAgent, gym_env
 from bidzoo.envs import GAMES, InputError, make_game
 from bidzoo.train import save_agent, vec_env
+from bidzoo.train.streams import Streams
 
 SHORT = {"presidency": {"max_turns": 3}}
 POSITION = {"prize": 3, "bag": [1, 5], "players": [{"tokens": 12}, {"tokens": 25}, {"tokens": 7}]}
@@ -190,3 +191,13 @@ def test_in_self_play_the_seats_of_a_game_share_its_position_series_and_truncati
         (True, 27),
         (True, 31),
     ]
+
+
+def test_the_streams_are_numpys_own():
+    streams, rngs = Streams(3), [np.random.default_rng(seed) for seed in range(3)]
+    for row in range(3):
+        streams.seed(row, row)
+    for turn in range(600):
+        rows = np.delete(np.arange(3), turn % 3)
+        assert streams.random(rows).tolist() == [rngs[row].random() for row in rows]
+        assert streams.integers(rows[:1], 5).tolist() == [rngs[rows[0]].integers(5)]
