@@ -1,3 +1,8 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
 import numpy as np
 import onnx
 import pytest
@@ -187,3 +192,33 @@ def test_a_file_of_another_kind_is_not_replaced(tmp_path):
     for name, words in (("model", "archive or a model"), ("model.zip", "end in .onnx")):
         with pytest.raises(InputError, match=words):
             save_agent(nn.Linear(SEEN, ACTIONS), tmp_path / name, PAPER)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not on the PATH")
+@pytest.mark.parametrize(("name", "activation"), [("paper_auction", nn.Tanh), ("presidency", nn.ReLU)])
+def test_a_maskable_ppo_keeps_its_probabilities_in_javascript(bidzoo, name, activation, tmp_path):
+    env = VecNormalize(vec_env(name, 64, "random", seed=0))
+    settings = {
+        "n_steps": 16,
+        "batch_size": 1024,
+        "n_epochs": 1,
+        "policy_kwargs": {"activation_fn": activation},
+    }
+    model = opinionated(MaskablePPO("MlpPolicy", env, seed=0, **settings).learn(1))
+    save_agent(model, tmp_path / "mine.onnx", name)
+    bidzoo("export", name, tmp_path / "mine.onnx", "--out", tmp_path / "mine.mjs")
+    seen, masks, batch = torch.tensor(env.normalize_obs(env.old_obs)), env.action_masks(), env.batch
+    own = model.policy.get_distribution(seen, masks).distribution.probs.tolist()
+    cases = json.dumps([{"view": batch.view(row), "seat": int(env.seats[row])} for row in range(64)])
+    asker = Path(__file__).parents[1] / "export/ask_module.js"
+    answers = json.loads(
+        subprocess.check_output(["node", asker, tmp_path / "mine.mjs"], input=cases.encode())
+    )
+    for row, answer in enumerate(answers):
+        wanted = {action: own[row][index] for action, index in batch.legal_actions(row).items()}
+        assert answer["probabilities"] == pytest.approx(wanted, abs=1e-5)
+
+
+def test_a_layer_that_javascript_lacks_is_named(bidzoo, tmp_path):
+    save_agent(nn.Sequential(nn.Linear(SEEN, 4), nn.ELU(), nn.Linear(4, ACTIONS)), tmp_path / "a.onnx", PAPER)
+    assert "ELU (1)" in bidzoo.refusal("export", PAPER.id, tmp_path / "a.onnx", "--out", tmp_path / "a.mjs")
