@@ -6,6 +6,7 @@ It imports next to nothing until Ctrl-C can be caught.
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -32,7 +33,11 @@ def _run(argv: list[str]) -> int:
     from bidzoo.support.text import printable
 
     try:
-        return commands.run(argv)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print(
+                printable(f"Warning: {message}"), file=sys.stderr
+            )
+            return commands.run(argv)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

@@ -72,7 +72,11 @@ def bidzoo(capsys):
 
     def refusal(*words):
         printed = run(*words, code=2)
-        (sentence,) = (line for line in printed.err.splitlines() if not line.startswith("bidzoo: compiling"))
+        (sentence,) = (
+            line
+            for line in printed.err.splitlines()
+            if not line.startswith(("bidzoo: compiling", "Warning: "))
+        )
         assert not printed.out
         return sentence
 

@@ -3,6 +3,7 @@
 import concurrent.futures
 import socket
 import sys
+import warnings
 from types import SimpleNamespace
 from unittest import mock
 
@@ -42,6 +43,11 @@ def test_ctrl_c_that_lands_in_a_finaliser_is_not_lost(bidzoo, monkeypatch):
 
     monkeypatch.setattr(list_command, "run", run)
     assert bidzoo("list", code=130).err == "Interrupted.\n"
+
+
+def test_a_warning_is_one_line(bidzoo, monkeypatch):
+    monkeypatch.setattr(list_command, "run", lambda _: warnings.warn("Mind \x1b this.", stacklevel=1))
+    assert bidzoo("list").err == "Warning: Mind \\x1b this.\n"
 
 
 def test_running_out_of_memory(bidzoo, monkeypatch):
