@@ -16,6 +16,11 @@ PARTS = Parts(
     season="bidzoo.eval.arena/seasons/paper_auction.toml",
     solver="bidzoo.solve",
     computed={
-        "optimal": ComputedAgent("The exact equilibrium, for two players", "bidzoo.solve.strategy:optimal")
+        "optimal": ComputedAgent("The exact equilibrium, for two players", "bidzoo.solve.strategy:optimal"),
+        "adaptive": ComputedAgent(
+            "Starts as the champion, learns each rival's habits, and exploits them",
+            "bidzoo.agents.paper_auction.adaptive:Adaptive",
+            quick=True,
+        ),
     },
 )

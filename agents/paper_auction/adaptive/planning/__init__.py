@@ -1,0 +1,1 @@
+"""What each bid is worth, if the rivals keep their habits."""
