@@ -30,7 +30,8 @@ def load(spec: AgentSpec, game: str, /, **rules: Any) -> Agent:
         spec: A built-in name such as "champion", "expert" or "random"; an .onnx or .npz file, or the
             run folder that holds one; "crowd/NAME"; or "module:attribute".
         game: A name that `make_game` takes.
-        rules: The game's options. A file that was made for other rules is refused.
+        rules: The game's options. A file that was made for other rules is refused, unless it holds a
+            general network.
     """
     return load_for(spec, make_game(game, **rules))
 

@@ -5,9 +5,10 @@ import contextlib
 from pathlib import Path
 
 from bidzoo.agents import load_for
+from bidzoo.agents.gym import MAX_SERIES
 from bidzoo.cli.common import add_game, add_json, game_from, print_json, seed_argument, whole_argument
 from bidzoo.cli.report import add_games, benchmark, load_opponents, print_benchmark
-from bidzoo.eval.benchmark import MAX_SERIES, first_game
+from bidzoo.eval.benchmark import first_game
 from bidzoo.eval.record import recording
 from bidzoo.support.outputs import check_outputs
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bidzoo.agents.base import Agent, short_name
+from bidzoo.agents.gym import MAX_SERIES
 from bidzoo.agents.heuristics import roster_of
 from bidzoo.envs import Game
 from bidzoo.envs.engine.chance import SEED_RANGE
@@ -18,7 +19,6 @@ from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 
 MAX_GAMES = 10**8
-MAX_SERIES = 10_000
 _Z = 1.959964
 _VALUES_A_BATCH = 2**21  # observed values and mask entries; bounds the memory whatever the number of games
 

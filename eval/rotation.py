@@ -75,13 +75,15 @@ def _sittings(
     """Batches of (series, the agent's seats). Processes are ended between two sittings.
 
     A deal seen from two seats gives away a rival's hand and the draws to come. So a seated agent meets a deal
-    once in a sitting. A program may remember unasked, so each of its series is a sitting too.
+    once in a sitting. Only its end wipes a process, so each series is a sitting too, but for single games of
+    programs that have not asked for events: a start for each would take far longer than the game.
     """
     rows = np.arange(count)
     if not any(agent.seated for agent in agents):
         yield [(rows.repeat(players), np.tile(np.arange(players), count))]
         return
     size = min(agent.max_tables or count for agent in agents)
+    wiped = length > 1 or any(agent.listens and agent.max_tables for agent in agents)
     for seat in range(players):
         batches = [(some, np.full(len(some), seat)) for some in np.split(rows, range(size, count, size))]
-        yield from [batches] if length == 1 else ([batch] for batch in batches)
+        yield from ([batch] for batch in batches) if wiped else [batches]

@@ -31,11 +31,11 @@ def test_every_level_ships_small_and_plays_legally(game, players):
         assert len(agent.content) <= 1_000_000
 
 
-def test_without_a_champion_the_error_names_expert_and_the_training_command():
-    with pytest.raises(InputError, match=r"'expert'.*bidzoo train paper_auction --rule players=5 --out DIR"):
-        load("champion", "paper_auction", players=5)
-    with pytest.raises(InputError, match="--rule max_turns=9"):
-        load("easy", "presidency", max_turns=9)
+def test_a_level_loads_under_other_rules_and_a_game_without_levels_says_so():
+    for agent in (load("champion", "paper_auction", players=5), load("easy", "presidency", players=2)):
+        np.testing.assert_allclose(agent.probabilities(*opening(agent)).sum(axis=1), 1, atol=1e-5)
+    with pytest.raises(InputError, match="needs the game's shipped agents, and goofspiel has none"):
+        load("champion", "goofspiel")
 
 
 @pytest.mark.parametrize(

@@ -91,25 +91,26 @@ LOGGER = """
 import json, os, sys
 with open(os.path.join(sys.argv[1], f"{os.getpid()}.log"), "w") as log:
     for line in sys.stdin:
-        print(line, end="", file=log, flush=True)
-        print(json.dumps({"action": json.loads(line)["legal"][0]}), flush=True)
+        legal = json.loads(line)["legal"]
+        print(line if legal else "", end="", file=log, flush=True)
+        print(json.dumps({"action": legal[0]} if legal else {}), flush=True)
 """
 
 
-@pytest.mark.parametrize(("series", "processes"), [(1, 3 + 2 * 3), (2, 2 * (3 + 2 * 3))])
-def test_no_program_meets_a_deal_twice_or_two_series(bidzoo, tmp_path, series, processes):
+@pytest.mark.parametrize(("flag", "series", "games_a_process"), [("", 1, 4), ("", 2, 2), ("--events", 1, 1)])
+def test_no_program_meets_a_deal_twice_or_two_series(bidzoo, tmp_path, flag, series, games_a_process):
     (tmp_path / "logger.py").write_text(LOGGER)
-    program = f"cmd:{sys.executable} -S {tmp_path}/logger.py {tmp_path}"
+    program = f"cmd:{flag} {sys.executable} -S {tmp_path}/logger.py {tmp_path}"
     rules = "--rule", f"prizes={list(range(1, 13))}", "--rule", "max_rebids=0"
     command = "eval", "paper_auction", program, "--against", program, *rules
     (row,) = bidzoo.json(*command, "--games", 12, "--series", series)["results"]
     assert row["win_share"] == pytest.approx(1 / 3)
     logs = [[json.loads(line) for line in path.read_text().splitlines()] for path in tmp_path.glob("*.log")]
-    assert len(logs) == processes
+    assert len(logs) == 12 * 3 / games_a_process
     for requests in logs:
         assert len({request["seat"] for request in requests}) == 1
         deals = np.reshape([request["view"]["prize"] for request in requests], (-1, 12))
-        assert len(np.unique(deals, axis=0)) == len(deals) == (4 if series == 1 else series)
+        assert len(np.unique(deals, axis=0)) == len(deals) == games_a_process
 
 
 def test_exploit_calls_nothing_exact_for_an_agent_with_memory(bidzoo):
