@@ -42,8 +42,8 @@ class SeatedAgent(Agent):
 
     def __init_subclass__(cls, **settings: Any) -> None:
         super().__init_subclass__(**settings)
-        if "inform" in vars(cls) and "listens" not in vars(cls):
-            cls.listens = True
+        if "listens" not in vars(cls):
+            cls.listens = cls.inform is not SeatedAgent.inform
 
     def sit(self, seat: int) -> Any:
         """A blank memory."""
@@ -57,7 +57,7 @@ class SeatedAgent(Agent):
 
     @abstractmethod
     def decide(self, asked: Decisions) -> Array:
-        """As `probabilities`. It is called once for each decision, and may change the memories."""
+        """As `probabilities`. It is called once for each decision, and may change or replace the memories."""
 
     def leave(self, memory: Any) -> None:
         """The series is over."""

@@ -239,14 +239,18 @@ class Seating:
             table, seat = pairs[row]
             return states[table : table + 1], seat
 
-        return self._seated[index].decide(
+        agent, memories = self._seated[index], [self._memories[table][seat][1] for table, seat in pairs]
+        chances = agent.decide(
             Decisions(
                 seen,
                 legal,
-                [self._memories[table][seat][1] for table, seat in pairs],
+                memories,
                 seats,
                 tables,
                 view=lambda row: view_of(self.game, *place(row)),
                 legal=lambda row: self.game.legal_actions(*place(row), asked=True),
             )
         )
+        for (table, seat), memory in zip(pairs, memories, strict=False):
+            self._memories[table][seat] = agent, memory
+        return chances

@@ -84,6 +84,26 @@ def test_a_new_series_wipes_only_its_own_tables():
         seating.probabilities(batch.states, *batch.observe([0, 0]))
 
 
+def test_decide_may_replace_a_memory_and_a_mixin_may_listen():
+    class Listens:
+        def inform(self, memory, event):
+            heard.add(event["type"])
+
+    class Counter(Listens, SeatedAgent):
+        def sit(self, seat):
+            return 0
+
+        def decide(self, asked):
+            bids = list(asked.memories)
+            asked.memories[:] = [count + 1 for count in bids]
+            return np.eye(self.game.action_count)[bids]
+
+    game, heard, bids = make_game("paper_auction", players=2, prizes=[1], max_rebids=0), set(), []
+    play_series(game, [Counter(game, "counter")], [[0, 0]], [[1, 2, 3]], lambda *step: bids.extend(step[2]))
+    assert bids == [0, 0, 1, 1, 2, 2]
+    assert {"start", "bids", "result"} <= heard
+
+
 def counting_graph(game=PAPER, step=1.0, output="next_state", size=1):
     """Bids the number of its earlier decisions, or 0 if it cannot."""
     node, actions = helper.make_node, game.action_count
