@@ -32,7 +32,7 @@ class Graph:
         return self._inputs[-1]
 
     def constant(self, value: Any, name: str | None = None, dtype: type = np.float32) -> "Tensor":
-        array = np.asarray(value, dtype)
+        array: Array = np.asarray(value, dtype)
         key = dtype, array.shape, array.tobytes()
         name = name or self._known.setdefault(key, f"c{len(self._constants)}")
         self._constants[name] = array
@@ -135,16 +135,16 @@ class Tensor:
     def __neg__(self) -> "Tensor":
         return self._map("Neg")
 
-    def __gt__(self, other: Operand) -> "Tensor":
+    def __gt__(self, other: Operand) -> "Tensor":  # type: ignore[misc]
         return self._compare("Greater", other)
 
-    def __lt__(self, other: Operand) -> "Tensor":
+    def __lt__(self, other: Operand) -> "Tensor":  # type: ignore[misc]
         return self._compare("Less", other)
 
-    def __ge__(self, other: Operand) -> "Tensor":
+    def __ge__(self, other: Operand) -> "Tensor":  # type: ignore[misc]
         return 1 - (self < other)
 
-    def __le__(self, other: Operand) -> "Tensor":
+    def __le__(self, other: Operand) -> "Tensor":  # type: ignore[misc]
         return 1 - (self > other)
 
     def __matmul__(self, other: "Tensor") -> "Tensor":

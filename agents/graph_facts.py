@@ -8,6 +8,7 @@ import numpy as np
 from bidzoo.agents.facts import Layout
 from bidzoo.agents.graph import BATCH, Graph, Tensor
 from bidzoo.envs import Game
+from bidzoo.support.arrays import Array
 
 
 class GraphFacts:
@@ -35,7 +36,7 @@ class GraphFacts:
         """The same, with the seat's own first."""
         return self.several(map(pattern.format, ["me", *self._layout.rivals]))
 
-    def constants(self, values: Sequence[float]) -> Tensor:
+    def constants(self, values: Sequence[float] | Array) -> Tensor:
         """One row for each value, the same in the whole batch."""
         return self._values[:1] * 0 + np.reshape(values, (-1, 1))
 

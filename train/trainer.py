@@ -30,7 +30,7 @@ from bidzoo.train.tables import Tables
 
 SNAPSHOTS_A_RUN = 20
 SNAPSHOTS_AN_EXPLOITER = 4  # after so many, the exploiter starts again from the learner
-_CLOSE_IMITATION = 0.7  # the share of the teacher's probability that the learner has
+_CLOSE_IMITATION = 0.85  # sharing this much of its teacher's probability, a learner is nearly as strong
 
 
 class Trainer:

@@ -101,7 +101,8 @@ class Rooms:
     def __init__(self, league: League, encoding: GeneralEncoding) -> None:
         self.league, self.encoding, self.rng = league, encoding, league.rng
         count = league.settings.tables
-        ends = np.linspace(0, count, max(count // TABLES_A_ROOM, 1) + 1).astype(int).tolist()
+        size = TABLES_A_ROOM * (1 if league.settings.drawn_rules else 3)
+        ends = np.linspace(0, count, max(count // size, 1) + 1).astype(int).tolist()
         self._places = [range(*pair) for pair in itertools.pairwise(ends)]
         self.rooms: list[Room] = []
         if league.settings.drawn_rules:  # an opponent that knows one rule set only should not end a run later

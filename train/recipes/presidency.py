@@ -130,16 +130,19 @@ def _shorten(game: Game[Any], observations: Array) -> None:
 
 
 _GENERAL = {
-    "warm_up": 0.03,
-    "drawn_rules": 0.9,
+    "warm_up": 0.06,
+    "drawn_rules": 0.8,
     "drawn_positions": 0.15,
     "short_views": 0.2,
     "layers": (96, 64),
     "critic_layers": (96, 64),
-    "tables": 4096,
-    "horizon": 24,
-    "entropy": 0.02,
-    "final_entropy": 0.003,
+    "tables": 4608,
+    "horizon": 20,
+    "minibatch": 1024,
+    "learning_rate": 0.002,
+    "averaging": 0.2,
+    "entropy": 0.015,
+    "final_entropy": 0.002,
     "snapshot_tables": 0,
     "exploiter_tables": 0,
 }
