@@ -19,7 +19,7 @@ from bidzoo.play.table.stories import story_type
 
 ANSWER_SECONDS = 30
 _TRAINED = {"easy": "A beginner", "medium": "A fair match", "hard": "The champion"}
-_UNTRAINED = {"random": "Plays blindly", "expert": "The best rule of thumb"}  # where no trained agent ships
+_UNTRAINED = {"random": "Plays blindly", "expert": "The best rule of thumb"}  # in their place
 
 
 class House:
@@ -49,11 +49,13 @@ class House:
         self.seconds = seconds
         self.keep = keep
         self._seed = seed
-        trained = all(champions.shipped_file(name, game) for name in _TRAINED)
+        story = story_type(game)
+        shipped = all(champions.shipped_file(name, game) for name in _TRAINED)
+        trained = shipped and story.suits_trained_levels(game.options)
         usual = list(_TRAINED if trained else _UNTRAINED)
         if not trained and resolve_expert("expert", game) == "random":
             usual.remove("expert")
-        own = {name: about for name, about in story_type(game).levels.items() if name in game.parts.computed}
+        own = {name: about for name, about in story.levels.items() if name in game.parts.computed}
         self.about = _TRAINED | _UNTRAINED | own
         """A few words on each level."""
         self.opponents: dict[str, Agent] = {name: load_for(name, game) for name in [*usual, *own]}

@@ -73,15 +73,17 @@ class Visitor:
             assert step != last
             self.page.keyboard.press("ArrowRight")
 
-    def sees(self, selector):
-        """Whether all that it matches is inside the window, whole, and under nothing else."""
-        return self.page.locator(selector).evaluate_all(
-            """(all) => all.length > 0 && all.every((each) => {
+    def unseen(self, selector):
+        """The texts of all that it matches and that is cut, out of the window or under something."""
+        found = self.page.locator(selector)
+        assert found.count()
+        return found.evaluate_all(
+            """(all) => all.filter((each) => {
                 const { left, top, right, bottom } = each.getBoundingClientRect();
                 const isOnTop = (y) => each.contains(document.elementFromPoint((left + right) / 2, y));
                 const inside = left >= 0 && right <= innerWidth && each.scrollWidth <= each.clientWidth + 1;
-                return inside && isOnTop(top + 2) && isOnTop(bottom - 2);
-            })"""
+                return !(inside && isOnTop(top + 2) && isOnTop(bottom - 2));
+            }).map((each) => each.textContent)"""
         )
 
     def fits(self):

@@ -1,13 +1,15 @@
 import random
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from bidzoo.agents import Agent
+from bidzoo.agents import Agent, SeatedAgent
 from bidzoo.envs import make_game
 from bidzoo.play.questions import shipped_questions
 from bidzoo.play.table import House, Table
+from bidzoo.play.table import house as house_module
 
 SMALL_BOARD = ["AZ", "CO", "KS", "NE", "NM", "NV", "OK", "UT", "WY"]
 SAMPLES = Path(__file__).parent / "samples"
@@ -25,6 +27,20 @@ class Scripted(Agent):
         for row, mask in enumerate(masks):
             chances[row, np.flatnonzero(mask)[: 1 + (self.name == "eager")][-1]] = 1
         return chances
+
+
+class Watchful(SeatedAgent):
+    """Bids 0, and remembers each seat's bids."""
+
+    def decide(self, asked):
+        return np.eye(asked.masks.shape[1])[[0] * len(asked)]
+
+    def inform(self, memory, event):
+        if event["type"] == "bids":
+            memory.setdefault("bids", []).append(event["bids"])
+
+    def noticed(self, memory, seat):
+        return [str([bids[seat] for bids in memory["bids"]])]
 
 
 class Person:
@@ -60,17 +76,20 @@ class Person:
 
 
 @pytest.fixture
-def house():
+def house(monkeypatch):
     """Makes a house whose opponents, by default, play the same however the real agents are tuned."""
 
     def make(game="presidency", *, seed=1, level="meek", questions=None, seconds=30, keep=None, **rules):
         if game == "presidency":
             rules = {"states": SMALL_BOARD} | rules
-        named = None if level in ("meek", "eager") else level
+        named = None if level in ("meek", "eager", "watchful") else level
+        if level != "hard":  # the trained levels take long to load
+            monkeypatch.setattr(house_module, "champions", SimpleNamespace(shipped_file=lambda *_: None))
         made = House(
             make_game(game, **rules), named, questions=questions, seconds=seconds, seed=seed, keep=keep
         )
         made.opponents |= {name: Scripted(made.game, name) for name in ("meek", "eager")}
+        made.opponents["watchful"] = Watchful(made.game, "watchful")
         made.level = level
         return made
 

@@ -34,8 +34,8 @@ def test_the_replay_comes_only_after_the_game(client):
     [
         ({"kind": "act", "value": "bid 31"}, "not a legal move"),
         ({"kind": "act", "value": "forfeit"}, "not a legal move"),
-        ({"kind": "reveal"}, "kind must be"),
-        ({"kind": "replay"}, "kind must be"),
+        ({"kind": "reveal"}, "Unknown kind"),
+        ({"kind": "replay"}, "Unknown kind"),
         ({"kind": "act", "value": 3}, "value must be"),
     ],
 )
@@ -46,19 +46,17 @@ def test_a_bad_move_names_its_cause(client, move, cause):
 
 
 def test_rivals_remember_only_the_person_who_plays_again(client):
-    def play(after=None):
-        shown = client.post("/api/tables", json={"level": "adaptive", "after": after}).json()
-        key, bids = shown["key"], 0
+    def play(bid, after=None):
+        shown = client.post("/api/tables", json={"level": "watchful", "after": after}).json()
+        key = shown["key"]
         while shown["prompt"]:
-            move = {"step": shown["step"], "kind": "act", "value": "bid 0"}
-            shown, bids = client.post(f"/api/tables/{key}/moves", json=move).json(), bids + 1
-        return key, shown["review"]["sections"][0]["rows"][0][1]
+            move = {"step": shown["step"], "kind": "act", "value": f"bid {bid}"}
+            shown = client.post(f"/api/tables/{key}/moves", json=move).json()
+        return key, shown["review"]["sections"][0]["rows"]
 
-    first, _ = play()
-    _, strangers = play(after="no such table")
-    _, again = play(after=first)
-    assert "5 of your" in strangers
-    assert "10 " in again
+    first, _ = play(1)
+    assert play(2, after="no such table")[1] == [["Fox and Owl", str([2] * 5)]]
+    assert play(3, after=first)[1] == [["Fox and Owl", str([1] * 5 + [3] * 5)]]
     assert client.get(f"/api/tables/{first}").status_code == 404
 
 

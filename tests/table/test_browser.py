@@ -1,5 +1,7 @@
 """Whole games in headless Chromium, and the viewer in a plain folder."""
 
+import re
+
 import pytest
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
@@ -63,8 +65,7 @@ def test_a_paper_auction_against_rivals_who_remember_through_play_again(page, vi
         visitor.click("Play again")
         visitor.click("Take your seat")
         expect(page.locator("#heading")).to_have_text("Prize 1 of 3")
-    assert "3 of your bids" in noticed[0]
-    assert "6 " in noticed[1]
+    assert [re.search(r"\b(\d) (of your first )?bids", text)[1] for text in noticed] == ["3", "6"]
 
 
 def test_bids_turn_over_together_and_a_reload_keeps_the_game(page, visitor, house):

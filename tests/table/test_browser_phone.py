@@ -25,14 +25,14 @@ def review_fits(visitor):
 @pytest.mark.parametrize("players", [3, 6])
 def test_presidency(page, visitor, house, players):
     typed = [Question("history", "easy", "Who?", "Grant", ())]
-    rules = RIVALS_KNOW | {"accuracy": 100, "events": {"standard": 1, "recount": 9}}
+    rules = RIVALS_KNOW | {"accuracy": 100, "events": {"standard": 1, "recount": 9}, "max_turns": 8}
     visitor.sit(house(players=players, level="eager", questions=typed, **rules))
     visitor.until("answer")
     assert page.get_by_role("button", name="Answer").bounding_box()["height"] < 46
     page.keyboard.type("Grant\n")
     while visitor.until("bid") and not page.locator(".event").count():
         page.locator("#prompt .actions button").last.click()
-    assert visitor.sees(".lot h2, .bidders tbody :is(th, td), .holds b, #prompt button")
+    assert not visitor.unseen(".lot h2, .bidders tbody :is(th, td), .holds b, #prompt button")
     assert visitor.text(".bidders tbody th").startswith("★You")
     assert visitor.fits()
     assert review_fits(visitor)
@@ -41,7 +41,7 @@ def test_presidency(page, visitor, house, players):
 @pytest.mark.parametrize("players", [3, 6])
 def test_the_paper_auction(page, visitor, house, players):
     visitor.sit(house("paper_auction", players=players, prizes=range(1, 21), max_rebids=0))
-    assert visitor.sees(".prize.up b, .seat :is(h2, .points, .tokens), #prompt button")
+    assert not visitor.unseen(".prize.up small, .seat :is(h2, .points, .tokens), #prompt button")
     visitor.set_pace("Normal")
     visitor.press("9", "Enter")
     number, word = (page.locator(f".slip.won {part}").bounding_box() for part in ("b", "small"))
@@ -50,4 +50,4 @@ def test_the_paper_auction(page, visitor, house, players):
     assert review_fits(visitor)
     visitor.click("Close")
     page.evaluate("scrollTo(0, document.querySelector('#side').offsetTop)")
-    assert visitor.sees(".ledger tbody tr:last-child")
+    assert not visitor.unseen(".ledger tbody tr:last-child")

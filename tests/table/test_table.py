@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from bidzoo.envs import InputError
+from bidzoo.envs import InputError, make_game
 from bidzoo.envs.positions import position_of, view_of
 from bidzoo.envs.replay import Replay
 from bidzoo.play.questions import Question
-from bidzoo.play.table import Table, watch
+from bidzoo.play.table import House, Table, watch
 from bidzoo.play.table.stories import story_of
 
 from .conftest import EVERY_EVENT, RIVALS_KNOW, RIVALS_MISS, SAMPLES
@@ -187,6 +187,19 @@ def test_the_words_follow_the_payment_rule(seated, payment, terms, told, reviewe
     assert reviewed in person.table.show()["review"]["sections"][0]["text"]
 
 
+@pytest.mark.parametrize(
+    ("rules", "levels", "adviser"),
+    [
+        ({"players": 5, "tokens": 20}, ["easy", "medium", "hard", "adaptive"], "champion"),
+        ({"payment": "all"}, ["random", "expert", "adaptive"], "expert"),
+    ],
+)
+def test_the_trained_levels_are_offered_under_any_rules_but_another_payment(rules, levels, adviser):
+    made = House(make_game("paper_auction", **rules))
+    assert list(made.opponents) == levels
+    assert Table(made, made.level).hint()["text"].startswith(f"The {adviser} would")
+
+
 def test_the_prompts_follow_the_credits_and_the_penalty(seated):
     person = seated(trivia_credit=[20, 20], challenge_penalty=[2.5, 2.5], **RIVALS_MISS)
     assert person.until("ask")["options"][0]["detail"] == "$20M credit"
@@ -194,10 +207,10 @@ def test_the_prompts_follow_the_credits_and_the_penalty(seated):
 
 
 def test_rivals_do_not_take_a_stand_ins_bids_for_the_persons(house):
-    table = Table(house("paper_auction"), "adaptive")
+    table = Table(house("paper_auction"), "watchful")
     table.act("bid 30")
     table.finish()
-    assert "seen 1 of your" in table.show()["review"]["sections"][0]["rows"][0][1]
+    assert table.show()["review"]["sections"][0]["rows"] == [["Fox and Owl", "[30]"]]
 
 
 @pytest.mark.parametrize("states", [["CO"], ["CO", "UT"], ["CO", "UT", "WY", "NM", "AZ"]])

@@ -58,7 +58,7 @@ def test_presidency_is_played_with_ones_own_questions_which_stay_text(bidzoo, tm
 def test_playing_again_is_remembered_and_each_game_is_saved(bidzoo, tmp_path):
     rules = ["--rule", "prizes=1,2", "--rule", "max_rebids=0", "--save", tmp_path / "game.json"]
     played = bidzoo("play", "paper_auction", "--level", "adaptive", *rules, typed="00y00n")
-    assert re.findall(r"seen (\d) of your", played)[-1] == "4"
+    assert re.findall(r"remembers (\d) of your", played)[-1] == "4"
     assert len(list(tmp_path.iterdir())) == 2
 
 
@@ -85,7 +85,6 @@ def test_a_replay_steps_both_ways(bidzoo):
     ("arguments", "complaint"),
     [
         (["play", "presidency", "--level", "hadr"], "did you mean 'hard'"),
-        (["play", "paper_auction", "--level", "hard", "--rule", "payment=all"], "'expert'"),
         (["play", "presidency", "--questions", "missing.csv"], "cannot be read"),
         (["play", "paper_auction", "--questions", "missing.csv"], "for presidency alone"),
         (["play", "paper_auction", "--save", "missing/game.json"], "there is no folder"),

@@ -51,6 +51,10 @@ class Story(ABC):
         """What its pages need besides the options."""
         return {}
 
+    @staticmethod
+    def suits_trained_levels(options: Any) -> bool:
+        return True
+
     @abstractmethod
     def scene(self) -> Json:
         """The table as far as the story has come: a `heading`, and whatever its pages draw."""

@@ -35,6 +35,10 @@ class PaperStory(Story):
     def board(options: Any) -> Json:
         return {"title": "Paper auction", "prizes": options.prizes, "tokens": options.tokens}
 
+    @staticmethod
+    def suits_trained_levels(options: Any) -> bool:
+        return bool(options.payment == "first")
+
     def on_start(self, event: Event) -> None:
         if view := event.get("view"):
             number = len(self.game.options.prizes) - len(view["bag"])

@@ -48,7 +48,9 @@ class PresidencyStory(Story):
         return self._turns[-1]
 
     def scene(self) -> Json:
-        return scene_of(self._turn, self._held, self.view) | {"outcome": self._outcome}
+        over = {"event": "standard", "row": [], "offers": []}  # nothing is up any more
+        turn = TurnRecord(self._turn.begun | over) if self.result else self._turn
+        return scene_of(turn, self._held, self.view) | {"outcome": self._outcome}
 
     def prompt(self, view: Position, legal: list[str]) -> Json:
         assert self.person is not None

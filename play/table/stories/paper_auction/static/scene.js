@@ -26,11 +26,11 @@ export function makeScene(board) {
     const table = h("div.seats", { "--seats": seats.length, is: { many: seats.length > 4 } }, seats);
     fill(byId("stage"), h("div.felt", scene.result ? result(scene.result) : offer(scene), table));
     fill(byId("side"), ledger(board, scene, names));
-    byId("side").scrollTop = byId("side").scrollHeight;
+    byId("side").scrollTop = 0;
   };
 }
 
-const result = ({ headline, reason }) => [h("h2.result", headline), h("p.call", reason)];
+const result = ({ headline, reason }) => [h("h2.ending", headline), h("p.call", reason)];
 
 function offer({ prize, bag, outcome = "The bids are sealed." }) {
   const cards = bag.map((each) => prizeCard(each));
@@ -67,12 +67,12 @@ function seatAt(board, scene, player, seat, name, caption) {
     slip(scene, seat),
     h("h2", mark(seat), name, h("small", caption)),
     h("p.points", h("b", player.points), player.points === 1 ? " point" : " points"),
+    h("p.tokens", counted(player.tokens, "token")),
+    h("div.coins", { "aria-hidden": "true" }, coins),
     h(
       "div.winnings",
       player.won.map((prize) => prizeCard(prize)),
     ),
-    h("div.coins", { "aria-hidden": "true" }, coins),
-    h("p.tokens", counted(player.tokens, "token")),
   );
 }
 

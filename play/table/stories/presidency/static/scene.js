@@ -95,7 +95,7 @@ function bidders(board, scene, names) {
   const head = h(
     "tr",
     column("Bidder"),
-    column(`Of ${board.majority}`, "th.votes"),
+    column(`Votes/${board.majority}`, "th.votes"),
     ["Holds", "Credits, $M", "Bid"].map((title) => column(title)),
   );
   return h("table.bidders", h("thead", head), h("tbody", rows));
