@@ -1,7 +1,15 @@
-"""Times the arena from the command line (`speed`), or plays the standard seasons (`seasons`). Linux only."""
+"""Measures the arena, through the command line. Linux only.
+
+speed     a million games among built-in agents
+nine      six ONNX files and three programs, beside nine built-in agents
+thirty    20 ONNX files and 10 programs in the standard season, and a late entry
+marks     how often honest seasons are marked, and how often a feeder is
+seasons   the standard seasons, and the picture of the leaderboard
+"""
 
 import argparse
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -12,25 +20,33 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+import onnx
+
+from bidzoo.agents import load_for
 from bidzoo.agents.loading import built_in
-from bidzoo.envs import GAMES
+from bidzoo.envs import GAMES, make_game
+from bidzoo.eval.leaderboard.surprises import surprises
+from bidzoo.eval.match import play as play_games
 
 DOCS = Path(__file__).parents[1] / "docs"
+PAPER = make_game("paper_auction")
+EXAMPLE = Path(__file__).parents[1] / "examples" / "bots" / "bot.py"
 BIDZOO = [sys.executable, "-m", "bidzoo.cli"]
 
 
 def shipped(game: str) -> list[str]:
-    """Without the aliases, and without `optimal`, which is for two players."""
-    return [name for name in built_in(game) if name not in ("expert", "hard", "optimal")]
+    """Without the aliases, `optimal`, which is for two players, and `adaptive`, which is for series."""
+    return [name for name in built_in(game) if name not in ("expert", "hard", "optimal", "adaptive")]
 
 
-def session_megabytes(session: int) -> float:
-    pages = 0
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):
-            columns = stat.read_bytes().rpartition(b")")[2].split()
-            pages += int(columns[21]) * (int(columns[3]) == session)
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+def megabytes(process: int | str) -> float:
+    """Resident, for it and all that it has started. What they share is counted for each."""
+    with contextlib.suppress(OSError):
+        pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
+        lists = [path.read_text() for path in Path(f"/proc/{process}/task").glob("*/children")]
+        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6 + sum(map(megabytes, " ".join(lists).split()))
+    return 0
 
 
 def cpu_seconds() -> float:
@@ -41,9 +57,9 @@ def run(*arguments: object) -> tuple[str, float, float]:
     """A command's output, its seconds, and the peak resident megabytes of all its processes together."""
     began, peak = time.perf_counter(), 0.0
     command = [*BIDZOO, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         while process.returncode is None:
-            peak = max(peak, session_megabytes(process.pid))
+            peak = max(peak, megabytes(process.pid))
             with contextlib.suppress(subprocess.TimeoutExpired):
                 output = process.communicate(timeout=0.2)[0]
     if process.returncode:
@@ -51,12 +67,13 @@ def run(*arguments: object) -> tuple[str, float, float]:
     return output, time.perf_counter() - began, peak
 
 
-def play(*arguments: object) -> tuple[float, float]:
-    """The seconds and megabytes of `bidzoo arena`, which must play all its games."""
+def play(*arguments: object) -> tuple[float, float, int]:
+    """The seconds, megabytes and games of `bidzoo arena`, which must play all its games without a fault."""
     output, seconds, peak = run(*arguments, "--json")
-    if absences := json.loads(output)["absences"]:
-        sys.exit(f"Some games were not played: {absences}")
-    return seconds, peak
+    summary = json.loads(output)
+    if summary["absences"] or summary["unfit"] or summary["faults"]:
+        sys.exit(f"Some games were not played out: {summary}")
+    return seconds, peak, summary["played"]
 
 
 def speed(folder: Path, sizes: list[int]) -> str:
@@ -70,7 +87,7 @@ def speed(folder: Path, sizes: list[int]) -> str:
     for size in sizes:
         db, deals = folder / f"{size}.db", -(-size // games_a_deal)
         cpu = -cpu_seconds()
-        playing, arena_peak = play("arena", "paper_auction", *agents, "--deals", deals, "--db", db)
+        playing, arena_peak, _ = play("arena", "paper_auction", *agents, "--deals", deals, "--db", db)
         output, rating, board_peak = run("leaderboard", "--db", db, "--json")
         cpu += cpu_seconds()
         verifying = run("leaderboard", "--db", db, "--verify")[1]
@@ -82,13 +99,99 @@ def speed(folder: Path, sizes: list[int]) -> str:
     return "\n".join(rows) + "\n"
 
 
+def write_entries(folder: Path, graphs: range, programs: range) -> Path:
+    """The three levels with noise on their weights, and the example program with other tastes."""
+    folder.mkdir(exist_ok=True)
+    for number in graphs:
+        level, rng = ("champion", "medium", "easy")[number % 3], np.random.default_rng(number)
+        model = onnx.ModelProto.FromString(load_for(level, PAPER).content)
+        for tensor in model.graph.initializer:
+            if (weights := onnx.numpy_helper.to_array(tensor)).dtype.kind == "f" and weights.size >= 1024:
+                noisy = (weights * rng.normal(1, 0.05, weights.shape)).astype(weights.dtype)
+                tensor.CopyFrom(onnx.numpy_helper.from_array(noisy, tensor.name))
+        onnx.save(model, folder / f"net_{number}.onnx")
+    for number in programs:
+        source = EXAMPLE.read_text().replace("2 * tokens", f"{1 + number / 5} * tokens")
+        (folder / f"program_{number}.py").write_text(source)
+    return folder
+
+
+def timed(label: str, *arguments: object) -> tuple[str, float]:
+    cpu = -cpu_seconds()
+    seconds, peak, games = play("arena", "paper_auction", *arguments)
+    return (
+        f"| {label} | {games:,} | {seconds:.1f} s | {cpu + cpu_seconds():.0f} s | {peak:,.0f} MB |\n",
+        seconds,
+    )
+
+
+ENTRANTS_HEADING = "| Entrants | Games | Time | CPU time | Peak memory |\n| --- |" + " --: |" * 4 + "\n"
+
+
+def nine(folder: Path, repeats: int) -> str:
+    """The run with the median time, of each."""
+    entries = write_entries(folder / "entries", range(6), range(3))
+    kinds = {
+        "Nine built-in agents": shipped("paper_auction")[:9],
+        "Six ONNX files and three Python programs": ["--entries", entries],
+    }
+    play("arena", "paper_auction", "random", "paced", "--deals", 1, "--db", folder / "compiled.db")
+    runs: dict[str, list[tuple[str, float]]] = {label: [] for label in kinds}
+    for repeat, (label, entrants) in itertools.product(range(repeats), kinds.items()):
+        runs[label].append(timed(label, *entrants, "--deals", 10, "--db", folder / f"{label} {repeat}.db"))
+    ours, theirs = (sorted(each, key=lambda run: run[1])[repeats // 2] for each in runs.values())
+    return (
+        f"{ENTRANTS_HEADING}{ours[0]}{theirs[0]}\nThe entries take {theirs[1] / ours[1]:.1f} times as long.\n"
+    )
+
+
+def thirty(folder: Path, deals: int) -> str:
+    entries = write_entries(folder / "entries", range(20), range(10))
+    season = ["--entries", entries, "--season", "standard", "--deals", deals, "--db", folder / "season.db"]
+    whole = timed("20 ONNX files and 10 Python programs", *season)[0]
+    write_entries(entries, range(0), range(10, 11))
+    return ENTRANTS_HEADING + whole + timed("One more program, late", *season)[0]
+
+
+def marks(seasons: int) -> str:
+    """Seasons of 20 deals among honest agents, and the same with one even pair's games thrown."""
+    rng, built = np.random.default_rng(0), [load_for(name, PAPER) for name in shipped("paper_auction")]
+    agents, deals = [*built, *PAPER.part("crowd").members(PAPER).values()], 60
+    seeds, seats = rng.integers(2**53, size=deals).repeat(3), np.tile(np.arange(3), deals * len(agents))
+    rivals, results = np.arange(len(agents)).repeat(3 * deals)[:, None], []
+    for own in range(len(agents)):
+        lineup = np.where(np.arange(3) == seats[:, None], own, rivals)
+        shares = play_games(PAPER, agents, lineup, np.tile(seeds, len(agents)))[np.arange(len(seats)), seats]
+        results.append(shares.reshape(len(agents), deals, 3).mean(axis=2))
+    rows = [
+        "| Entrants | Honest seasons marked | Honest pairs marked | Feeders marked |",
+        "| --- | --: | --: | --: |",
+    ]
+    for pool, count in ((len(built), 8), (len(agents), 8), (len(agents), 15), (len(agents), 35)):
+        pairings, marked, caught = np.array([*itertools.permutations(range(count), 2)]), [], []
+        for _ in range(seasons):
+            one, other = rng.choice(pool, count, replace=False)[pairings].T
+            shares = np.array(results)[one, other][:, rng.choice(deals, 20, replace=False)]
+            marked.append(len(surprises(pairings, shares, 3)))
+            strength = shares.mean(axis=1).reshape(count, -1).mean(axis=1)
+            pair = np.argsort(strength)[rng.integers(count - 1) :][:2].tolist()  # neighbours in strength
+            shares[(pairings == pair).all(axis=1)], shares[(pairings == pair[::-1]).all(axis=1)] = 1, 0
+            caught.append(pair in [[*each[:2]] for each in surprises(pairings, shares, 3)])
+        among = "built-in agents" if pool == len(built) else "of those and the crowd"
+        rates = np.mean(np.array(marked) > 0), 2 * np.mean(marked) / len(pairings), np.mean(caught)
+        rows.append("| {} {} | {:.0%} | {:.2%} | {:.0%} |".format(count, among, *rates))
+    return "\n".join(rows) + "\n"
+
+
 def seasons(folder: Path, best_response: bool) -> str:
     sections = []
     for game, kind in GAMES.items():
+        if not kind.parts.season:
+            continue
         db = folder / f"{game}.db"
         playing = ["arena", game, *shipped(game), "--season", "standard", "--seed", "1", "--db"]
         ranking = ["leaderboard", "--markdown"] + ["--best-response"] * (
-            best_response and game == "paper_auction"
+            best_response and bool(kind.parts.solver)
         )
         print(f"{game}: played in {play(*playing, db)[0]:.0f} s", file=sys.stderr)
         table = run(*ranking, "--db", db, "--html", folder / f"{game}.html")[0]
@@ -112,15 +215,24 @@ def photograph(page: Path, picture: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["speed", "seasons"])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("part", choices=["speed", "nine", "thirty", "marks", "seasons"])
+    parser.add_argument("--repeats", type=int, default=3, help="of each run in `nine`")
+    parser.add_argument("--deals", type=int, default=20, help="in `thirty`")
+    parser.add_argument("--seasons", type=int, default=200, help="for each row of `marks`")
     parser.add_argument("--games", type=int, nargs="+", default=[1, 10**5, 10**6], help="sizes for `speed`")
     parser.add_argument("--best-response", action="store_true", help="in `seasons`; takes minutes more")
     parser.add_argument("--write", action="store_true", help="also put the result in docs/arena.md")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        result = speed(folder, args.games) if args.part == "speed" else seasons(folder, args.best_response)
+        result = {
+            "speed": lambda: speed(folder, args.games),
+            "nine": lambda: nine(folder, args.repeats),
+            "thirty": lambda: thirty(folder, args.deals),
+            "marks": lambda: marks(args.seasons),
+            "seasons": lambda: seasons(folder, args.best_response),
+        }[args.part]()
         print(result)
         if args.write:
             doc, between = DOCS / "arena.md", rf"(?s)(?<=<!-- {args.part} -->\n).*?(?=<!-- end -->)"

@@ -5,16 +5,17 @@ import dataclasses
 import shlex
 import sys
 from pathlib import Path
-from typing import Any
 
-from bidzoo.cli.common import add_game, add_json, print_json, progress_bar, read_pairs, whole_argument
-from bidzoo.envs import GAMES, InputError
+from bidzoo.cli.common import add_game, add_json, print_json, whole_argument
+from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys, steps_shown
+from bidzoo.envs import InputError
 from bidzoo.eval.arena import season
 from bidzoo.eval.arena.admission import admit
 from bidzoo.eval.arena.running import Summary, play_missing
 from bidzoo.eval.arena.store import open_store
-from bidzoo.support import fields
 from bidzoo.support.cluster import check_ray
+from bidzoo.support.errors import shown
+from bidzoo.support.outputs import check_outputs
 from bidzoo.support.text import counted, printable
 from bidzoo.support.workers import available_cores
 
@@ -26,11 +27,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "agents",
         nargs="*",
         metavar="AGENT",
-        help="SPEC or NAME=SPEC, where SPEC is a built-in name, a file, module:attribute or "
-        '"cmd:PROGRAM ARGS"; those already in the file play too',
+        help=f"SPEC or NAME=SPEC, where SPEC is {SPEC_HELP}; those already in the file play too",
     )
     add("--db", type=Path, required=True, metavar="FILE", help="the SQLite file to make or add to")
-    add("--season", metavar="FILE", help=f"a season file, or `{season.STANDARD}`")
+    add(
+        "--entries",
+        type=Path,
+        metavar="DIR",
+        help="enter each file or sub-folder of DIR that is new or changed",
+    )
+    add_season(parser)
     add(
         "--deals",
         type=whole_argument(1, season.MAX_DEALS),
@@ -39,13 +45,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--seed", type=whole_argument(0, season.MAX_SEED), help="decides the deals (default: a secret one)")
     add(
-        "--limit",
+        "--owner",
         action="append",
         default=[],
-        metavar="NAME=VALUE",
-        help="move_seconds=1, start_seconds=5 or memory_mb=2048; repeatable",
+        metavar="NAME=OWNER",
+        help="games between one owner's entrants do not count; repeatable",
     )
     add("--withdraw", action="append", default=[], metavar="NAME", help="take an entrant off the leaderboard")
+    add("--no-trial", action="store_true", help="admit whatever loads, without the games of `bidzoo check`")
     add("--workers", type=whole_argument(1, 1024), metavar="N", help="processes (default: one a core)")
     add("--ray", metavar="ADDRESS", help="play on the Ray cluster at HOST:PORT")
     add_json(parser)
@@ -54,39 +61,45 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.workers and args.ray:
         raise InputError("Give --workers or --ray, not both.")
+    check_outputs({"--db": args.db}, [args.season], replaces="arena")
     if args.ray is not None:
         check_ray(args.ray)
-    game = fields.one_of(args.game, "game", GAMES)
-    settings, home = _from_flags(args) | {"game": game}, Path()
-    if args.season:
-        path = season.season_path(args.season, game)
-        pinned = season.read_season_file(path)
-        if pinned["game"] != game:
-            raise InputError(f"{path} is a season of {pinned['game']}, not {game}.")
-        settings, home = season.overlaid(pinned, settings), path.parent
-    for notice in admit(args.db, settings, args.agents, args.withdraw, home):
+    settings, opening, home = season_keys(args)
+    with steps_shown("Examining", "entrant") as show:
+        notices = admit(
+            args.db,
+            settings,
+            args.agents,
+            args.withdraw,
+            home,
+            opening=opening,
+            entries=args.entries,
+            owners=dict(map(_read_owner, args.owner)),
+            trials=not args.no_trial,
+            watcher=show,
+        )
+    for notice in notices:
         print(printable(notice), file=sys.stderr)
 
-    with open_store(args.db) as store, progress_bar() as bar:
-        task = bar.add_task("Playing", total=None)
-        summary = play_missing(
-            store,
-            args.workers or available_cores(),
-            args.ray,
-            lambda so_far: bar.update(task, completed=so_far.played, total=so_far.missing),
-        )
+    with open_store(args.db) as store, steps_shown("Playing", "game") as show:
+        workers = args.workers or available_cores()
+        summary = play_missing(store, workers, args.ray, lambda so_far: show(so_far.played, so_far.missing))
     for name, reason in summary.absences.items():
         print(printable(f"{name} could not play, because {reason}."), file=sys.stderr)
     if args.json:
-        print_json(dataclasses.asdict(summary))
+        print_json(dataclasses.asdict(summary) | {"unfit": notices.unfit})
     else:
-        print(f"{_outcome(summary)} For the ranking: bidzoo leaderboard --db {shlex.quote(str(args.db))}")
+        unfit = f" {len(notices.unfit):,} unfit and left out." if notices.unfit else ""
+        print(
+            f"{_outcome(summary)}{unfit} For the ranking: bidzoo leaderboard --db {shlex.quote(str(args.db))}"
+        )
 
 
-def _from_flags(args: argparse.Namespace) -> dict[str, Any]:
-    tables = {"rules": read_pairs(args.rule, "--rule"), "limits": read_pairs(args.limit, "--limit")}
-    given = {"deals": args.deals, "seed": args.seed} | {key: table or None for key, table in tables.items()}
-    return {key: value for key, value in given.items() if value is not None}
+def _read_owner(pair: str) -> tuple[str, str]:
+    name, equals, owner = pair.rpartition("=")
+    if not equals:
+        raise InputError(f"--owner takes NAME=OWNER, not {shown(pair)}.")
+    return name.strip(), owner
 
 
 def _outcome(summary: Summary) -> str:

@@ -1,4 +1,4 @@
-"""Rank the entrants of an arena file, check its games, or save one as a replay."""
+"""Rank the entrants of an arena file, publish a site, check the games, or save one as a replay."""
 
 import argparse
 import shlex
@@ -9,12 +9,15 @@ from rich import box
 from rich.table import Table
 
 from bidzoo.cli.common import add_json, console, print_json, progress_bar
+from bidzoo.cli.seasons import steps_shown
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.audit import Audit, replay_of, verify
+from bidzoo.eval.arena.season import RANKINGS
 from bidzoo.eval.arena.store import Store, open_store
 from bidzoo.eval.leaderboard import Leaderboard, leaderboard, text
 from bidzoo.eval.leaderboard.page import to_html
 from bidzoo.support.files import write_atomically
+from bidzoo.support.outputs import check_outputs
 from bidzoo.support.text import counted, printable
 
 
@@ -22,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--db", type=Path, required=True, metavar="FILE", help="a file from `bidzoo arena`")
     add("--html", type=Path, metavar="FILE", help="also write one self-contained page")
+    add("--site", type=Path, metavar="DIR", help="also write a static site, with sample games")
+    add("--closed", action="store_true", help="the season is over, so the site may show any of its deals")
+    add("--rank-by", choices=RANKINGS, help="default: as the season says")
     add("--csv", type=Path, metavar="FILE", help="also write a spreadsheet")
     add("--markdown", action="store_true", help="print a Markdown table")
     add("--verify", action="store_true", help="replay every game first; exit 1 if a result does not follow")
@@ -40,10 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    for path in (args.html, args.csv, args.replay and Path(args.replay[-1])):
-        if path and path.exists() and args.db.exists() and path.samefile(args.db):
-            raise InputError(f"{path} is the arena file itself; write to another.")
     with open_store(args.db) as store:
+        _check_outputs(args, store)
         if args.replay:
             _save_replay(store, *args.replay)
             return 0
@@ -53,7 +57,9 @@ def run(args: argparse.Namespace) -> int:
             return 1
         if args.best_response:
             _add_best_responses(store)
-        board = leaderboard(store)
+        board = leaderboard(store, args.rank_by)
+        if args.site:
+            _write_site(store, board, args.site, args.closed)
     for path, write in ((args.html, to_html), (args.csv, text.to_csv)):
         if path:
             write_atomically(path, write(board))
@@ -68,6 +74,28 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _check_outputs(args: argparse.Namespace, store: Store) -> None:
+    outputs = {"--html": args.html, "--csv": args.csv, "--replay": args.replay and args.replay[-1]}
+    inputs = [args.db, *(path for entrant in store.entrants().values() for path in entrant.files)]
+    check_outputs(outputs, inputs, replaces={"--html": "page", "--csv": "table", "--replay": "replay"})
+    if args.closed and not args.site:
+        raise InputError("--closed says what a site may show, so it needs --site.")
+    if args.site:
+        from bidzoo.play.site import check_site_folder
+
+        check_site_folder(args.site, args.db, filter(None, outputs.values()))
+
+
+def _write_site(store: Store, board: Leaderboard, folder: Path, closed: bool) -> None:
+    from bidzoo.play.site import write_site  # it brings the table along
+
+    with steps_shown("Writing pages", "entrant") as show:
+        write_site(store, board, folder, closed, show)
+    print(
+        f"To see the site: python -m http.server -b 127.0.0.1 -d {shlex.quote(str(folder))}", file=sys.stderr
+    )
+
+
 def _save_replay(store: Store, entrant: str, rival: str, deal: str, seat: str, path: str) -> None:
     if not all(number.isdecimal() and len(number) < 10 for number in (deal, seat)):
         raise InputError("--replay takes ENTRANT RIVAL DEAL SEAT FILE, with whole numbers for DEAL and SEAT.")
@@ -76,9 +104,8 @@ def _save_replay(store: Store, entrant: str, rival: str, deal: str, seat: str, p
 
 
 def _verify(store: Store) -> Audit:
-    with progress_bar() as bar:
-        task = bar.add_task("Replaying", total=None)
-        return verify(store, lambda done, total: bar.update(task, completed=done, total=total))
+    with steps_shown("Replaying", "game") as show:
+        return verify(store, show)
 
 
 def _print_problems(audit: Audit, as_json: bool) -> None:
@@ -116,6 +143,8 @@ def _print_board(board: Leaderboard) -> None:
         out.width = 200
     out.print(printable(text.title(board)), style="bold")
     out.print(table, text.summary(board), sep="")
+    for pair in board.marked:
+        print(printable(f"Marked: {text.surprise(pair)}"))
     for row in board.entries:
         for fault in row.fault_kinds:
             how_many, game = counted(fault["count"], "fault"), shlex.join(map(str, fault["game"]))

@@ -13,10 +13,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from bidzoo.agents.program.launcher import Fork, Launcher
 from bidzoo.envs import InputError
 
 MAX_LOG_BYTES = 2**20  # on stderr, for one request
+_LOG_TAIL = 2000
 _CHUNK = 2**16
+_GUESSED_MEGABYTES = 50
 _SUPERVISOR = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
 
 FaultKind = Literal["timeout", "crash", "illegal", "garbled", "flood"]
@@ -25,9 +28,11 @@ FaultKind = Literal["timeout", "crash", "illegal", "garbled", "flood"]
 class Fault(InputError):
     """A player has misbehaved. `detail` completes a sentence that begins with its name."""
 
-    def __init__(self, kind: FaultKind, detail: str) -> None:
+    def __init__(self, kind: FaultKind, detail: str, log: str = "") -> None:
         super().__init__(kind, detail)
         self.kind, self.detail = kind, detail
+        self.log = log
+        """The end of what its process wrote to stderr."""
 
     def __str__(self) -> str:
         return f"The entrant {self.detail}."
@@ -40,27 +45,19 @@ class Limits:
     """Added to a program's first move."""
     memory_mb: int = 2048
     """For each process, on Linux."""
+    game_seconds: float | None = None
+    """The time bank: for all the moves of one seat in one game."""
 
 
 class Child:
-    """After a `Fault` it has been closed."""
+    """Runs a command, or else a launcher's fork. After a `Fault` it has been closed."""
 
-    def __init__(self, command: Sequence[str], folder: str | None, memory_mb: int) -> None:
+    def __init__(self, command: Sequence[str] | Launcher, folder: str | None, memory_mb: int) -> None:
         if os.name != "posix":
             raise InputError("Entrants that are not built in need Linux, macOS or WSL.")
         self._lifeline, far_end = socket.socketpair()
         with far_end:
-            self._process = subprocess.Popen(
-                [*_SUPERVISOR, str(far_end.fileno()), str(memory_mb), *command],
-                bufsize=0,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                cwd=folder,
-                env=os.environ | {"OMP_NUM_THREADS": "1"},
-                pass_fds=[far_end.fileno()],
-                start_new_session=True,
-            )
+            self._process = _start(command, far_end.fileno(), folder, memory_mb)
         self._pipes = [p for p in (self._process.stdin, self._process.stdout, self._process.stderr) if p]
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
         os.set_blocking(self._stdin, False)
@@ -74,9 +71,25 @@ class Child:
         """Send `request`, and return the one line of at most `longest` bytes that answers it."""
         try:
             return self._exchange(memoryview(request), seconds, longest)
-        except BaseException:
+        except BaseException as error:
             self.close()
+            if isinstance(error, Fault):
+                error.log = self.log
             raise
+
+    @property
+    def log(self) -> str:
+        """The end of what it has written to stderr."""
+        return self._log_tail.decode(errors="replace").strip()
+
+    def megabytes(self) -> float:
+        """What it holds in memory, with all that it has started. Only Linux tells."""
+        if self.closed:
+            return 0
+        try:
+            return _resident_pages(self._process.pid) * os.sysconf("SC_PAGE_SIZE") / 2**20
+        except OSError:
+            return _GUESSED_MEGABYTES
 
     def close(self) -> int | None:
         """End the process and all that it started. Returns its exit status, if it had exited by itself."""
@@ -135,7 +148,7 @@ class Child:
         more = os.read(self._stderr, _CHUNK)
         if not more:
             self._selector.unregister(self._stderr)
-        self._log_tail = (self._log_tail + more)[-2000:]
+        self._log_tail = (self._log_tail + more)[-_LOG_TAIL:]
         return len(more)
 
     def _crash(self) -> Fault:
@@ -149,6 +162,30 @@ class Child:
             ending = "closed its input or output"
         else:
             ending = f"exited with status {status}" if status >= 0 else f"was ended by signal {-status}"
-        lines = self._log_tail.decode(errors="replace").strip().splitlines()
+        lines = self.log.splitlines()
         telling = [line for line in lines if "error" in line.lower()] or lines
         return Fault("crash", ending + (f" after {telling[-1].strip()[:200]!r}" if telling else ""))
+
+
+def _start(
+    command: Sequence[str] | Launcher, lifeline: int, folder: str | None, megabytes: int
+) -> subprocess.Popen[bytes] | Fork:
+    if isinstance(command, Launcher):
+        return Fork(command, lifeline, folder, megabytes)
+    return subprocess.Popen(
+        [*_SUPERVISOR, str(lifeline), str(megabytes), *command],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        cwd=folder,
+        env=os.environ | {"OMP_NUM_THREADS": "1"},
+        pass_fds=[lifeline],
+        start_new_session=True,
+    )
+
+
+def _resident_pages(process: int | str) -> int:
+    own = int(Path(f"/proc/{process}/statm").read_bytes().split()[1])
+    children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+    return own + sum(map(_resident_pages, children))

@@ -9,13 +9,14 @@ import resource
 import select
 import signal
 import sys
+from collections.abc import Callable
 
 PR_SET_CHILD_SUBREAPER = 36
 GRACE_SECONDS = 0.2  # for `docker run` and the like to pass a SIGTERM on
+_WATCHED = (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
-def guard(lifeline: int, megabytes: int, command: list[str]) -> None:
-    os.set_inheritable(lifeline, False)
+def guard(lifeline: int, megabytes: int, command: list[str] | Callable[[], None]) -> None:
     if sys.platform == "linux":
         import ctypes
 
@@ -23,10 +24,12 @@ def guard(lifeline: int, megabytes: int, command: list[str]) -> None:
     signals, wakeup = os.pipe()
     os.set_blocking(wakeup, False)
     signal.set_wakeup_fd(wakeup)
-    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    for number in _WATCHED:
         signal.signal(number, lambda *_: None)
     program = os.fork()
     if not program:
+        for descriptor in (lifeline, signals, signal.set_wakeup_fd(-1)):
+            os.close(descriptor)
         become(command, megabytes)
     os.close(0)
     os.close(1)
@@ -44,13 +47,17 @@ def guard(lifeline: int, megabytes: int, command: list[str]) -> None:
         os.killpg(0, signal.SIGKILL)
 
 
-def become(command: list[str], megabytes: int) -> None:
+def become(command: list[str] | Callable[[], None], megabytes: int) -> None:
     try:
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        for number in (signal.SIGPIPE, *_WATCHED):
+            signal.signal(number, signal.SIG_DFL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
         if sys.platform == "linux" and not 0 <= ceiling < megabytes << 20:
             resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+        if callable(command):
+            command()
+            os._exit(0)
         os.execvp(command[0], command)
     except OSError as error:
         os.write(2, f"{error.strerror}\n".encode())

@@ -1,19 +1,37 @@
-"""Opens a season or goes on with one, and lets entrants in. Either all of a request is stored, or none."""
+"""Opens a season or goes on with one, and lets the fit entrants in, all in one transaction."""
 
+import contextlib
 import itertools
+import os
 import secrets
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from bidzoo.agents.program.bot import COMMAND
+from bidzoo.agents.program.sandbox import check_sandbox, is_shown
 from bidzoo.envs import InputError
-from bidzoo.eval.arena.entrants import Entrant, examine, identify, split_name
-from bidzoo.eval.arena.season import MAX_SEED, Season
-from bidzoo.eval.arena.store import Store, open_store
+from bidzoo.eval.arena.applications import Application, from_argument, from_entries
+from bidzoo.eval.arena.entrants import Entrant, read_name
+from bidzoo.eval.arena.kept import KEPT
+from bidzoo.eval.arena.recognition import Examiner, FailedTrialError
+from bidzoo.eval.arena.season import MAX_SEED, Season, overlaid
+from bidzoo.eval.arena.store import Entry, Store, open_store
+from bidzoo.support.text import joined
 
 MAX_NAMES = 500
 GUESSABLE_SEEDS = 2**48
+
+Admitted = dict[str, tuple[Application, Entrant]]
+
+
+class Notices(list[str]):
+    """Sentences for the host."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.unfit: dict[str, str] = {}
+        """Why each applicant was left out, by name."""
 
 
 def admit(
@@ -22,8 +40,14 @@ def admit(
     arguments: Sequence[str],
     withdrawn: Sequence[str] = (),
     home: Path = Path(),
-) -> list[str]:
-    """Returns notices for the host.
+    *,
+    opening: Mapping[str, Any] | None = None,
+    entries: Path | None = None,
+    owners: Mapping[str, str] | None = None,
+    trials: bool = True,
+    watcher: Callable[[int, int], None] | None = None,
+) -> Notices:
+    """Some entrants' processes are left running for `play_missing`.
 
     Args:
         path: The arena file, which is made if need be.
@@ -31,69 +55,167 @@ def admit(
         arguments: Each `SPEC` or `NAME=SPEC`.
         withdrawn: Names to take off the leaderboard.
         home: The folder from which the references' paths count.
+        opening: Keys of a season that count only if the file has none yet.
+        entries: A folder of entries.
+        owners: By name.
+        trials: Whether strangers must first play a few games without a fault.
+        watcher: Is told how many applicants have been examined, and their number.
     """
-    season, known = None, []
-    if path.exists():
-        with open_store(path, create=True) as store:
-            if store.has_season():
-                season = store.season().amended(settings, path)
-                known = [replace(store.entrant(entry.entrant), content=b"") for entry in store.entries()]
-    is_new = season is None
-    season = season or Season.read({"seed": secrets.randbelow(MAX_SEED + 1), **settings})
-    references = _identify_all(season.references if is_new else (), season, home, known)
-    entrants = _identify_all(arguments, season, Path(), known)
-    if is_new and len(references | entrants) < 2:
-        raise InputError("An arena needs two entrants, or references to play: add --season standard.")
-    with open_store(path, create=True) as store, store.writing():
-        # Another run may have opened the season in the meantime.
-        season = store.season().amended(settings, path) if store.has_season() else season
-        store.set_season(season)
-        for name in withdrawn:
-            store.withdraw(name)
-        for name, entrant in references.items():
-            store.enter(name, entrant, reference=True)
-        moves = {name: store.enter(name, entrant) for name, entrant in entrants.items()}
-        notices = [f"{name} has changed; the earlier one is now {to}." for name, to in moves.items() if to]
-        notices += _call_roll(store, season)
-    if season.seed < GUESSABLE_SEEDS and any(entrant.is_code for entrant in entrants.values()):
+    notices, applications = Notices(), [from_argument(argument, Path()) for argument in arguments]
+    if entries is not None:
+        found, others = from_entries(entries)
+        applications += found
+        if others := [name for name in others if not name.startswith(path.name)]:
+            notices.append(f"No entry is made of {joined(others)}.")
+    if len(applications) > MAX_NAMES:
+        raise InputError(f"An arena holds at most {MAX_NAMES} entrants, not {len(applications):,}.")
+    owners = {name: read_name(owner, "The owner") for name, owner in (owners or {}).items()}
+    with contextlib.ExitStack() as on_refusal, contextlib.ExitStack() as stack:
+        on_refusal.callback(KEPT.close)
+        stored = stack.enter_context(open_store(path, create=True)) if path.exists() else None
+        stored = stored if stored and stored.has_season() else None
+        first = {"seed": secrets.randbelow(MAX_SEED + 1), **overlaid(opening or {}, settings)}
+        season = stored.season().amended(settings, path) if stored else Season.read(first)
+        _check_secrecy(season, path)
+        examiner, named = Examiner(season, path, stored, trials), stored.entries() if stored else []
+        references = {} if stored else _references(examiner, home)
+        admitted = _examine(examiner, applications, named, references, notices, watcher)
+        absences = {entry.entrant: examiner.absence(entry) for entry in named if entry.name not in withdrawn}
+        if not stored and len(references | admitted) < 2:
+            raise InputError(
+                " ".join(
+                    [*notices, "An arena needs two entrants, or references to play: add --season standard."]
+                )
+            )
+        with open_store(path, create=True) as store, store.writing():
+            # Another run may have opened the season in the meantime.
+            store.set_season(store.season().amended(settings, path) if store.has_season() else season)
+            store.upgrade()
+            for name in withdrawn:
+                store.withdraw(name)
+            for name, (application, entrant) in (references | admitted).items():
+                if moved := store.enter(
+                    name, entrant, name in references, application.owner, application.origin
+                ):
+                    notices.append(f"{name} has changed; the earlier one is now {moved}.")
+            for name, owner in owners.items():
+                store.set_owner(name, owner)
+            for number, habits in examiner.habits.items():
+                store.set_habits(number, habits)
+            notices += _call_roll(store, season, absences)
+        on_refusal.pop_all()
+    if season.seed < GUESSABLE_SEEDS and any(entrant.is_code for _, entrant in admitted.values()):
         notices.append("A program could guess this season's seed; for a competition, give none.")
     return notices
 
 
-def _identify_all(
-    arguments: Sequence[str], season: Season, folder: Path, known: Sequence[Entrant]
-) -> dict[str, Entrant]:
-    found: dict[str, Entrant] = {}
-    for argument in arguments:
-        name, spec = split_name(argument, folder)
-        entrant = _unchanged_program(spec, season, folder, known) or identify(spec, season.game, folder)
-        if name in found and found[name].hash != entrant.hash:
-            raise InputError(f"The name {name} is given to two different entrants.")
-        if name in found:
-            name = next(copy for number in itertools.count(2) if (copy := f"{name}#{number}") not in found)
-        if all(entrant.hash != other.hash for other in (*known, *found.values())):
-            examine(entrant, season.game, season.limits)
-        found[name] = entrant
+def _check_secrecy(season: Season, path: Path) -> None:
+    if season.sandbox:
+        check_sandbox()
+        if is_shown(str(path), []):
+            raise InputError(f"Every sandbox would show {path} with the system's files; keep it elsewhere.")
+
+
+def _references(examiner: Examiner, home: Path) -> Admitted:
+    found: Admitted = {}
+    for application in (from_argument(argument, home) for argument in examiner.season.references):
+        try:
+            _add(found, application, examiner.entrant(application))
+        except FailedTrialError as error:
+            raise InputError(f"The reference {application.name} is unfit. {error}") from None
     return found
 
 
-def _unchanged_program(spec: str, season: Season, folder: Path, known: Sequence[Entrant]) -> Entrant | None:
-    """So that a program stays itself when it has since made a file that its command names, such as a log."""
-    same = (
-        each
-        for each in known
-        if (each.kind, each.spec, each.folder) == ("program", spec, str(folder.resolve()))
+def _examine(
+    examiner: Examiner,
+    applications: list[Application],
+    named: list[Entry],
+    references: Admitted,
+    notices: Notices,
+    watcher: Callable[[int, int], None] | None,
+) -> Admitted:
+    """The host's own mistakes are refused, and so is a request of which nothing can even be loaded."""
+    holders = {entry.name: entry for entry in named}
+    reserved = {name: entrant.hash for name, (_, entrant) in references.items()}
+    reserved |= {entry.name: entry.hash for entry in named if entry.reference}
+    if any(application.spec.lower().endswith(".onnx") for application in applications):
+        KEPT.graph_process(examiner.season).launch()  # it gets ready while the others are examined
+    admitted: Admitted = {}
+    unloaded: list[InputError] = []
+    # An entry may not take the name of one that is called so by its file.
+    in_order = sorted(
+        applications, key=lambda each: bool(each.origin) and each.name != Path(each.origin).name
     )
-    return next((each for each in same if not each.absence(season.game)), None)
+    for count, application in enumerate(in_order):
+        if watcher:
+            watcher(count, len(in_order))
+        name, holder = application.name, holders.get(application.name)
+        if holder and holder.kind == "shipped" and examiner.known[holder.entrant].spec == application.spec:
+            if not examiner.is_current(holder):
+                notices.append(
+                    f"{name} plays on as this file keeps it, which is not as this bidzoo ships it."
+                )
+            continue
+        try:
+            if application.origin:
+                _check_claim(application, admitted, holder, reserved)
+            entrant = examiner.entrant(application)
+        except InputError as error:
+            if not application.origin and _is_bare_name(application):
+                raise
+            label = name if name not in (*notices.unfit, *admitted, *reserved) else application.origin or name
+            notices.unfit[label] = str(error)
+            notices.append(f"{label} is unfit, and is left out. {error}")
+            if not application.origin and not isinstance(error, FailedTrialError):
+                unloaded.append(error)
+            continue
+        if name not in reserved:
+            _add(admitted, application, entrant)
+        elif reserved[name] != entrant.hash and not (holder and examiner.absence(holder)):
+            raise InputError(f"The name {name} is taken by a reference; enter this one as NAME=SPEC.")
+    if unloaded and len(unloaded) == len(applications):
+        raise unloaded[0]
+    return admitted
 
 
-def _call_roll(store: Store, season: Season) -> list[str]:
+def _is_bare_name(application: Application) -> bool:
+    spec = application.spec
+    return not spec.startswith(COMMAND) and not {*spec} & {".", ":", os.sep} and not os.path.exists(spec)
+
+
+def _check_claim(
+    application: Application, admitted: Admitted, holder: Entry | None, reserved: Mapping[str, str]
+) -> None:
+    """An entry's name comes from a stranger, so it may not displace anybody else."""
+    name, origin = application.name, Path(application.origin)
+    elsewhere = Path(holder.origin) if holder and holder.origin else origin
+    is_held = (
+        elsewhere != origin
+        and elsewhere.parent.is_dir()
+        and any(elsewhere.name in (path.name, path.stem) for path in elsewhere.parent.iterdir())
+    )
+    if name in reserved or name in admitted or is_held:
+        raise InputError(
+            f"The name {name} is taken by {'a reference' if name in reserved else 'another entry'}."
+        )
+
+
+def _add(found: Admitted, application: Application, entrant: Entrant) -> None:
+    name = application.name
+    if name in found and found[name][1].hash != entrant.hash:
+        raise InputError(f"The name {name} is given to two different entrants.")
+    if name in found:
+        name = next(copy for number in itertools.count(2) if (copy := f"{name}#{number}") not in found)
+    found[name] = application, entrant
+
+
+def _call_roll(store: Store, season: Season, absences: Mapping[int, str | None]) -> list[str]:
     """Retire those who can no longer play, and bring back those who can again."""
     entries, notices = store.entries(), []
     if len(entries) > MAX_NAMES:
         raise InputError(f"An arena holds at most {MAX_NAMES} entrants, not {len(entries):,}.")
     for entry in entries:
-        reason = store.entrant(entry.entrant).absence(season.game)
+        reason = absences.get(entry.entrant) or store.entrant(entry.entrant, False).absence(season.game)
         if reason and entry.reference:
             raise InputError(f"This season cannot go on without its reference {entry.name}, but {reason}.")
         if reason and not entry.retired:

@@ -1,24 +1,32 @@
 """Each kind of entrant at the table: asked for moves, timed, and caught when it misbehaves."""
 
+import collections
+import contextlib
+import math
 import time
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from bidzoo.agents.base import Agent, are_distributions, draw_actions
-from bidzoo.agents.program import Fault, GuardedPolicy, Limits, Program
+from bidzoo.agents.program import Fault
+from bidzoo.agents.program.bot import ProgramAgent
 from bidzoo.agents.program.policy import ROWS_A_CALL
-from bidzoo.envs import Game
+from bidzoo.agents.seating import Seating
 from bidzoo.envs.engine.kernels import FORFEIT
+from bidzoo.envs.positions import view_of
 from bidzoo.eval.arena.entrants import Entrant
+from bidzoo.eval.arena.kept import KEPT
+from bidzoo.eval.arena.season import Season
 from bidzoo.eval.match import Ply
 from bidzoo.support.arrays import Array
 
+Place = tuple[int, int]
+"""The lone side's seat at a table, and a seat at that table."""
+
 PATIENCE = 3
 """After this many timeouts in a row, an entrant forfeits the rest of a block of games unasked."""
-_KEPT_AGENTS = 6  # loaded in one worker; a stranger's ONNX file holds a process
-_kept: dict[tuple[str, str, Limits], Agent] = {}
 
 
 class Contender(ABC):
@@ -26,35 +34,24 @@ class Contender(ABC):
 
     def __init__(self) -> None:
         self.moves, self.seconds = 0, 0.0
-        self.timeouts_in_a_row = 0
         self.faults: dict[int, Fault] = {}
         """By row of the batch in play."""
+        self.agents: dict[Place, Agent] = {}
 
     @abstractmethod
-    def decide(self, ply: Ply, own: Array, uniforms: Array) -> Array:
-        """An action, or FORFEIT, for each of the entries `own` of a ply."""
+    def take_seats(self, places: Sequence[Place], seeds: Array) -> None:
+        """Get ready to play these deals in these places."""
 
-    def forget(self) -> None:  # noqa: B027
-        """End every process that could remember a deal."""
+    @abstractmethod
+    def decide(self, seating: Seating, ply: Ply, own: Array, uniforms: Array, lone: Array) -> Array:
+        """An action, or FORFEIT, for each of the entries `own` of a ply. `lone` is by row of the batch."""
 
-    def collect_faults(self) -> dict[int, Fault]:
-        """Once a batch has ended."""
-        faults, self.faults = self.faults, {}
-        if self.timeouts_in_a_row < PATIENCE and all(fault.kind != "timeout" for fault in faults.values()):
-            self.timeouts_in_a_row = 0
-        return faults
+    def end_game(self) -> dict[int, Fault]:
+        """Its faults, once a batch of games has ended."""
+        return {}
 
-    def _check_patience(self) -> None:
-        if self.timeouts_in_a_row >= PATIENCE:
-            raise Fault("timeout", f"was not asked, after {PATIENCE} timeouts in a row")
-
-    def _blame(self, rows: Array, fault: Fault) -> None:
-        self.faults |= dict.fromkeys(rows.tolist(), fault)
-        self.timeouts_in_a_row += fault.kind == "timeout"
-
-    def _clock(self, moves: int, began: float) -> None:
-        self.moves += moves
-        self.seconds += time.perf_counter() - began
+    def end_series(self) -> None:  # noqa: B027
+        """Wipe what a `Seating` cannot."""
 
 
 class Trusted(Contender):
@@ -64,90 +61,156 @@ class Trusted(Contender):
         super().__init__()
         self.agent = agent
 
-    def decide(self, ply: Ply, own: Array, uniforms: Array) -> Array:
+    def take_seats(self, places: Sequence[Place], seeds: Array) -> None:
+        self.agents = dict.fromkeys(places, self.agent)
+
+    def decide(self, seating: Seating, ply: Ply, own: Array, uniforms: Array, lone: Array) -> Array:
         seen, began = ply.seen(own), time.perf_counter()
-        chances = self.agent.probabilities(*seen)
-        self._clock(len(own), began)
+        if self.agent.seated:
+            chances = seating.probabilities(ply.batch.states, *seen, ply.rows[own], ply.seats[own])
+        else:
+            chances = self.agent.probabilities(*seen)
+        self.moves, self.seconds = self.moves + len(own), self.seconds + time.perf_counter() - began
         return draw_actions(chances, uniforms)
 
 
 class Guarded(Contender):
-    """Probabilities from child processes: one for each seat if it is code, or one for all if it is data."""
+    """A stranger, in other processes. A call is one move of each game that it answers for."""
 
-    def __init__(self, policies: list[GuardedPolicy], is_code: bool) -> None:
+    def __init__(self, entrant: Entrant, season: Season) -> None:
         super().__init__()
-        self.policies, self.is_code = policies, is_code
+        self.entrant, self.season = entrant, season
+        self.bank = season.limits.game_seconds or math.inf
+        self.timeouts_in_a_row = 0
+        self.slowest_move = self.slowest_game = 0.0
+        self._spent: dict[tuple[int, int], float] = {}  # by row and seat
 
-    def decide(self, ply: Ply, own: Array, uniforms: Array) -> Array:
-        actions = np.full(len(own), FORFEIT)
-        for seat, policy in enumerate(self.policies):
-            asked = np.flatnonzero(ply.seats[own] == seat)
+    @abstractmethod
+    def wake(self, place: Place, seconds: float) -> bool:
+        """Allow the next answer that long. Returns whether it is running, so that its time can be counted."""
+
+    @abstractmethod
+    def ask(self, seating: Seating, ply: Ply, own: Array, place: Place, uniforms: Array) -> Array:
+        """An action for each entry, or FORFEIT where the answer is not probabilities."""
+
+    def decide(self, seating: Seating, ply: Ply, own: Array, uniforms: Array, lone: Array) -> Array:
+        actions, by_place = np.full(len(own), FORFEIT), collections.defaultdict(list)
+        if self.entrant.is_code:
+            for index, place in enumerate(
+                zip(lone[ply.rows[own]].tolist(), ply.seats[own].tolist(), strict=True)
+            ):
+                by_place[place].append(index)
+        else:
+            by_place[next(iter(self.agents))] += range(len(own))
+        for place, asked in by_place.items():
             for begin in range(0, len(asked), ROWS_A_CALL):
-                some = asked[begin : begin + ROWS_A_CALL]
+                some = np.array(asked[begin : begin + ROWS_A_CALL])
                 try:
-                    actions[some] = self._ask(policy, ply, own[some], uniforms[some])
+                    actions[some] = self._timed(seating, ply, own[some], place, uniforms[some])
                 except Fault as fault:
-                    self._blame(ply.rows[own[some]], fault)
+                    self._blame(ply.rows[own[some]].tolist(), fault)
         return actions
 
-    def _ask(self, policy: GuardedPolicy, ply: Ply, own: Array, uniforms: Array) -> Array:
-        self._check_patience()
-        policy.start()
-        (seen, masks), began = ply.seen(own), time.perf_counter()
-        chances = policy.answer(seen, masks)
-        self._clock(len(own), began)
-        sound = are_distributions(chances, masks)
-        self._blame(ply.rows[own[~sound]], Fault("garbled", "gave no probabilities over its legal actions"))
-        return np.where(sound, draw_actions(chances, uniforms), FORFEIT)
+    def end_game(self) -> dict[int, Fault]:
+        self.slowest_game = max([self.slowest_game, *self._spent.values()])
+        faults, self.faults, self._spent = self.faults, {}, {}
+        if self.timeouts_in_a_row < PATIENCE and all(fault.kind != "timeout" for fault in faults.values()):
+            self.timeouts_in_a_row = 0
+        return faults
 
-    def forget(self) -> None:
-        for policy in self.policies if self.is_code else []:
-            policy.close()
-
-
-class Outside(Contender):
-    """A process for each seat."""
-
-    def __init__(self, programs: list[Program]) -> None:
-        super().__init__()
-        self.programs = programs
-
-    def decide(self, ply: Ply, own: Array, uniforms: Array) -> Array:
-        row, seat = int(ply.rows[own].item()), int(ply.seats[own].item())
-        program, view, legal = self.programs[seat], ply.batch.view(row), ply.batch.legal_actions(row)
+    def _timed(self, seating: Seating, ply: Ply, own: Array, place: Place, uniforms: Array) -> Array:
+        if self.timeouts_in_a_row >= PATIENCE:
+            raise Fault("timeout", f"was not asked, after {PATIENCE} timeouts in a row")
+        accounts = list(zip(ply.rows[own].tolist(), ply.seats[own].tolist(), strict=True))
+        spent = [self._spent.get(account, 0.0) for account in accounts]
+        left, a_move = self.bank - min(spent), self.season.limits.move_seconds
+        was_running, began = self.wake(place, min(a_move, left)), time.perf_counter()
         try:
-            self._check_patience()
-            started, began = program.running, time.perf_counter()
-            action = program.choose(seat, view, legal)
+            actions = self.ask(seating, ply, own, place, uniforms)
         except Fault as fault:
-            self._blame(ply.rows[own], fault)
-            return np.array([FORFEIT])
-        if started:
-            self._clock(1, began)
-        return np.array([action])
+            if fault.kind == "timeout" and left < a_move and was_running:
+                raise self._overdrawn(fault.log) from None
+            raise
+        seconds = time.perf_counter() - began if was_running else 0
+        self.moves, self.seconds = self.moves + len(own) * was_running, self.seconds + seconds
+        self.slowest_move = max(self.slowest_move, seconds)
+        self._spent.update(zip(accounts, (before + seconds for before in spent), strict=True))
+        if max(spent) + seconds > self.bank:
+            late = np.array(spent) + seconds > self.bank
+            self._blame(ply.rows[own[late]].tolist(), self._overdrawn(""))
+            actions[late] = FORFEIT
+        return actions
 
-    def forget(self) -> None:
-        for program in self.programs:
+    def _overdrawn(self, log: str) -> Fault:
+        return Fault("timeout", f"used up its time bank of {self.bank:g} s for the game", log)
+
+    def _blame(self, rows: Sequence[int], fault: Fault) -> None:
+        self.faults |= dict.fromkeys(rows, fault)
+        self.timeouts_in_a_row += fault.kind == "timeout"
+
+
+class Policies(Guarded):
+    """A module has a process for each place. An ONNX file is data, so one process serves for all of them."""
+
+    def take_seats(self, places: Sequence[Place], seeds: Array) -> None:
+        self.policies = {place: KEPT.policy(self.entrant, self.season, place[1], seeds) for place in places}
+        self.agents = dict(self.policies)
+        if self.timeouts_in_a_row < PATIENCE:
+            with contextlib.suppress(Fault):  # it comes again with the first question
+                for policy in self.policies.values():
+                    policy.start()
+        self._seated = {place for place, policy in self.policies.items() if policy.seated}
+
+    def wake(self, place: Place, seconds: float) -> bool:
+        self.policies[place].seconds = seconds
+        self.policies[place].start()
+        return True
+
+    def ask(self, seating: Seating, ply: Ply, own: Array, place: Place, uniforms: Array) -> Array:
+        seen, masks = ply.seen(own)
+        if place in self._seated:
+            chances = seating.probabilities(ply.batch.states, seen, masks, ply.rows[own], ply.seats[own])
+        else:
+            chances = self.policies[place].answer(seen, masks)
+        actions, sound = draw_actions(chances, uniforms), are_distributions(chances, masks)
+        if not sound.all():
+            garbled = Fault("garbled", "gave no probabilities over its legal actions")
+            self._blame(ply.rows[own[~sound]].tolist(), garbled)
+            actions[~sound] = FORFEIT
+        return actions
+
+
+class Programs(Guarded):
+    """A process for each place, which plays one game at a time."""
+
+    def take_seats(self, places: Sequence[Place], seeds: Array) -> None:
+        entrant, season = self.entrant, self.season
+        self.listens = entrant.command.listens
+        self.programs = {place: KEPT.program(entrant, season, place[1], seeds) for place in places}
+        self.agents = {
+            place: ProgramAgent(season.game, entrant.spec, {place[1]: program}, self.listens)
+            for place, program in self.programs.items()
+            if self.listens
+        }
+
+    def wake(self, place: Place, seconds: float) -> bool:
+        self.programs[place].seconds = seconds
+        return self.programs[place].running
+
+    def ask(self, seating: Seating, ply: Ply, own: Array, place: Place, uniforms: Array) -> Array:
+        if self.listens:
+            return seating.probabilities(ply.batch.states, *ply.seen(own), ply.rows[own]).argmax(axis=1)
+        row, seat, game = int(ply.rows[own[0]]), place[1], self.season.game
+        state = ply.batch.states[row : row + 1]
+        question = view_of(game, state, seat), game.legal_actions(state, seat, asked=True)
+        return np.array([self.programs[place].choose(seat, *question)])
+
+    def end_series(self) -> None:
+        for program in self.programs.values() if self.season.series > 1 else ():
             program.close()
 
 
-def contender_for(entrant: Entrant, game: Game[Any], limits: Limits) -> Contender:
-    seats = range(game.players)
+def contender_for(entrant: Entrant, season: Season) -> Contender:
     if entrant.kind == "program":
-        return Outside([Program(game, entrant.command, entrant.folder, limits) for _ in seats])
-    if entrant.kind == "module":
-        return Guarded(
-            [GuardedPolicy(game, entrant.spec, entrant.spec, entrant.folder, limits) for _ in seats], True
-        )
-    key = entrant.hash, repr(game.options), limits
-    agent = _kept[key] = _kept.pop(key) if key in _kept else entrant.agent(game, limits)
-    release_agents(keep=_KEPT_AGENTS)
-    return Guarded([agent for _ in seats], False) if isinstance(agent, GuardedPolicy) else Trusted(agent)
-
-
-def release_agents(keep: int = 0) -> None:
-    """Let go of all but the agents that were used last."""
-    while len(_kept) > keep:
-        agent = _kept.pop(next(iter(_kept)))
-        if isinstance(agent, GuardedPolicy):
-            agent.close()
+        return Programs(entrant, season)
+    return Policies(entrant, season) if entrant.is_stranger else Trusted(KEPT.agent(entrant, season))

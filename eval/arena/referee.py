@@ -1,16 +1,22 @@
 """Plays one block of games of one pairing. This is all that a worker does, on this machine or another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bidzoo.eval.arena.contenders import Contender, Outside, Trusted, contender_for
+from bidzoo.agents.program import Fault
+from bidzoo.agents.program.sandbox import check_sandbox
+from bidzoo.agents.seating import OUTSIDER, Seating
+from bidzoo.envs import Batch
+from bidzoo.envs.engine.kernels import FORFEIT
+from bidzoo.eval.arena.contenders import Contender, Programs, Trusted, contender_for
 from bidzoo.eval.arena.entrants import Entrant
-from bidzoo.eval.arena.schedule import entrant_share
+from bidzoo.eval.arena.kept import KEPT
+from bidzoo.eval.arena.schedule import entrant_share, pack_of
 from bidzoo.eval.arena.season import Season
 from bidzoo.eval.arena.store import MOVE_TYPE, GameRecord, Pairing
-from bidzoo.eval.match import Ply, decision_uniforms, play_out
+from bidzoo.eval.match import Ply, decision_uniforms, play_out, scored_by_win, win_shares
 from bidzoo.support.arrays import Array
 
 
@@ -19,6 +25,7 @@ class Block(NamedTuple):
     pairing: Pairing
     entrants: tuple[Entrant, Entrant]
     deals: Array
+    """Whole series."""
 
 
 class Report(NamedTuple):
@@ -31,60 +38,121 @@ class Report(NamedTuple):
 
 
 def play_block(block: Block) -> Report:
-    season, game = block.season, block.season.game
-    reasons = zip(block.pairing, (entrant.absence(game) for entrant in block.entrants), strict=True)
+    season, players = block.season, block.season.game.players
+    reasons = zip(block.pairing, (entrant.absence(season.game) for entrant in block.entrants), strict=True)
     if absences := {entrant: reason for entrant, reason in reasons if reason}:
         return Report(block.pairing, [], [(0, 0.0), (0, 0.0)], absences)
-    sides = [contender_for(entrant, game, season.limits) for entrant in block.entrants]
-    results: list[GameRecord] = []
-    for sitting in _sittings(sides, block.deals, game.players):
-        try:
-            for deals, seats in sitting:
-                results += _play_batch(season, sides, deals, seats)
-        finally:
-            for side in sides:
-                side.forget()
-    return Report(block.pairing, results, [(side.moves, side.seconds) for side in sides], {})
-
-
-def _sittings(sides: Sequence[Contender], deals: Array, players: int) -> Iterator[list[tuple[Array, Array]]]:
-    """Batches of (deals, the entrant's seats). Code is restarted between two sittings.
-
-    A deal seen from two seats gives away a rival's hand and the draws to come. So a stranger meets a deal
-    once in a sitting, and not twice in one batch either, where an ONNX graph could read across the rows.
-    """
+    if season.sandbox:
+        check_sandbox()  # this may be another machine
+    if "onnx" in (kinds := {entrant.kind for entrant in block.entrants}):
+        KEPT.graph_process(season).launch()
+    sides = [contender_for(entrant, season) for entrant in block.entrants]
+    referee, deals = Referee(season, sides), block.deals.reshape(-1, season.series)
+    seeds = season.seeds(block.deals.tolist(), pack_of(season, *block.entrants)).reshape(deals.shape)
     if all(isinstance(side, Trusted) for side in sides):
-        yield [(np.repeat(deals, players), np.tile(np.arange(players), len(deals)))]
-        return
-    # A program's requests carry no game number, so it is given one game after another.
-    batches = np.split(deals, len(deals)) if any(isinstance(side, Outside) for side in sides) else [deals]
-    for seat in range(players):
-        yield [(batch, np.full(len(batch), seat)) for batch in batches]
+        seats = np.tile(np.arange(players), len(deals))
+        referee.play(deals.repeat(players, axis=0), seeds.repeat(players, axis=0), seats)
+    # For the others no deal comes twice in one batch, where an ONNX graph could read across the rows.
+    elif "program" in kinds and "module" not in kinds and ("onnx" not in kinds or len(deals) >= players):
+        turns, seats = np.divmod(np.arange(len(deals) * players), players)
+        staggered = (turns + seats) % len(deals)
+        referee.play(deals[staggered], seeds[staggered], seats)
+    else:
+        for seat in range(players):
+            referee.play(deals, seeds, np.full(len(deals), seat))
+    KEPT.pool.trim()
+    return Report(block.pairing, referee.results, [(side.moves, side.seconds) for side in sides], {})
 
 
-def _play_batch(season: Season, sides: Sequence[Contender], deals: Array, seats: Array) -> list[GameRecord]:
-    seeds, log = season.seeds(deals.tolist()), []
+class Referee:
+    """Plays the first of two sides alone against a table of the second."""
 
-    def decide(ply: Ply) -> Array:
-        uniforms = decision_uniforms(seeds[ply.rows], ply.number)
-        alone = ply.seats == seats[ply.rows]
-        actions = np.empty(len(alone), np.int64)
-        for side, own in zip(sides, (np.flatnonzero(alone), np.flatnonzero(~alone)), strict=True):
-            if len(own):
-                actions[own] = side.decide(ply, own, uniforms[own])
-        log.append((ply.rows, actions.astype(np.int16), ply.seats.astype(np.int8)))
-        return actions
+    def __init__(self, season: Season, sides: Sequence[Contender]) -> None:
+        self.season, self.sides = season, sides
+        self._is_program = [isinstance(side, Programs) for side in sides]
+        self.results: list[GameRecord] = []
+        self.faults: list[Fault] = []
 
-    shares = play_out(season.game, seeds, decide)[np.arange(len(seats)), seats]
-    moves, last_asked = _by_game(log, len(seats))
-    results = list(map(GameRecord, deals.tolist(), seats.tolist(), shares.tolist(), moves))
-    for side in sides:
-        for row, fault in side.collect_faults().items():
-            deal, seat, share, played, *_ = results[row]
-            offender = int(last_asked[row])
-            share = entrant_share(share, seat, offender)
-            results[row] = GameRecord(deal, seat, share, played, offender, fault.kind, fault.detail)
-    return results
+    def play(self, deals: Array, seeds: Array, seats: Array) -> None:
+        """A series at each table. `deals` and `seeds` are tables × games, and `seats` are the lone side's.
+
+        Where a program plays, `seats` must repeat in a cycle, whose tables are then played side by side.
+        """
+        game, cycle = self.season.game, np.unique(seats).tolist()
+        agents, lineup = [], np.full((len(seats), game.players), OUTSIDER)
+        sizes = [len(cycle) if any(self._is_program) else len(seats)]
+        for side, is_lone in zip(self.sides, (True, False), strict=True):
+            places = [
+                (lone, seat) for lone in cycle for seat in range(game.players) if (seat == lone) == is_lone
+            ]
+            side.take_seats(places, seeds)
+            for (lone, seat), agent in side.agents.items():
+                if agent.max_tables and not isinstance(side, Programs):
+                    sizes.append(agent.max_tables)
+                if agent.seated:  # the others need no driver
+                    agents += [agent] * (agent not in agents)
+                    lineup[seats == lone, seat] = agents.index(agent)
+        for begin in range(0, len(seats), size := min(sizes)):
+            some = slice(begin, begin + size)
+            seating = Seating(game, agents, lineup[some])
+            for number in range(deals.shape[1]):
+                self._play_games(seating, deals[some, number], seeds[some, number].copy(), seats[some])
+            seating.leave()
+            for side in self.sides:
+                side.end_series()
+
+    def _play_games(self, seating: Seating, deals: Array, seeds: Array, seats: Array) -> None:
+        log = []
+
+        def decide(ply: Ply, uniforms: Array | None = None) -> Array:
+            uniforms = decision_uniforms(seeds[ply.rows], ply.number) if uniforms is None else uniforms
+            alone = ply.seats == seats[ply.rows]
+            actions = np.empty(len(alone), np.int64)
+            for side, own in zip(self.sides, (alone.nonzero()[0], (~alone).nonzero()[0]), strict=True):
+                if len(own):
+                    actions[own] = side.decide(seating, ply, own, uniforms[own], seats)
+            log.append((ply.rows, actions.astype(np.int16), ply.seats.astype(np.int8)))
+            return actions
+
+        if sum(self._is_program) == 1:
+            is_lone = seats[:, None] == np.arange(self.season.game.players)
+            shares = _play_out_of_step(seating, seeds, decide, is_lone == self._is_program[0])
+        else:
+            shares = play_out(self.season.game, seeds, decide, seating=seating)
+        shares = shares[np.arange(len(seats)), seats]
+        moves, last_asked = _by_game(log, len(seats))
+        results = list(map(GameRecord, deals.tolist(), seats.tolist(), shares.tolist(), moves))
+        for side in self.sides:
+            for row, fault in side.end_game().items():
+                deal, seat, share, played, *_ = results[row]
+                offender = int(last_asked[row])
+                share = entrant_share(share, seat, offender)
+                results[row] = GameRecord(deal, seat, share, played, offender, fault.kind, fault.detail)
+                self.faults.append(fault)
+        self.results += results
+
+
+def _play_out_of_step(
+    seating: Seating, seeds: Array, decide: Callable[[Ply, Array], Array], first: Array
+) -> Array:
+    """`play_out`, but the seats that are `first` move until every game waits for one of the others.
+
+    A network takes about as long for one game as for several, so it is then asked once for them all.
+    """
+    batch = Batch(scored_by_win(seating.game), len(seeds), autoreset=False, illegal="raise")
+    step, numbers = batch.reset(seeds=seeds), [0] * len(seeds)
+    seating.begin(batch.states)
+    while len(live := (~step.done).nonzero()[0]):
+        hurried = live[first[live, step.seat[live]]]
+        rows, uniforms = hurried if len(hurried) else live, []
+        for row in rows.tolist():
+            uniforms.append(decision_uniforms(seeds[row : row + 1], numbers[row])[0])
+            numbers[row] += 1
+        actions = decide(Ply(batch, max(numbers), rows, step.seat[rows], step, rows), np.array(uniforms))
+        for whole, part in zip(step, batch.step(actions, only=rows, forfeit=actions == FORFEIT), strict=True):
+            whole[rows] = part
+        seating.inform(batch.states, actions, rows)
+    return win_shares(step.rewards)
 
 
 def _by_game(log: list[tuple[Array, Array, Array]], count: int) -> tuple[list[bytes], Array]:

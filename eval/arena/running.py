@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from bidzoo.eval.arena.contenders import release_agents
+from bidzoo.eval.arena.kept import KEPT
 from bidzoo.eval.arena.referee import Block, play_block
-from bidzoo.eval.arena.schedule import blocks, open_pairings
+from bidzoo.eval.arena.schedule import blocks, in_playing_order, open_pairings
 from bidzoo.eval.arena.store import Pairing, Store
 from bidzoo.support.arrays import Array
 from bidzoo.support.cluster import map_on_ray
@@ -34,7 +34,7 @@ class Summary:
 def play_missing(
     store: Store, workers: int = 1, ray: str | None = None, watcher: Callable[[Summary], None] | None = None
 ) -> Summary:
-    """On `workers` processes, or on the Ray cluster at `ray`. `watcher` is called after each block."""
+    """On `workers` processes, or on the Ray cluster at `ray`. `watcher` is told of each block."""
     season, entries = store.season(), store.entries()
     players, names = season.game.players, {entry.entrant: entry.name for entry in entries}
     programs = {entry.entrant for entry in entries if entry.kind == "program"}
@@ -42,10 +42,13 @@ def play_missing(
     summary, wanted = Summary(), []
 
     def unplayed(pairing: Pairing, deals: range) -> Array:
-        return deals.start + np.flatnonzero(np.isnan(store.shares(pairing, deals, players)))
+        """A series that lacks a game is played again from its start, which its memories need."""
+        lacking = np.isnan(store.shares(pairing, deals, players)).reshape(-1, season.series).any(axis=1)
+        return deals.start + np.flatnonzero(lacking.repeat(season.series))
 
-    for pairing in open_pairings(entries, players):
-        for deals in blocks(season.deals, DEALS_A_PROGRAM_BLOCK if programs & {*pairing} else DEALS_A_BLOCK):
+    for pairing in in_playing_order(open_pairings(entries, players), entries):
+        size = DEALS_A_PROGRAM_BLOCK if programs & {*pairing} else DEALS_A_BLOCK
+        for deals in blocks(season.deals, size, season.series):
             if count := len(unplayed(pairing, deals)):
                 wanted.append((pairing, deals))
                 summary.missing += count * players
@@ -61,9 +64,14 @@ def play_missing(
     if ray is not None:
         reports = map_on_ray(ray, play_block, still_wanted())
     else:
-        reports = map_on_cores(max(min(workers, len(wanted)), 1), play_block, still_wanted())
+        workers = max(min(workers, len(wanted)), 1)
+        reports = map_on_cores(workers, play_block, still_wanted())
+    if ray is not None or workers > 1:
+        KEPT.close()  # what the trials left running
+    if watcher:
+        watcher(summary)
     with contextlib.ExitStack() as stack:
-        stack.callback(release_agents)
+        stack.callback(KEPT.close)
         for report in stack.enter_context(contextlib.closing(reports)):
             summary.played += store.add_results(report.pairing, report.results, report.timings)
             summary.faults += sum(result.fault is not None for result in report.results)

@@ -4,17 +4,21 @@ import collections
 import itertools
 from collections.abc import Iterator, Sequence
 
+from bidzoo.eval.arena.entrants import CODE, Entrant
+from bidzoo.eval.arena.season import Season
 from bidzoo.eval.arena.store import Entry, Pairing
 
 
 def pairings(entries: Sequence[Entry], players: int) -> list[Pairing]:
-    """An entrant also meets itself if it is a reference, or was entered under two names."""
+    """One owner's entrants never meet. One meets itself if it is a reference, or has two names."""
     names = collections.Counter(entry.entrant for entry in entries)
     references = {entry.entrant for entry in entries if entry.reference}
+    owners = {entry.entrant: owner_key(entry.owner) for entry in entries}
     listed = [(each, each) for each, count in names.items() if count > 1 or each in references]
     for one, other in itertools.combinations(names, 2):
-        # With two seats, the pairing the other way round would be the very same games.
-        listed += [(one, other)] if players == 2 else [(one, other), (other, one)]
+        if not owners[one] or owners[one] != owners[other]:
+            # With two seats, the pairing the other way round would be the very same games.
+            listed += [(one, other)] if players == 2 else [(one, other), (other, one)]
     return listed
 
 
@@ -23,7 +27,34 @@ def open_pairings(entries: Sequence[Entry], players: int) -> list[Pairing]:
     return pairings([entry for entry in entries if not entry.retired], players)
 
 
-def blocks(deals: int, size: int) -> Iterator[range]:
+def owner_key(owner: str) -> str:
+    """One spelling for one owner."""
+    return " ".join(owner.casefold().split())
+
+
+def pack_of(season: Season, entrant: Entrant | Entry, rival: Entrant | Entry) -> str:
+    """Which deals a pairing plays. Code has new ones with each rival, so that its processes can play on."""
+    shared = season.shared_deals or not {entrant.kind, rival.kind} & CODE
+    return "" if shared else f"{entrant.hash} {rival.hash} "
+
+
+def in_playing_order(listed: Sequence[Pairing], entries: Sequence[Entry]) -> list[Pairing]:
+    """Each program's or module's games come close together, however few can be kept running at once."""
+    code = dict.fromkeys(entry.entrant for entry in entries if entry.kind in CODE)
+    places = {entrant: place for place, entrant in enumerate(code)}
+
+    def along_z_curve(pairing: Pairing) -> tuple[int, list[int]]:
+        met = [places[each] for each in pairing if each in places]
+        if not met:
+            return -1, sorted(pairing)
+        return 2 * int(f"{max(met):b}", 4) + int(f"{min(met):b}", 4), sorted(pairing)
+
+    return sorted(listed, key=along_z_curve)
+
+
+def blocks(deals: int, size: int, series: int = 1) -> Iterator[range]:
+    """Of about `size` deals, and of whole series."""
+    size = max(size // series, 1) * series
     return (range(first, min(first + size, deals)) for first in range(0, deals, size))
 
 

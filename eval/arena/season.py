@@ -1,4 +1,4 @@
-"""What a season pins: the game, its version and rules, the deals, the limits and the reference agents."""
+"""What a season pins: the game and its rules, the deals, the limits, the references and the ranking."""
 
 import dataclasses
 import hashlib
@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 
 from bidzoo.agents.program import Limits
-from bidzoo.envs import Game, InputError, make_game
+from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.chance import SEED_RANGE
-from bidzoo.envs.registry import stored_game
+from bidzoo.envs.registry import game_type, stored_game
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import shown
@@ -24,12 +24,18 @@ DEFAULT_DEALS = 100
 MAX_DEALS = 10**6
 MAX_SEED = 2**128 - 1
 MAX_REFERENCES = 50
+MAX_SERIES = 1000
+RANKINGS = ("rating", "win_share")
 LIMIT_RANGES: dict[str, tuple[Any, Any]] = {
     "move_seconds": (0.001, 3600),
     "start_seconds": (0, 3600),
+    "game_seconds": (0.001, 10**6),
     "memory_mb": (512, 2**20),
 }
-_KEYS = ("format", "name", "game", "version", "deals", "seed", "references", "rules", "limits")
+_KEYS = (
+    *("format", "name", "game", "version", "deals", "seed", "references", "rules", "limits"),
+    *("series", "shared_deals", "sandbox", "rank_by"),
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,6 +46,12 @@ class Season:
     seed: int
     references: tuple[str, ...]
     limits: Limits
+    series: int = 1
+    """How many deals in a row a table plays with its memories kept. `deals` is a multiple of it."""
+    shared_deals: bool = False
+    """Whether programs and modules meet the deals of all other pairings, at the cost of many more starts."""
+    sandbox: bool = False
+    rank_by: str = "rating"
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Self:
@@ -50,13 +62,24 @@ class Season:
             raise InputError('The season does not name its game, as in game = "presidency".')
         game = stored_game(given)
         references = fields.listing(given.get("references", []), "references", 0, MAX_REFERENCES)
+        deals = fields.whole(given.get("deals", DEFAULT_DEALS), "deals", 1, MAX_DEALS)
+        series = fields.whole(given.get("series", 1), "series", 1, MAX_SERIES)
+        rank_by = fields.one_of(given.get("rank_by", "rating"), "rank_by", RANKINGS)
+        if rank_by == "win_share" and not references:
+            raise InputError('rank_by = "win_share" needs references to measure that share against.')
+        if (whole_series := -(-deals // series) * series) > MAX_DEALS:
+            raise InputError(f"{deals:,} deals in whole series of {series} are more than {MAX_DEALS:,}.")
         return cls(
             _text(given.get("name", ""), "name"),
             game,
-            fields.whole(given.get("deals", DEFAULT_DEALS), "deals", 1, MAX_DEALS),
+            whole_series,
             fields.whole(given["seed"], "seed", 0, MAX_SEED),
             tuple(_text(reference, "Each of references") for reference in references),
             _read_limits(given.get("limits", {})),
+            series,
+            fields.flag(given.get("shared_deals", False), "shared_deals"),
+            fields.flag(given.get("sandbox", False), "sandbox"),
+            rank_by,
         )
 
     def as_json(self) -> dict[str, Any]:
@@ -70,13 +93,17 @@ class Season:
             "references": list(self.references),
             "rules": self.game.options.as_json(),
             "limits": dataclasses.asdict(self.limits),
+            "series": self.series,
+            "shared_deals": self.shared_deals,
+            "sandbox": self.sandbox,
+            "rank_by": self.rank_by,
         }
 
     def amended(self, given: Mapping[str, Any], where: Path) -> Self:
         """This stored season, if all that is `given` agrees with it. Only the number of deals may grow."""
         stored = self.as_json()
-        if (name := make_game(given.get("game", self.game.name)).name) != self.game.name:
-            raise InputError(f"{where} holds games of {self.game.name}, not {name}; use another file.")
+        if (name := game_type(given.get("game", self.game.id)).id) != self.game.id:
+            raise InputError(f"{where} holds games of {self.game.id}, not {name}; use another file.")
         wanted = self.read(overlaid(stored, given) | {"rules": given.get("rules", stored["rules"])})
         asked = _flat(wanted.as_json())
         for key, value in _flat(stored).items():
@@ -87,22 +114,43 @@ class Season:
                 raise InputError(f"{where} holds a season with {difference}; use another file.")
         return wanted
 
-    def seeds(self, deals: Iterable[int]) -> Array:
-        """A keyed hash, so that knowing some deals' seeds says nothing of the others'."""
-        secret = self.seed.to_bytes(16, "little")
-        digests = (hashlib.blake2b(b"%d" % deal, key=secret, digest_size=8).digest() for deal in deals)
+    def seeds(self, deals: Iterable[int], pack: str = "") -> Array:
+        """A keyed hash, so that knowing some deals' seeds says nothing of the others'.
+
+        Each `pack` has deals of its own. The one without a name is the pack that pairings share.
+        """
+        secret, mark = self.seed.to_bytes(16, "little"), pack.encode()
+        digests = (hashlib.blake2b(mark + b"%d" % deal, key=secret, digest_size=8).digest() for deal in deals)
         return np.frombuffer(b"".join(digests), "<u8").astype(np.uint64) % np.uint64(SEED_RANGE)
+
+    def public(self) -> Self:
+        """The same, with a seed that is no secret: for games that do not count."""
+        return dataclasses.replace(self, seed=0)
 
 
 def season_path(name: str, game: str) -> Path:
-    return Path(__file__).parent / "seasons" / f"{game}.toml" if name == STANDARD else Path(name)
+    if name != STANDARD:
+        return Path(name)
+    standard: Path = game_type(game).require("season", f"--season {STANDARD}")
+    return standard
+
+
+def pinned_by(name: str, game: str) -> tuple[dict[str, Any], Path]:
+    """The keys of `--season NAME` for the game with this id, and the folder from which its paths count."""
+    path = season_path(name, game)
+    pinned = read_season_file(path)
+    if name == STANDARD:  # a later version of a game may name its predecessor's file
+        pinned |= {"game": game, "version": game_type(game).version}
+    if pinned["game"] != game:
+        raise InputError(f"{path} is a season of {pinned['game']}, not {game}.")
+    return pinned, path.parent
 
 
 def read_season_file(path: Path) -> dict[str, Any]:
     """Its keys, once they are known to be sound."""
     given = read_toml(path, "season file")
     try:
-        return {"rules": {}} | given | {"game": Season.read({"seed": 0} | given).game.name}
+        return {"rules": {}} | given | {"game": Season.read({"seed": 0} | given).game.id}
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -127,5 +175,6 @@ def _read_limits(given: object) -> Limits:
     limits: dict[str, Any] = {
         name: (fields.whole if name == "memory_mb" else fields.number)(value, name, *LIMIT_RANGES[name])
         for name, value in fields.mapping(given, "limits", LIMIT_RANGES).items()
+        if (name, value) != ("game_seconds", None)
     }
     return Limits(**limits)

@@ -17,12 +17,12 @@ from bidzoo.support.errors import unknown
 from bidzoo.support.formats import check_format
 
 APPLICATION_ID = int.from_bytes(b"bidz")
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 BUSY_SECONDS = 120
 
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {SCHEMA_VERSION};
+PRAGMA user_version = 1;
 CREATE TABLE season (id INTEGER PRIMARY KEY CHECK (id = 1), settings TEXT NOT NULL);
 CREATE TABLE entrants (
     id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, spec TEXT NOT NULL,
@@ -41,6 +41,11 @@ CREATE TABLE games (
     PRIMARY KEY (entrant, rival, deal, seat)) WITHOUT ROWID;
 CREATE INDEX faults ON games (entrant, rival, deal, seat) WHERE fault IS NOT NULL
 """
+# By table: the columns that schema 2 adds, each with what it holds for a row of schema 1.
+_ADDED = {
+    "entrants": {"visible": "'null'", "habits": "''"},
+    "names": {"owner": "''", "origin": "''"},
+}
 
 Pairing = tuple[int, int]
 """The ids of an entrant in one seat, and of the rival in all the others."""
@@ -56,6 +61,10 @@ class Entry(NamedTuple):
     reference: bool
     retired: bool
     """It can no longer play as it was entered. The games that it has played still count."""
+    owner: str = ""
+    """The entrant's, which is the one given with its first name. A reference has none."""
+    origin: str = ""
+    """The file or folder that it was found as, in a folder of entries."""
 
 
 class GameRecord(NamedTuple):
@@ -104,6 +113,14 @@ class Store:
             raise InputError(f"{path} is not an arena file.")
         check_format(self._value("PRAGMA user_version"), SCHEMA_VERSION, f"The arena file {path}")
 
+    def upgrade(self) -> None:
+        """Within `writing`, before entrants are let in. Reading never changes a file."""
+        if self._value("PRAGMA user_version") == 1:
+            for table, columns in _ADDED.items():
+                for column, default in columns.items():
+                    self.query(f"ALTER TABLE {table} ADD {column} TEXT NOT NULL DEFAULT {default}")
+            self.query(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
         self.query("BEGIN IMMEDIATE")
@@ -115,7 +132,10 @@ class Store:
 
     def season(self) -> Season:
         try:
-            return Season.read(json.loads(self._value("SELECT settings FROM season")))
+            # Before a season could choose, all its pairings shared their deals.
+            return Season.read(
+                {"shared_deals": True} | json.loads(self._value("SELECT settings FROM season"))
+            )
         except (json.JSONDecodeError, TypeError, KeyError):
             raise InputError(f"{self.path} holds no season.") from None
 
@@ -125,10 +145,14 @@ class Store:
     def entries(self) -> list[Entry]:
         """In order of hash, on which neither names nor the order of entering have any bearing."""
         rows = self.query(
-            "SELECT name, id, hash, kind, reference, retired FROM names JOIN entrants ON id = entrant "
-            "ORDER BY hash, name"
+            f"SELECT name, id, hash, kind, reference, retired, {self._added('names')} "
+            "FROM names JOIN entrants ON id = entrant ORDER BY reference DESC, names.rowid"
         )
-        return [Entry._make([*row, bool(reference), bool(retired)]) for *row, reference, retired in rows]
+        entries, owners = [], {}  # a later name cannot claim another's entrant for its own owner
+        for name, number, digest, kind, reference, retired, owner, origin in rows:
+            owner = owners.setdefault(number, owner)
+            entries.append(Entry(name, number, digest, kind, bool(reference), bool(retired), owner, origin))
+        return sorted(entries, key=lambda entry: (entry.hash, entry.name))
 
     def entry(self, name: str) -> Entry:
         entries = {entry.name: entry for entry in self.entries()}
@@ -136,20 +160,35 @@ class Store:
             raise unknown("entrant", name, entries)
         return entries[name]
 
-    def entrant(self, entrant: int) -> Entrant:
-        digest, kind, spec, folder, files, content = self.query(
-            "SELECT hash, kind, spec, folder, files, content FROM entrants "
-            "LEFT JOIN contents ON entrant = id WHERE id = ?",
+    def entrant(self, entrant: int, with_content: bool = True) -> Entrant:
+        digest, kind, spec, folder, files, visible, habits = self.query(
+            f"SELECT hash, kind, spec, folder, files, {self._added('entrants')} FROM entrants WHERE id = ?",
             [entrant],
         ).fetchone()
-        return Entrant(digest, kind, spec, folder, json.loads(files), content or b"")
+        kept = self.query("SELECT content FROM contents WHERE entrant = ? AND ?", [entrant, with_content])
+        files, (content,) = json.loads(files), kept.fetchone() or [b""]
+        return Entrant(digest, kind, spec, folder, files, content, json.loads(visible) or [*files], habits)
 
-    def enter(self, name: str, entrant: Entrant, reference: bool = False) -> str | None:
-        """If the name was another entrant's, that one stays on under a new name, which is returned."""
+    def entrants(self) -> dict[int, Entrant]:
+        """By id, the withdrawn too, and without their contents."""
+        numbers = self.query("SELECT id FROM entrants").fetchall()
+        return {number: self.entrant(number, with_content=False) for (number,) in numbers}
+
+    def enter(
+        self, name: str, entrant: Entrant, reference: bool = False, owner: str | None = None, origin: str = ""
+    ) -> str | None:
+        """If the name was another entrant's, that one stays on under a new name, which is returned.
+
+        Without an `owner`, the name keeps the one that it had.
+        """
         self.query(
-            "INSERT INTO entrants VALUES (NULL, ?, ?, ?, ?, ?, 0) ON CONFLICT (hash) DO UPDATE "
-            "SET spec = excluded.spec, folder = excluded.folder, files = excluded.files",
-            [entrant.hash, entrant.kind, entrant.spec, entrant.folder, json.dumps(entrant.files)],
+            "INSERT INTO entrants VALUES (NULL, ?, ?, ?, ?, ?, 0, ?, ?) ON CONFLICT (hash) DO UPDATE "
+            "SET spec = excluded.spec, folder = excluded.folder, files = excluded.files, "
+            "visible = excluded.visible WHERE kind = excluded.kind AND kind NOT IN ('built-in', 'shipped')",
+            [
+                *(entrant.hash, entrant.kind, entrant.spec, entrant.folder),
+                *(json.dumps(entrant.files), json.dumps(entrant.visible), entrant.habits),
+            ],
         )
         number = self._value("SELECT id FROM entrants WHERE hash = ?", entrant.hash)
         if entrant.content:
@@ -161,8 +200,27 @@ class Store:
             moved = f"{name}@{holder.hash[:8]}"
             self.query("UPDATE OR REPLACE names SET name = ? WHERE name = ?", [moved, name])
         self.query("DELETE FROM names WHERE name = ? AND entrant = ?", [f"{name}@{entrant.hash[:8]}", number])
-        self.query("INSERT OR IGNORE INTO names VALUES (?, ?, ?)", [name, number, reference])
+        owner = (holder.owner if holder else "") if owner is None else owner
+        if origin:  # an entry whose owner has renamed it
+            self.query(
+                "UPDATE OR IGNORE names SET name = ?1 WHERE origin = ?2 AND entrant = ?3",
+                [name, origin, number],
+            )
+        self.query(
+            "INSERT INTO names VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE "
+            "SET owner = excluded.owner, origin = coalesce(nullif(excluded.origin, ''), origin) "
+            "WHERE NOT reference",
+            [name, number, reference, owner, origin],
+        )
         return moved
+
+    def set_owner(self, name: str, owner: str) -> None:
+        if self.entry(name).reference:
+            raise InputError(f"{name} is a reference of this season, so it has no owner.")
+        self.query("UPDATE names SET owner = ? WHERE name = ?", [owner, name])
+
+    def set_habits(self, entrant: int, habits: str) -> None:
+        self.query("UPDATE entrants SET habits = ? WHERE id = ?", [habits, entrant])
 
     def set_retired(self, entrant: int, retired: bool) -> None:
         self.query("UPDATE entrants SET retired = ? WHERE id = ?", [retired, entrant])
@@ -206,6 +264,11 @@ class Store:
             f"SELECT {columns} FROM games WHERE entrant = ? AND rival = ? AND deal >= ? AND deal < ? {rest}",
             [*pairing, deals.start, deals.stop],
         )
+
+    def _added(self, table: str) -> str:
+        """What to select for the columns of schema 2."""
+        columns = _ADDED[table]
+        return ", ".join(columns.values() if self._value("PRAGMA user_version") == 1 else columns)
 
     def _value(self, query: str, *parameters: object) -> Any:
         return self.query(query, parameters).fetchone()[0]

@@ -30,7 +30,13 @@ class Ratings(NamedTuple):
 
 
 def rate(
-    count: int, pairings: Array, shares: Array, players: int, anchors: Array, resamples: int = RESAMPLES
+    count: int,
+    pairings: Array,
+    shares: Array,
+    players: int,
+    anchors: Array,
+    resamples: int = RESAMPLES,
+    guests: Array | None = None,
 ) -> Ratings:
     """Ratings whose mean over `anchors` is 1,000.
 
@@ -41,28 +47,39 @@ def rate(
         players: Seats at a table.
         anchors: One flag an entrant. If no rated entrant has it, all count.
         resamples: Of the deals.
+        guests: One flag an entrant. These are rated against the others, whose ratings they do not move.
     """
     ratings = Ratings(np.full(count, np.nan), np.full(count, np.nan), np.zeros((count, count), np.bool_))
     played = ~np.isnan(shares)
     useful = played.any(axis=1) & (pairings[:, 0] != pairings[:, 1])
+    visits = np.zeros_like(useful) if guests is None else useful & guests[pairings].any(axis=1)
+    visits &= (useful & ~visits).any()  # with no other games, theirs are all that there is to go by
+    useful &= ~visits
     linked = _largest_group(count, pairings[useful])
     useful &= linked[pairings[:, 0]]
+    visits &= linked[pairings].any(axis=1)
     if not useful.any():
         if count == 1 and played.any():  # copies of one entrant, and nobody else
             ratings.rating[0], ratings.reach[0] = CENTRE, 0
         return ratings
     dealt = played[useful].any(axis=0)
     model = _Model(linked.cumsum()[pairings[useful]] - 1, shares[useful][:, dealt], players)
+    visitors = _Guests(pairings[visits], shares[visits][:, dealt], players, linked)
     anchors = anchors[linked] if anchors[linked].any() else np.ones(model.count, np.bool_)
 
     deals, rng = int(dealt.sum()), np.random.default_rng(0)
     best = model.fit(np.ones(deals), 1 / players, np.zeros(model.count), tolerance=1e-9)
-    samples = np.empty((resamples, model.count))
-    for sample in samples:
+    fits, guests_rng = [visitors.added_to(best, np.ones(deals), 1 / players)], np.random.default_rng(1)
+    for _ in range(resamples):
         # The made-up games vary too, or a short run of wins would look like certainty.
         made_up = rng.beta(1, players - 1, len(model.pairings))
-        sample[:] = model.fit(np.bincount(rng.integers(deals, size=deals), minlength=deals), made_up, best)
-    samples -= samples[:, anchors].mean(axis=1, keepdims=True)
+        weights = np.bincount(rng.integers(deals, size=deals), minlength=deals)
+        logs = model.fit(weights, made_up, best)
+        fits.append(visitors.added_to(logs, weights, guests_rng.beta(1, players - 1, visits.sum())))
+    centres = np.array(fits)[:, np.flatnonzero(linked)[anchors]].mean(axis=1, keepdims=True)
+    linked = np.isfinite(fits[0])
+    centred = (fits - centres)[:, linked]
+    best, samples = centred[0], centred[1:]
 
     # With few deals a bootstrap is too sure of itself; Student's t and Bessel's factor make up for that.
     freedom = max(deals - 1, 1)
@@ -70,10 +87,32 @@ def rate(
     covariance = np.cov(samples.T)
     variance = covariance.diagonal()
     lead_error = np.sqrt(np.maximum(variance[:, None] + variance - 2 * covariance, 0))
-    ratings.rating[linked] = CENTRE + POINTS * (best - best[anchors].mean())
+    ratings.rating[linked] = CENTRE + POINTS * best
     ratings.reach[linked] = POINTS * widening * np.sqrt(variance)
     ratings.above[np.ix_(linked, linked)] = (best[:, None] - best > widening * lead_error) & (deals > 1)
     return ratings
+
+
+def strengths(count: int, pairings: Array, shares: Array, players: int) -> Array:
+    """The logs of those behind `rate`, without intervals. Each pairing is of two entrants, and has games."""
+    logs, linked = np.full(count, np.nan), _largest_group(count, pairings)
+    if (useful := linked[pairings[:, 0]]).any():
+        model = _Model(linked.cumsum()[pairings[useful]] - 1, shares[useful], players)
+        logs[linked] = model.fit(np.ones(shares.shape[1]), 1 / players, np.zeros(model.count))
+    return logs
+
+
+def surely_above(shares: Array, games: int) -> Array:
+    """As `Ratings.above`, by the mean of each row. A column is a deal: the mean of `games` games, or NaN."""
+    above = np.zeros((len(shares), len(shares)), np.bool_)
+    for row, own in zip(above, shares, strict=True):
+        leads = np.ma.masked_invalid(own - shares)
+        deals = leads.count(axis=1)
+        # The deviation of one more deal is added, or a few that end alike would look like certainty.
+        variance = (leads.var(axis=1) * deals + 0.25 / games) / np.maximum(deals - 1, 1)
+        reach = stdtrit(np.maximum(deals - 1, 1), 0.975) * np.sqrt(variance / np.maximum(deals, 1))
+        row[:] = (leads.mean(axis=1) > reach).filled(False) & (deals > 1)
+    return above
 
 
 class _Model:
@@ -101,6 +140,33 @@ class _Model:
             if np.abs(logs - before).max() < tolerance:
                 break
         return logs
+
+
+class _Guests:
+    """Pairings between one of the `rated` and a guest."""
+
+    def __init__(self, pairings: Array, shares: Array, players: int, rated: Array) -> None:
+        self.model = _Model(pairings, shares, players) if len(pairings) else None
+        self.rated = rated
+
+    def added_to(self, logs: Array, weights: Array, made_up: Array | float) -> Array:
+        """Everyone's log strength, or NaN. A guest's is the one at which it would win as often as it did."""
+        everyone = np.full(len(self.rated), np.nan)
+        everyone[self.rated] = logs
+        if self.model is None:
+            return everyone
+        entrant, rival = self.model.pairings.T
+        guest, sign = np.where(self.rated[entrant], rival, entrant), np.where(self.rated[entrant], -1, 1)
+        wins, games = self.model.wins @ weights + made_up, self.model.games @ weights + 1
+        everyone[guest], present = logs.mean(), np.unique(guest)
+        for _ in range(_MAX_STEPS):  # Newton's method, in steps of at most 1
+            chance = 1 / (1 + self.model.rivals * np.exp(everyone[rival] - everyone[entrant]))
+            surplus = np.bincount(guest, sign * (wins - games * chance))[present]
+            step = surplus / np.bincount(guest, games * chance * (1 - chance))[present]
+            everyone[present] += step.clip(-1, 1)
+            if np.abs(step).max() < 1e-6:
+                break
+        return everyone
 
 
 def _largest_group(count: int, pairings: Array) -> Array:

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from bidzoo.agents.program import GuardedPolicy
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.store import Store
-from bidzoo.solve import best_response
-from bidzoo.solve.responses.response import map_game
 
 
 def add_best_responses(store: Store, watcher: Callable[[str, float], None]) -> dict[str, str]:
@@ -16,7 +14,8 @@ def add_best_responses(store: Store, watcher: Callable[[str, float], None]) -> d
     `watcher` is told an entrant's name and the part of its work that is done.
     """
     season, passed_over = store.season(), {}
-    map_game(season.game)  # refuses rules that have no exact answer
+    solver = season.game.require("solver", "--best-response")
+    solver.map_game(season.game)  # refuses rules that have no exact answer
     for entry in store.entries():
         if store.query("SELECT 1 FROM best_responses WHERE entrant = ?", [entry.entrant]).fetchone():
             continue
@@ -30,7 +29,11 @@ def add_best_responses(store: Store, watcher: Callable[[str, float], None]) -> d
             continue
         agent = entrant.agent(season.game, season.limits)
         try:
-            found = best_response(agent, gap=0, on_progress=functools.partial(watcher, entry.name))
+            if isinstance(agent, GuardedPolicy):
+                agent.start()
+            if agent.seated:
+                raise InputError("it has a memory")
+            found = solver.best_response(agent, gap=0, on_progress=functools.partial(watcher, entry.name))
         except InputError as error:
             passed_over[entry.name] = str(error).rstrip(".")
             continue

@@ -1,13 +1,16 @@
 """What an arena file says of each entrant, counted. Copies are one entrant here."""
 
 import collections
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bidzoo.eval.arena.schedule import open_pairings, pairings
-from bidzoo.eval.arena.store import Pairing, Store
+from bidzoo.eval.arena.entrants import Entrant
+from bidzoo.eval.arena.recognition import are_twins
+from bidzoo.eval.arena.schedule import open_pairings, owner_key, pairings
+from bidzoo.eval.arena.store import Entry, Pairing, Store
 from bidzoo.eval.benchmark import interval
 from bidzoo.support.arrays import Array
 
@@ -34,35 +37,47 @@ class Tally:
     def __init__(self, store: Store) -> None:
         self.season, self.entries = store.season(), store.entries()
         players, deals = self.season.game.players, range(self.season.deals)
-        self.shares = {each: store.shares(each, deals, players) for each in pairings(self.entries, players)}
-        """By pairing: the entrant's mean share in each deal, or NaN."""
+        self.by_game = {
+            each: store.shares(each, deals, players).reshape(-1, self.season.series)
+            for each in pairings(self.entries, players)
+        }
+        """By pairing, series × games: the entrant's mean share in each deal, or NaN."""
+        self.shares = {pairing: shares.mean(axis=1) for pairing, shares in self.by_game.items()}
+        """The same, for each series. Without series, each deal is one."""
+        self.teams = _teams(self.entries, store.entrants())
+        """By entrant, a number that it shares with those of its owner and those that play just like it."""
+        games_a_series = players * self.season.series
         self.games: collections.Counter[int] = collections.Counter()
         self.total_games = 0
         for pairing, shares in self.shares.items():
-            games = players * int(np.isfinite(shares).sum())
+            games = games_a_series * int(np.isfinite(shares).sum())
             self.games.update(dict.fromkeys(pairing, games))
             self.total_games += games
         unplayed = (np.isnan(self.shares[each]).sum() for each in open_pairings(self.entries, players))
-        self.missing_games = players * int(sum(unplayed))
+        self.missing_games = games_a_series * int(sum(unplayed))
         self.faults = self._count_faults(store)
         self.seconds_a_move = dict(store.query("SELECT entrant, seconds / moves FROM timings WHERE moves"))
         self.best_responses = {row[0]: row[1:] for row in store.query("SELECT * FROM best_responses")}
 
     def share(self, entrant: int, rivals: Iterable[int]) -> Share | None:
-        """Against these rivals alike, over the deals that it has played against them all."""
-        rows = [self._by_deal(entrant, rival) for rival in rivals]
-        by_deal = np.mean(rows, axis=0) if rows else np.empty(0)
-        if not len(by_deal := by_deal[np.isfinite(by_deal)]):
+        """Against these rivals alike, over the series that it has played against them all."""
+        by_series = self.table(entrant, rivals).mean(axis=1)
+        if not len(by_series := by_series[np.isfinite(by_series)]):
             return None
-        mean = float(by_deal.mean())
-        return Share(mean, *interval(mean, float(by_deal.var()), len(by_deal)))
+        mean = float(by_series.mean())
+        return Share(mean, *interval(mean, float(by_series.var()), len(by_series)))
+
+    def table(self, entrant: int, rivals: Iterable[int]) -> Array:
+        """Series × games: its mean share against these rivals, or NaN."""
+        mean: Array = np.mean([self._by_deal(entrant, rival) for rival in [*rivals] or [-1]], axis=0)
+        return mean
 
     def _by_deal(self, entrant: int, rival: int) -> Array:
         if (entrant, rival) in self.shares:
-            return self.shares[entrant, rival]
+            return self.by_game[entrant, rival]
         if (rival, entrant) in self.shares:  # with two seats, one pairing serves both
-            return 1 - self.shares[rival, entrant]
-        return np.full(self.season.deals, np.nan)
+            return 1 - self.by_game[rival, entrant]
+        return np.full(self.season.deals, np.nan).reshape(-1, self.season.series)
 
     def _count_faults(self, store: Store) -> dict[int, list[FaultRecord]]:
         """Each entrant's, by kind, the commonest first."""
@@ -79,3 +94,12 @@ class Tally:
         return {
             each: sorted(kinds.values(), key=lambda record: -record.games) for each, kinds in found.items()
         }
+
+
+def _teams(entries: Sequence[Entry], entrants: Mapping[int, Entrant]) -> dict[int, int]:
+    owners = {entry.entrant: owner_key(entry.owner) for entry in entries}
+    teams = {each: each for each in owners}
+    for one, other in itertools.combinations(owners, 2):
+        if (owners[one] and owners[one] == owners[other]) or are_twins(entrants[one], entrants[other]):
+            teams = {each: teams[one] if team == teams[other] else team for each, team in teams.items()}
+    return teams

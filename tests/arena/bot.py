@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import sys
 import time
 
@@ -43,7 +44,8 @@ if mode == "daemon":
     leave_daemon()
 for number, line in enumerate(sys.stdin):
     request = json.loads(line)
-    reply = json.dumps({"action": request["legal"][len(request["legal"]) // 3]})
+    legal = request["legal"] or [None]
+    reply = json.dumps({"action": random.choice(legal) if mode == "dice" else legal[len(legal) // 3]})
     match mode:
         case "spy":
             note(f"{os.getpid()}.requests", line.strip())
@@ -54,6 +56,8 @@ for number, line in enumerate(sys.stdin):
             reply = f"\ufeff{reply[:-1]}, " + '"mood": "fine"}\r\n'
         case "hang" | "daemon" if number == 1:
             time.sleep(600)
+        case "slow":
+            time.sleep(0.02)
         case "crash":
             raise ValueError("\x1b[2Jno more")
         case "quitter" if not request["view"]["bag"]:

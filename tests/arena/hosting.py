@@ -7,10 +7,14 @@ import sys
 import time
 from pathlib import Path
 
+import onnx.parser
+
+from bidzoo.agents.onnx_agent import describe
 from bidzoo.cli.main import main
 
 ROOT = Path(__file__).parents[2]
 PATIENT = ["--limit", "move_seconds=60", "--limit", "start_seconds=120"]  # the machine may be busy
+UNTRIED = [*PATIENT, "--no-trial"]  # for entrants that are to misbehave in the season itself
 
 
 def bot(mode, folder):
@@ -61,3 +65,31 @@ def is_alive(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except (FileNotFoundError, ProcessLookupError):
         return False
+
+
+def graph(game, body, seen=None):
+    """An ONNX file, in whose `body` `even` is the policy of `random`."""
+    actions = game.action_count
+    model = onnx.parser.parse_model(
+        f"""<ir_version: 8, opset_import: ["": 15]>
+        policy (float[N, {seen or game.observation_size}] observation, float[N, {actions}] action_mask)
+            => (float[N, {actions}] probabilities) {{
+            axes = Constant <value_ints = [1]> ()
+            total = ReduceSum (action_mask, axes)
+            even = Div (action_mask, total)
+            {body} }}"""
+    )
+    describe(model, game)
+    return model.SerializeToString()
+
+
+def evenly(game):
+    return graph(game, "probabilities = Identity (even)")
+
+
+def write(folder, files):
+    """Text or bytes, by relative path. Returns the folder."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder

@@ -1,7 +1,6 @@
 """Scheduling, identity, and runs that are split, killed or doubled."""
 
 import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -10,7 +9,6 @@ import numpy as np
 import pytest
 
 from bidzoo.agents import load_for
-from bidzoo.agents.champions import shipped_file
 from bidzoo.agents.heuristics import base
 from bidzoo.envs import make_game
 from bidzoo.eval.arena.entrants import identify, split_name
@@ -18,7 +16,7 @@ from bidzoo.eval.arena.store import open_store
 from bidzoo.eval.leaderboard import leaderboard
 from bidzoo.eval.match import play
 
-from .hosting import PATIENT, arena, arena_arguments, bot, games, is_alive, noted, sql, wait_for
+from .hosting import PATIENT, UNTRIED, arena, arena_arguments, bot, games, is_alive, noted, sql, wait_for
 
 PAPER = make_game("paper_auction")
 
@@ -71,10 +69,10 @@ def test_without_a_seed_each_file_has_its_own_deals(db, tmp_path):
 
 def test_a_changed_file_is_a_new_entrant_and_the_old_one_plays_on(db, tmp_path, ranked):
     entry = tmp_path / "entry.onnx"
-    shutil.copy(shipped_file("easy", PAPER), entry)
+    entry.write_bytes(load_for("easy", PAPER).content)
     first = identify(str(entry), PAPER, tmp_path).hash
     assert arena(db, f"mine={entry}", "random", "--deals", 3, *PATIENT) == 0
-    shutil.copy(shipped_file("medium", PAPER), entry)
+    entry.write_bytes(load_for("medium", PAPER).content)
     assert arena(db, "mine=medium") == 0
     entries = ranked(db)
     assert entries["mine"]["hash"] == identify(str(entry), PAPER, tmp_path).hash
@@ -92,7 +90,7 @@ def test_a_changed_program_is_not_played_under_its_old_hash(db, tmp_path, capsys
     assert arena(db, "paced") == 0
     assert f"shell is retired, because {script} has changed" in capsys.readouterr().err
     assert sql(db, "SELECT count(*), count(fault) FROM games") == [(12, 0)]
-    assert arena(db, f"shell=cmd:sh {script}") == 0
+    assert arena(db, f"shell=cmd:sh {script}", "--no-trial") == 0
     with open_store(db) as store:
         board = leaderboard(store)
     versions = {(row.retired, row.games, row.faults) for row in board.entries if row.kind == "program"}
@@ -102,7 +100,7 @@ def test_a_changed_program_is_not_played_under_its_old_hash(db, tmp_path, capsys
 def test_a_program_that_changes_in_mid_run_plays_no_further(db, tmp_path, capsys):
     script = tmp_path / "bot.sh"
     script.write_text('echo >> "$0"\n')
-    assert arena(db, f"shifty=cmd:sh {script}", "random", "paced", "--deals", 1, *PATIENT) == 0
+    assert arena(db, f"shifty=cmd:sh {script}", "random", "paced", "--deals", 1, *UNTRIED) == 0
     assert f"shifty could not play, because {script} has changed" in capsys.readouterr().err
     assert sql(db, "SELECT count(*), count(fault) FROM games") == [(9, 3)]
 
@@ -111,7 +109,8 @@ def test_a_built_in_is_known_by_its_play_not_its_name(monkeypatch, tmp_path):
     def hash_of(name):
         return identify(name, PAPER, tmp_path).hash
 
-    assert hash_of("champion") == hash_of("hard") == hash_of(str(shipped_file("hard", PAPER)))
+    (tmp_path / "copy.onnx").write_bytes(load_for("hard", PAPER).content)
+    assert hash_of("champion") == hash_of("hard") == hash_of("copy.onnx")
     assert len({hash_of(name) for name in ("random", "paced", "saver", "easy", "champion")}) == 5
     before = hash_of("paced")
     monkeypatch.setattr(base, "tuned", lambda game: {"paced": {"goal": 0.4321}})
@@ -138,7 +137,7 @@ def test_names_and_specs_may_hold_equals_signs(argument, expected, tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("ending", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.slow)])
 def test_a_killed_run_on_two_workers_resumes_to_the_games_of_one_worker(db, tmp_path, ending):
-    entrants = ["random", "paced", "saver", bot("trap", tmp_path), "--deals", 3, "--seed", 5, *PATIENT]
+    entrants = ["random", "paced", "saver", bot("trap", tmp_path), "--deals", 3, "--seed", 5, *UNTRIED]
     assert arena(tmp_path / "whole.db", *entrants) == 0
     (tmp_path / "trap").touch()
     with start(db, *entrants, "--workers", 2) as run:

@@ -6,21 +6,16 @@ import sys
 
 import numpy as np
 import onnx
-import onnx.parser
 import pytest
 
-from bidzoo.agents.champions import shipped_file
-from bidzoo.agents.onnx_agent import MAX_BYTES, describe
+from bidzoo.agents import load
+from bidzoo.agents.onnx_agent import MAX_BYTES
 from bidzoo.envs import make_game
 
-from .hosting import PATIENT, arena, games, is_alive, noted, sql
+from .hosting import PATIENT, arena, games, graph, is_alive, noted, sql
 
 DUEL = make_game("paper_auction", players=2)
 ONE_DUEL = ["random", "--rule", "players=2", "--deals", 2]
-EVENLY = """
-    axes = Constant <value_ints = [1]> ()
-    total = ReduceSum (action_mask, axes)
-    even = Div (action_mask, total)"""
 NEVER_ENDS = """
     forever = Constant <value = int64 {9000000000000000000}> ()
     go = Constant <value = bool {1}> ()
@@ -38,14 +33,8 @@ HOARDS = """
     probabilities = Add (even, nothing)"""
 
 
-def write_policy(folder, body, seen=DUEL.observation_size):
-    model = onnx.parser.parse_model(
-        f"""<ir_version: 8, opset_import: ["": 15]>
-        policy (float[N, {seen}] observation, float[N, 31] action_mask) => (float[N, 31] probabilities)
-        {{ {EVENLY}\n {body} }}"""
-    )
-    describe(model, DUEL)
-    onnx.save(model, folder / "entry.onnx")
+def write_policy(folder, body, seen=None):
+    (folder / "entry.onnx").write_bytes(graph(DUEL, body, seen))
     return folder / "entry.onnx"
 
 
@@ -64,13 +53,26 @@ def write_policy(folder, body, seen=DUEL.observation_size):
     ids=["not probabilities", "never ends", "hoards memory"],
 )
 def test_a_misbehaving_graph_forfeits(db, tmp_path, body, kind, limits):
-    assert arena(db, write_policy(tmp_path, body), *ONE_DUEL, *limits) == 0
+    assert arena(db, write_policy(tmp_path, body), *ONE_DUEL, *limits, "--no-trial") == 0
     assert sql(db, "SELECT fault, count(*) FROM games GROUP BY fault") == [(kind, 4)]
 
 
 @pytest.mark.slow
+def test_a_graph_that_never_ends_costs_the_others_in_its_process_nothing(db, tmp_path, ranked):
+    (tmp_path / "fine.onnx").write_bytes(graph(DUEL, "probabilities = Identity (even)"))
+    entrants = f"stuck={write_policy(tmp_path, NEVER_ENDS)}", f"fine={tmp_path}/fine.onnx"
+    assert arena(db, *entrants, *ONE_DUEL, "--limit", "move_seconds=1", "--no-trial") == 0
+    assert {name: entry["faults"] for name, entry in ranked(db).items()} == {
+        "stuck": 8,
+        "fine": 0,
+        "random": 0,
+    }
+
+
+@pytest.mark.slow
 def test_a_file_plays_in_its_own_process_as_it_would_in_ours(db, tmp_path):
-    file = shipped_file("easy", make_game("paper_auction"))
+    file = tmp_path / "easy.onnx"
+    file.write_bytes(load("easy", "paper_auction").content)
     assert arena(db, file, "paced", "--deals", 20, "--seed", 1, *PATIENT) == 0
     assert arena(tmp_path / "trusted.db", "easy", "paced", "--deals", 20, "--seed", 1) == 0
     assert games(db) == games(tmp_path / "trusted.db")
@@ -131,7 +133,7 @@ def policy(observations, masks):
 def test_a_python_agent_runs_apart_and_forfeits_only_the_games_that_it_spoils(db, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "stranger.py").write_text(MODULE)
-    assert arena(db, "stranger:policy", *ONE_DUEL, "--deals", 3, *PATIENT) == 0
+    assert arena(db, "stranger:policy", *ONE_DUEL, "--deals", 3, *PATIENT, "--no-trial") == 0
     assert sql(db, "SELECT deal, fault FROM games WHERE fault > ''") == [(0, "garbled")] * 2
     assert "stranger" not in sys.modules
     assert len({*noted(tmp_path / "pids")}) == 2  # one for each time that it meets the deals

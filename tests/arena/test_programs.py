@@ -2,17 +2,23 @@
 
 import itertools
 import json
+import re
 import shutil
 import sys
 
+import numpy as np
 import pytest
+import tomli_w
 
+from bidzoo.agents import load_for
 from bidzoo.cli.main import main
 from bidzoo.envs import make_game
 from bidzoo.eval.arena.audit import replay_of
+from bidzoo.eval.arena.schedule import pack_of
 from bidzoo.eval.arena.store import open_store
+from bidzoo.eval.match import play
 
-from .hosting import PATIENT, ROOT, arena, bot, is_alive, noted, sql
+from .hosting import PATIENT, ROOT, UNTRIED, arena, bot, is_alive, noted, sql
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 SHORT_CAMPAIGN = ["--rule", "max_turns=8"]
@@ -37,7 +43,7 @@ def faults(db):
     ],
 )
 def test_a_fault_forfeits_the_game_and_the_run_goes_on(db, tmp_path, mode, kind, telling):
-    limits = [*PATIENT, "--limit", "memory_mb=512"]
+    limits = [*UNTRIED, "--limit", "memory_mb=512"]
     assert arena(db, bot(mode, tmp_path), "random", "paced", "--deals", 1, *limits) == 0
     assert faults(db) == [(None, 6), (kind, 12)]
     for offender, seat, share, detail in sql(
@@ -49,16 +55,16 @@ def test_a_fault_forfeits_the_game_and_the_run_goes_on(db, tmp_path, mode, kind,
 
 
 def test_a_program_that_hangs_times_out_and_leaves_not_even_a_daemon(db, tmp_path):
-    limits = ["--limit", "move_seconds=0.05", "--limit", "start_seconds=120"]
+    limits = ["--limit", "move_seconds=0.05", "--limit", "start_seconds=120", "--no-trial"]
     assert arena(db, bot("daemon", tmp_path), "random", "--deals", 20, "--rule", "players=2", *limits) == 0
     assert faults(db) == [("timeout", 40)]
     started = noted(tmp_path / "pids")
-    assert len(started) == 2 * 3  # after three in a row, it is not waited for again
+    assert len(started) == 2 * 4  # two games at a time; after three in a row, it is not waited for again
     assert not any(map(is_alive, started))
 
 
 def test_a_rival_gains_nothing_by_crashing_in_one_of_its_seats(db, tmp_path, ranked, capsys):
-    assert arena(db, f"quitter={bot('quitter', tmp_path)}", "random", "--deals", 2, *PATIENT) == 0
+    assert arena(db, f"quitter={bot('quitter', tmp_path)}", "random", "--deals", 2, *UNTRIED) == 0
     entries = ranked(db)
     assert [(entry["win_share"], entry["faults"]) for entry in entries.values()] == [(1, 0), (0, 12)]
     with open_store(db) as store:
@@ -68,7 +74,7 @@ def test_a_rival_gains_nothing_by_crashing_in_one_of_its_seats(db, tmp_path, ran
 
 
 def test_what_a_program_wrote_cannot_steer_the_terminal(db, tmp_path, capsys):
-    assert arena(db, bot("crash", tmp_path), bot("prose", tmp_path), "--deals", 1, *PATIENT) == 0
+    assert arena(db, bot("crash", tmp_path), bot("prose", tmp_path), "--deals", 1, *UNTRIED) == 0
     assert main(["leaderboard", "--db", str(db)]) == 0
     printed = capsys.readouterr().out
     assert "\x1b" not in printed
@@ -76,32 +82,53 @@ def test_what_a_program_wrote_cannot_steer_the_terminal(db, tmp_path, capsys):
 
 
 def test_logs_blank_lines_and_extra_keys_are_no_fault(db, tmp_path):
-    assert arena(db, bot("chatty", tmp_path), "random", "--deals", 1, *PATIENT) == 0
+    assert arena(db, bot("chatty", tmp_path), "random", "--deals", 1, *UNTRIED) == 0
     assert faults(db) == [(None, 6)]
 
 
-def test_a_process_sees_one_seat_no_seed_and_no_deal_twice(db, tmp_path):
-    assert (
-        arena(db, bot("spy", tmp_path), "paced", "--deals", 3, *SHORT_CAMPAIGN, *PATIENT, game="presidency")
-        == 0
-    )
+@pytest.mark.parametrize(("shared", "starts"), [("false", 6), ("true", 2 * 9)])
+def test_a_process_sees_one_seat_no_seed_and_no_deal_twice(db, tmp_path, shared, starts):
+    rules = {"max_turns": 1, "events": {"standard": 1}}
+    keys = {"game": "presidency", "deals": 3, "seed": 2**62, "shared_deals": shared == "true", "rules": rules}
+    (tmp_path / "season.toml").write_text(tomli_w.dumps(keys))
+    entrants = [bot("spy", tmp_path), "paced", "random"]
+    assert arena(db, *entrants, "--season", tmp_path / "season.toml", *UNTRIED, game="presidency") == 0
     with open_store(db) as store:
         season = store.season()
-    secrets = [str(secret) for secret in (season.seed, *season.seeds(range(3)).tolist())]
     logs = [path.read_text() for path in tmp_path.glob("*.requests")]
-    assert len(logs) == 3 + 3 * 2
+    assert len(logs) == starts
     for log in logs:
-        assert not any(secret in log for secret in ("seed", *secrets))
+        assert "seed" not in log
+        assert not re.search(r"\d{10}", log)
         requests = [json.loads(line) for line in log.splitlines()]
         (seat,) = {request["seat"] for request in requests}
-        turns = [request["view"]["turn"] for request in requests]
-        assert sum(later < earlier for earlier, later in itertools.pairwise(turns)) == 2  # three games
+        deals = [deal for deal, _ in itertools.groupby(map(deal_of, requests))]
+        assert len(deals) == len({*deals})
         for request in requests:
             assert list(request) == ["game", "rules", "seat", "view", "legal"]
             assert make_game(request["game"], **request["rules"]).options == season.game.options
             assert ["hand" in player for player in request["view"]["players"]] == [
                 each == seat for each in range(3)
             ]
+
+
+def test_a_program_gets_the_games_that_it_would_get_one_by_one(db, tmp_path, ranked):
+    assert arena(db, f"bot={bot('fine', tmp_path)}", "gambler", "--deals", 4, *UNTRIED) == 0
+    with open_store(db) as store:
+        season, sides = store.season(), [store.entry(name) for name in ("bot", "gambler")]
+        stored = store.results((sides[0].entrant, sides[1].entrant), range(4))
+    seeds = season.seeds((each.deal for each in stored), pack_of(season, *sides))
+    agents = [load_for(spec, season.game, programs=True) for spec in (bot("fine", tmp_path), "gambler")]
+    for result, seed in list(zip(stored, seeds, strict=True))[::3]:
+        moves, lineup = [], np.arange(3)[None] != result.seat
+        play(season.game, agents, lineup, [seed], lambda _, __, moved, moves=moves: moves.extend(moved))
+        assert moves == np.frombuffer(result.moves, "<u2").tolist()
+    assert ranked(db)["bot"]["games"] == 24
+
+
+def deal_of(request):
+    view = request["view"]
+    return json.dumps([view["row"], view["initiator"], [player["accuracy"] for player in view["players"]]])
 
 
 def test_a_guessable_seed_is_warned_of(db, tmp_path, capsys):

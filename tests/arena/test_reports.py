@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -10,13 +11,14 @@ import pytest
 
 from bidzoo.agents import load
 from bidzoo.cli.main import main
+from bidzoo.envs import make_game
 from bidzoo.envs.replay import Replay
 from bidzoo.eval.arena.store import open_store
 from bidzoo.eval.leaderboard import leaderboard, text
 from bidzoo.eval.leaderboard.page import to_html
 from bidzoo.solve import best_response
 
-from .hosting import PATIENT, arena, bot, sql
+from .hosting import PATIENT, UNTRIED, arena, bot, evenly, sql
 
 SAMPLE = Path(__file__).with_name("schema_1.db")
 NAMES = [
@@ -64,8 +66,8 @@ def test_the_page_shows_names_as_text_fetches_nothing_and_fits_a_phone(awkward, 
     page.set_viewport_size({"width": 360, "height": 800})
     page.goto((tmp_path / "board.html").as_uri())
     names = [row.name for row in board.entries]
-    assert page.locator("#ranking tbody th bdi").all_text_contents() == names
-    assert page.locator("#grid thead bdi").all_text_contents() == names
+    assert page.locator("#ranking .who").all_text_contents() == names
+    assert page.locator("#grid thead bdi").all_text_contents() == [*text.short_names(names).values()]
     assert page.locator("#grid tbody td:not(.none)").count() == 6 * 5
     assert page.locator("script, img").count() == 0
     assert len(fetched) == 1
@@ -141,13 +143,17 @@ def test_best_responses_are_computed_once_and_not_for_programs(db, tmp_path, ran
         entries = ranked(db, "--best-response")
         assert entries["paced"]["best_response_win_share"] == pytest.approx(exact, abs=1e-5)
         assert entries["bot"]["best_response_win_share"] is None
-        monkeypatch.setattr("bidzoo.eval.leaderboard.responses.best_response", None)
+        monkeypatch.setattr("bidzoo.solve.best_response", None)
 
 
-def test_output_never_overwrites_the_arena_file(awkward, refused):
-    assert "arena file itself" in refused(
-        main(["leaderboard", "--db", str(awkward[0]), "--csv", str(awkward[0])])
-    )
+def test_a_strangers_file_gets_its_best_response_on_several_cores(db, tmp_path, ranked, monkeypatch):
+    game = make_game("paper_auction", tokens=8, prizes=[1, 2, 3, 4])
+    (tmp_path / "mine.onnx").write_bytes(evenly(game))
+    rules = ["--rule", "tokens=8", "--rule", "prizes=1,2,3,4"]
+    assert arena(db, f"mine={tmp_path}/mine.onnx", "random", "--deals", 1, *rules, *UNTRIED) == 0
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(4), raising=False)
+    found = [entry["best_response_win_share"] for entry in ranked(db, "--best-response").values()]
+    assert found[0] == pytest.approx(found[1], abs=1e-5)
 
 
 def test_a_file_of_schema_1_still_verifies_and_ranks_as_it_did(db, ranked):

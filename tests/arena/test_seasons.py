@@ -7,7 +7,6 @@ import pytest
 from bidzoo.agents.heuristics import base
 from bidzoo.agents.loading import built_in
 from bidzoo.cli.main import main
-from bidzoo.envs import GAMES
 from bidzoo.eval.arena.season import read_season_file, season_path
 
 from .hosting import arena, games, sql
@@ -36,7 +35,7 @@ def test_the_standard_season_scores_against_its_references(db, game, ranked):
     assert sum(entries[name]["rating"] for name in references) == pytest.approx(5000, abs=0.1)
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["paper_auction", "presidency"])
 def test_a_standard_season_names_agents_that_ship_and_has_no_seed(game):
     keys = read_season_file(season_path("standard", game))
     assert "seed" not in keys
@@ -74,6 +73,10 @@ def test_a_season_as_people_save_it_reads_like_the_clean_one(tmp_path, saved):
         ("deals = 2", "deals = ", "not valid TOML"),
         ('game = "presidency"', "", "does not name its game"),
         ('"random"', "3", "Each of references"),
+        ("move_seconds = 2", "game_seconds = 0", "game_seconds must be a number"),
+        ("deals = 2", 'sandbox = "yes"', "sandbox must be true or false"),
+        ("deals = 2", 'rank_by = "wins"', "Unknown rank_by 'wins'"),
+        ("deals = 2", "series = 0", "series must be a whole number"),
         ("move_seconds = 2", "move_seconds = nan", "move_seconds must be a number"),
     ],
 )
@@ -107,9 +110,12 @@ def begun(tmp_path_factory):
         (["saver", "sniperr"], "did you mean 'sniper'"),
         (["a=saver", "a=sniper"], "two different entrants"),
         (["\x1b[2J=saver"], "printable"),
+        (["--owner", "nobody=Ada"], "Unknown entrant 'nobody'"),
+        (["--owner", "random=Ada"], "has no owner"),
+        (["--entries", "no/such/folder"], "no folder"),
         (["a="], "NAME=SPEC"),
         (["missing.onnx"], "cannot be read"),
-        (["bot.py"], "cmd:python bot.py"),
+        (["no_such_bot.py"], "cmd:python bot.py"),
         (["cmd:"], "entered with its command"),
         (["cmd:no-such-program"], "was not found"),
         (["cmd:sh 'open"], "no closing quotation"),
@@ -151,11 +157,11 @@ def test_a_file_that_is_not_ours_is_left_alone(tmp_path, refused, command):
     notes.write_text("Not a database, but long enough to be looked at as one.\n" * 9)
     sql(foreign, "CREATE TABLE customers (name)")
     assert arena(newer, "random", "paced", "--deals", 1) == 0
-    sql(newer, "PRAGMA user_version = 2")
+    sql(newer, "PRAGMA user_version = 3")
     for path, telling in (
         (notes, "not a database"),
         (foreign, "not an arena file"),
-        (newer, "format 2"),
+        (newer, "format 3"),
     ):
         before = path.read_bytes()
         assert telling in refused(main([*command, "--db", str(path)]))

@@ -1,0 +1,72 @@
+"""Finds the pairs whose result is far from what both sides' other games predict, as a thrown match is."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logit
+
+from bidzoo.eval.leaderboard.rating import strengths
+from bidzoo.support.arrays import Array
+
+LEAST_GAP = 0.25
+"""Between the share and the expected one, which must be three standard errors too."""
+LEAST_DEVIATIONS = 4.5
+"""Honest styles trump each other too, so the gap is set against those in both sides' other results."""
+_LEAST_SPREAD = 0.3  # in log-odds
+_MOST_SUSPECTS = 40
+
+
+class Surprise(NamedTuple):
+    entrant: int
+    rival: int
+    share: float
+    """The entrant's, of the games between the two, alone or as the table. A half is even."""
+    expected: float
+
+
+def surprises(pairings: Array, shares: Array, players: int, series: int = 1) -> list[Surprise]:
+    """The greatest first. The arguments are as for `rate`, and a column of `shares` is `series` deals."""
+    useful = (pairings[:, 0] != pairings[:, 1]) & np.isfinite(shares).any(axis=1)
+    pairings, shares = pairings[useful], shares[useful]
+    if not len(pairings):
+        return []
+    count, (alone, table) = int(pairings.max()) + 1, pairings.T
+    wins, games = np.zeros((count, count)), np.zeros((count, count))
+    wins[alone, table] = players * series * np.nansum(shares, axis=1)
+    games[alone, table] = players * series * np.isfinite(shares).sum(axis=1)
+    met = games + games.T
+    observed = (wins + (games - wins).T + 1) / (met + 2)
+
+    def expected_from(some: Array) -> Array:
+        logs = strengths(count, pairings[some], shares[some], players)
+        lone = games / (1 + (players - 1) * np.exp(logs - logs[:, None]))
+        return np.where(met > 0, (lone + (games - lone).T + 1) / (met + 2), np.nan)
+
+    usual = expected_from(np.ones(len(pairings), np.bool_))
+    suspicion = np.where(observed - usual > LEAST_GAP / 5, _odds(observed) - _odds(usual), 0)
+    found = []
+    for place in np.argsort(-suspicion, axis=None, kind="stable")[:_MOST_SUSPECTS].tolist():
+        one, other = divmod(place, count)
+        if suspicion[one, other] <= 0:
+            break
+        expected = expected_from(~np.isin(pairings, (one, other)).all(axis=1))
+        misses = _odds(observed) - _odds(expected)
+        elsewhere = np.delete(misses[[one, other]], [one, other], axis=1)
+        if np.isfinite(elsewhere).sum(axis=1).min() < 2:
+            continue
+        elsewhere = elsewhere[np.isfinite(elsewhere)]
+        spread = np.sqrt(elsewhere @ elsewhere / (len(elsewhere) - 2) + _LEAST_SPREAD**2)
+        gap = observed[one, other] - expected[one, other]
+        if (
+            gap > max(LEAST_GAP, 1.5 / np.sqrt(met[one, other]))
+            and misses[one, other] > LEAST_DEVIATIONS * spread
+        ):
+            share = (wins + (games - wins).T)[one, other] / met[one, other]
+            found.append(Surprise(one, other, float(share), float(expected[one, other])))
+    return found
+
+
+def _odds(shares: Array) -> Array:
+    """Log-odds, in which losing everything stands out from losing most, but not without bound."""
+    odds: Array = logit(0.01 + 0.98 * shares)
+    return odds
