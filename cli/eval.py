@@ -6,11 +6,14 @@ from pathlib import Path
 
 from bidzoo.agents import load_for
 from bidzoo.agents.gym import MAX_SERIES
+from bidzoo.agents.loading import CROWD
 from bidzoo.cli.common import add_game, add_json, game_from, print_json, seed_argument, whole_argument
-from bidzoo.cli.report import add_games, benchmark, load_opponents, print_benchmark
+from bidzoo.cli.report import USUAL_GAMES, add_games, benchmark, load_opponents, print_benchmark
 from bidzoo.eval.benchmark import first_game
 from bidzoo.eval.record import recording
 from bidzoo.support.outputs import check_outputs
+
+CROWD_GAMES = 600  # its members are dozens
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="any agent, or `crowd` for each of the game's crowd; repeatable (default: all heuristics)",
     )
-    add_games(parser)
+    add_games(parser, f", or {CROWD_GAMES} with the crowd")
+    parser.set_defaults(games=None)
     parser.add_argument(
         "--series",
         type=whole_argument(1, MAX_SERIES),
@@ -56,8 +60,9 @@ def run(args: argparse.Namespace) -> None:
     if args.replay:
         opponent, *_ = load_opponents(game, args.against or ["expert"]).values()
         first_game(game, agent, opponent, args.seed).save(args.replay)
+    games = args.games or (CROWD_GAMES if CROWD in args.against else USUAL_GAMES)
     with recording(args.record, game) if args.record else contextlib.nullcontext() as recorder:
-        report = benchmark(game, agent, args.against, args.games, args.seed, args.series, recorder)
+        report = benchmark(game, agent, args.against, games, args.seed, args.series, recorder)
     if args.json:
         print_json(report)
     else:

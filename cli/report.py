@@ -19,16 +19,17 @@ from bidzoo.eval.record import Recorder
 from bidzoo.support.text import printable
 
 Report = dict[str, Any]
+USUAL_GAMES = 3000
 _MOST_SPANS = 8  # columns of win shares by game
 
 
-def add_games(parser: argparse.ArgumentParser) -> None:
+def add_games(parser: argparse.ArgumentParser, exception: str = "") -> None:
     parser.add_argument(
         "--games",
         type=whole_argument(1, MAX_GAMES),
-        default=3000,
+        default=USUAL_GAMES,
         metavar="N",
-        help="games against each opponent, rounded up to whole deals (default 3000)",
+        help=f"games against each opponent, rounded up to whole deals (default {USUAL_GAMES}{exception})",
     )
 
 

@@ -64,6 +64,12 @@ def test_eval_writes_over_neither_an_agent_nor_its_other_output(bidzoo, tmp_path
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [content] * 2
 
 
+def test_the_crowd_gets_fewer_games_by_default(bidzoo):
+    for against, games in (("random", 3000), ("crowd", 600)):
+        report = bidzoo.json("eval", "paper_auction", "random", "--against", against, "--rule", "prizes=[1]")
+        assert {row["games"] for row in report["results"]} == {games}
+
+
 def test_the_crowd_is_reported_by_member_with_its_mean_and_worst(bidzoo):
     command = "eval", "paper_auction", "paced", "--games", 24, "--series", 2, "--against"
     report = bidzoo.json(*command, "crowd", "--against", "random")
