@@ -18,7 +18,6 @@ import time
 from collections.abc import Iterator
 
 from bidzoo.agents import load
-from bidzoo.envs import GAMES
 from bidzoo.play.export.samples import sample_decisions
 
 Request = tuple[bytes, dict[str, int]]
@@ -72,7 +71,7 @@ def main() -> None:
         try:
             assert server.stdout
             port = int(re.findall(r"127\.0\.0\.1:(\d+)", server.stdout.readline())[0])
-            for game in GAMES:
+            for game in ("paper_auction", "presidency"):
                 result = asyncio.run(measure(port, requests_for(game), args.clients, args.seconds))
                 print(f"{game}, {args.clients} clients, --workers {args.workers}: {result}")
         finally:

@@ -54,7 +54,7 @@ def _endings(facts: GraphFacts) -> _Endings:
 
 def _last_chance(facts: GraphFacts, deadly: Tensor) -> Tensor:
     """Whether a rival may take the lot and end the game, with nobody else to be seen who could stop it."""
-    most_cash = facts.rivals("{}.cards") * max(facts.game.options.cash_cards)
+    most_cash: Tensor = facts.rivals("{}.cards") * max(facts.game.options.cash_cards)
     most_power = most_cash + facts.rivals("{}.trivia_credit") + facts.rivals("{}.border_credit")
     may_raise = (1 - facts.rivals("{}.passed")) * (most_power >= facts["lowest_bid"])
     may_take = may_raise.maximum(facts.rivals("{}.leading"))

@@ -15,7 +15,7 @@ from bidzoo.envs.engine.records import MAX_SEATS
 from bidzoo.envs.positions import view_of
 from bidzoo.play.server.catalogue import Catalogue
 from bidzoo.play.server.messages import ActReply, ActRequest
-from bidzoo.play.server.visit import Visit
+from bidzoo.play.server.visit import Visit, rehearse
 from bidzoo.play.short_views import Decision, ShortViews, views_of
 from bidzoo.play.short_views.base import Chances, by_name
 from bidzoo.support import fields
@@ -52,7 +52,10 @@ def warm_up(catalogue: Catalogue) -> None:
     """Ask every agent once, so that no caller waits while code compiles."""
     for offer in catalogue.listing():
         rules = offer["rules"][0] if offer["rules"] else {}
-        game = catalogue.rule_set(offer["game"], rules).game
+        rule_set = catalogue.rule_set(offer["game"], rules)
+        if (agent := catalogue.agent(rule_set, offer["agent"])).listens:
+            rehearse(agent)
+        game = rule_set.game
         state = game.deal(0)
         seat = int(state["seat"][0])
         view = view_of(game, state, seat)

@@ -1,13 +1,16 @@
 """One request to an agent that remembers. Its memory comes with the request, and leaves with the reply."""
 
+import itertools
 import json
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from bidzoo.agents import Agent
 from bidzoo.agents.base import BadPolicyError
 from bidzoo.agents.seating import OUTSIDER, Seating
-from bidzoo.envs import InputError
+from bidzoo.envs import Game, InputError
 from bidzoo.play.server.guard import MAX_BODY_BYTES
 from bidzoo.play.short_views import Decision, ShortViews
 from bidzoo.play.short_views.base import Chances, by_name
@@ -15,6 +18,7 @@ from bidzoo.support import fields
 
 MAX_EVENTS = 300  # a seat that sits out the longest tie is told about 200
 MAX_MEMORY_BYTES = MAX_BODY_BYTES * 3 // 4  # it has to come back, with a view and events
+_REHEARSED_ROUNDS = 30
 
 
 class Visit:
@@ -29,9 +33,8 @@ class Visit:
 
     def ask(self, decision: Decision) -> Chances:
         """Each call starts from the memory that came, so a decision that takes several counts once."""
-        game, seat = self._views.game, self._seat
-        lineup = [0 if other == seat else OUTSIDER for other in range(game.players)]
-        seating = Seating(game, [self._agent], [lineup])
+        seat = self._seat
+        seating = _seated(self._agent, self._views.game, seat)
         try:
             self._catch_up(seating)
             state, seen, mask = self._views.state(decision.view), decision.observation, decision.mask
@@ -56,3 +59,23 @@ class Visit:
                 seating.tell(0, self._seat, [event])
             except BadPolicyError as error:  # not every game checks all that an event holds
                 raise InputError(f"events[{at}] could not be taken in. {error}") from None
+
+
+def rehearse(agent: Agent) -> None:
+    """Play a few games against rivals that are easy to read, to run what a blank memory does not reach."""
+    game, rng, deals = agent.game, np.random.default_rng(0), map(agent.game.deal, itertools.count())
+    with _seated(agent, game, 0) as seating:
+        state = game.blank_states(1)
+        for _ in range(_REHEARSED_ROUNDS * game.players):
+            if not state["asked"][0]:
+                seating.begin(state := next(deals))
+            seat = int(state["seat"][0])
+            action = (
+                min(game.legal_actions(state, seat, asked=True).values()) if seat else seating.act(state, rng)
+            )
+            game.act(state, action)
+            seating.inform(state, [action])
+
+
+def _seated(agent: Agent, game: Game[Any], seat: int) -> Seating:
+    return Seating(game, [agent], [[0 if other == seat else OUTSIDER for other in range(game.players)]])

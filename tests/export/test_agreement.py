@@ -10,9 +10,8 @@ from bidzoo.envs import make_game
 from bidzoo.play.export.samples import phases_of, sample_decisions
 
 TOLERANCE = 1e-5
-QUICK = (("champion", 3), ("champion", 6))
 SHIPPED = [
-    pytest.param(game, players, level, marks=[] if (level, players) in QUICK else pytest.mark.slow)
+    pytest.param(game, players, level, marks=[] if (level, players) == ("champion", 3) else pytest.mark.slow)
     for game in ("paper_auction", "presidency")
     for players in range(2, 7)
     for level in ("champion", "medium", "easy")

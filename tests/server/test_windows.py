@@ -29,8 +29,9 @@ for module, names in (
 
 from bidzoo.cli.main import main
 uvicorn.Server.run = lambda server, sockets: print("serving")
-for command in (["serve", "--workers=1"], ["play", "paper_auction"], ["replay", sys.argv[1]]):
-    assert main([*command, "--port=0", *["--no-browser"] * (command[0] != "serve")]) == 0
+serve = ["serve", "paper_auction", "easy", "--workers=1"]
+for command in (serve, ["play", "paper_auction"], ["replay", sys.argv[1]]):
+    assert main([*command, "--port=0", *["--no-browser"] * (command is not serve)]) == 0
 """
 
 

@@ -25,7 +25,12 @@ function build({ constants, nodes, output }) {
   }));
   const tensors = [observation, actionMask, ...constants.map(unpack)];
   for (const [operator, inputs, attributes = {}] of nodes) {
-    tensors.push(OPERATORS[operator](inputs.map((number) => tensors[number]), attributes));
+    tensors.push(
+      OPERATORS[operator](
+        inputs.map((number) => tensors[number]),
+        attributes,
+      ),
+    );
   }
   return { observation, actionMask, probabilities: tensors[output] };
 }

@@ -50,7 +50,12 @@ const reduction =
     const all = [...source.shape.keys()];
     const chosen = axes.length || idle ? axes.map((axis) => fromEnd(axis, all.length)) : all;
     const result = folded(source, chosen, fold);
-    return keepdims ? result : reshaped(result, result.shape.filter((_, axis) => !chosen.includes(axis)));
+    return keepdims
+      ? result
+      : reshaped(
+          result,
+          result.shape.filter((_, axis) => !chosen.includes(axis)),
+        );
   };
 
 export const OPERATORS = {
@@ -129,7 +134,10 @@ export const OPERATORS = {
 
   Reshape([source, given]) {
     const shape = Array.from(given.values, (length, axis) => length || source.shape[axis]);
-    return reshaped(source, shape.map((length) => (length < 0 ? -source.values.length / sizeOf(shape) : length)));
+    return reshaped(
+      source,
+      shape.map((length) => (length < 0 ? -source.values.length / sizeOf(shape) : length)),
+    );
   },
 
   Softmax([source], { axis = -1 }) {

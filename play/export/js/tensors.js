@@ -39,7 +39,9 @@ export function offsetsOf(shape) {
 export function placesOf(offsets) {
   return offsets.reduce((places, steps) => {
     const further = new Int32Array(places.length * steps.length);
-    places.forEach((place, at) => steps.forEach((step, by) => (further[at * steps.length + by] = place + step)));
+    places.forEach((place, at) =>
+      steps.forEach((step, by) => (further[at * steps.length + by] = place + step)),
+    );
     return further;
   }, Int32Array.of(0));
 }
@@ -47,7 +49,11 @@ export function placesOf(offsets) {
 export function transposed(source, order) {
   const offsets = offsetsOf(source.shape);
   const places = placesOf(order.map((axis) => offsets[axis]));
-  return picked(source, order.map((axis) => source.shape[axis]), places);
+  return picked(
+    source,
+    order.map((axis) => source.shape[axis]),
+    places,
+  );
 }
 
 const padded = (shape, rank) => [...Array(rank - shape.length).fill(1), ...shape];

@@ -68,8 +68,11 @@ function readRebids(given, count, tied) {
     const field = `tie.bids[${round}]`;
     const bids = onePerSeat(entry, field);
     const bidders = SEATS.filter((seat) => bids[seat] != null);
-    const highest = Math.max(...bidders.map((seat) => whole(bids[seat], `${field}[${seat}]`, 0, BUDGETS[seat])));
-    if (!bidders.length || differs(bidders)) refuse(`${field} must hold a bid for just the seats that had tied.`);
+    const highest = Math.max(
+      ...bidders.map((seat) => whole(bids[seat], `${field}[${seat}]`, 0, BUDGETS[seat])),
+    );
+    if (!bidders.length || differs(bidders))
+      refuse(`${field} must hold a bid for just the seats that had tied.`);
     leaders = bidders.filter((seat) => bids[seat] === highest);
     return bids;
   });

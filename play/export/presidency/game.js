@@ -16,7 +16,9 @@ export function decisionIn(given, seat) {
   const game = { ...readHoldings(view.players), ...readAuction(view.auction) };
   game.turn = whole(view.turn ?? usualTurn(game), "turn", 0, AGENT.rules.max_turns);
   if (isDecided(game)) refuseFinished();
-  game.pasts = game.players.map(({ history }, at) => readHistory(history, `players[${at}].history`, game.turn));
+  game.pasts = game.players.map(({ history }, at) =>
+    readHistory(history, `players[${at}].history`, game.turn),
+  );
   game.event = oneOf(view.event ?? usualEvent(game), "event", EVENTS);
   game.initiator = readSeat(view.initiator ?? usualInitiator(game, seat), "initiator");
   listOffers(game, view.row);
@@ -27,7 +29,11 @@ export function decisionIn(given, seat) {
   const decision = { ...facing(game, seat), meanings };
   if (game.phase !== "pick" || !game.unseen.length) return decision;
   const names = [...game.offers, ...game.unseen].map((code) => `pick ${code}`);
-  return { ...decision, names, weigh: (ask) => inHeats(game, (offers) => ask(facing({ ...game, offers }, seat))) };
+  return {
+    ...decision,
+    names,
+    weigh: (ask) => inHeats(game, (offers) => ask(facing({ ...game, offers }, seat))),
+  };
 }
 
 function facing(game, seat) {

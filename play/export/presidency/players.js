@@ -65,7 +65,7 @@ function asCards(cash) {
     reachable.push(CARDS.some((card) => reachable[total - card / STEP]));
   }
   const hand = [];
-  for (let left = reachable.lastIndexOf(true); left; ) {
+  for (let left = reachable.lastIndexOf(true); left;) {
     for (const card of CARDS) {
       if (!reachable[left - card / STEP]) continue;
       hand.push(card);

@@ -25,7 +25,9 @@ export function readSkills(given, field) {
   if (typeof given !== "object") return new Map(allOurs(byDifficulty(() => whole(given, field, 0, 100))));
   const named = stated(given, field);
   if (DIFFICULTIES.some((level) => level in named)) return new Map(allOurs(readPair(named, field)));
-  const skills = new Map(Object.entries(named).map(([name, pair]) => [plain(name), readPair(pair, `${field}.${name}`)]));
+  const skills = new Map(
+    Object.entries(named).map(([name, pair]) => [plain(name), readPair(pair, `${field}.${name}`)]),
+  );
   const others = [...skills].filter(([name]) => !CATEGORIES.includes(name)).map(([, pair]) => pair);
   const mean = (level) => Math.floor(sum(others.map((pair) => pair[level])) / others.length);
   for (const category of CATEGORIES.filter((ours) => !skills.has(ours))) {

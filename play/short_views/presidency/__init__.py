@@ -66,7 +66,7 @@ class PresidencyViews(ShortViews):
         return row[self.game.options.row_size :]
 
     def _with_row(self, decision: Decision, row: list[str]) -> Decision:
-        view = decision.view | {"row": row}
+        view: Position = {**decision.view, "row": row}
         state, seat = self.state(view), int(view["initiator"])
         seen = self.game.observe(state, seat, asked=True)
         return Decision(
