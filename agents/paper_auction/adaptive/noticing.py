@@ -81,7 +81,7 @@ def noticed(reader: Reader, memory: Memory, seat: int, name: str | None) -> list
     )
     found = []
     # A formula can be found in any few bids. It is worth telling only if the model has foreseen some.
-    if len(memory.sales) and trust.edges(memory)[2][seat] > 1:
+    if len(memory.sales) and trust.edges(memory)[-1, seat] > 1:
         for bounds, habit, bids in sorted(
             _leaves(habits, 0, seat, sheet, []), key=lambda leaf: -leaf[2].shape[1]
         ):

@@ -10,14 +10,17 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOTHING
 from bidzoo.support.arrays import Array
 
-EDGE_OVER_CHAMPION = 1.0
-SUDDEN_EDGE_OVER_CHAMPION = -2.0
+EDGES_OVER_CHAMPION = {0.97: 0.0, 0.85: 1.0, 0.55: -2.0}
+"""By how much the past fades with each sale: the edge that it needs on every rival.
+
+The slow one remembers having been baited. The quick one notices within a game that a pattern has ended.
+"""
 EDGE_OVER_DICE = -3.0
-"""The least edges that it needs on every rival. The sudden one fades quickly, to notice a change of style."""
 MOST_SHORTFALL = 0.85
 """About two lost games in a row, with no wins before them."""
 
-_FADING = np.array([0.9, 0.55])[:, None] ** np.arange(MOST_SALES + 1)[::-1]
+_WEIGHTS = np.array([*EDGES_OVER_CHAMPION, 0.9])[:, None] ** np.arange(MOST_SALES + 1)[::-1]
+_LEAST_EDGES = np.array([*EDGES_OVER_CHAMPION.values(), EDGE_OVER_DICE])[:, None]
 _GAME_FADING = 0.8
 _MOST_NATS = 3  # no single bid settles anything
 
@@ -54,17 +57,17 @@ def ask_champion(champion: Agent, memories: list[Memory]) -> None:
         sale.champion_surprise[seat] = surprise_at(0.6 * chances[bid] + 0.3 * near + 0.1 / choices)
 
 
-def edges(memory: Memory) -> tuple[Array, Array, Array]:
-    """For each seat, by how many nats the model has lately foreseen its bids better than other accounts.
+def edges(memory: Memory) -> Array:
+    """By how many nats the model has lately foreseen each seat's bids better than other accounts of it.
 
-    Against "it plays as the champion"; the same over the last few sales; and against "it bids at random".
+    A row for each fading against "it bids as the champion", and a last one against "it bids at random".
     """
     sales = memory.sales
-    own, fading = sales["surprise"], _FADING[:, _FADING.shape[1] - len(sales) :]
+    own, weights = sales["surprise"], _WEIGHTS[:, _WEIGHTS.shape[1] - len(sales) :]
     most = _MOST_NATS * (own != NOTHING)
-    over_champion = fading @ np.minimum(np.maximum((sales["champion_surprise"] - own) / 100, -most), most)
-    over_dice = fading[0] @ np.minimum(np.maximum(np.log(sales["tokens"] + 1) - own / 100, -most), most)
-    return over_champion[0], over_champion[1], over_dice
+    over_champion = np.minimum(np.maximum((sales["champion_surprise"] - own) / 100, -most), most)
+    over_dice = np.minimum(np.maximum(np.log(sales["tokens"] + 1) - own / 100, -most), most)
+    return np.concatenate([weights[:-1] @ over_champion, weights[-1:] @ over_dice])
 
 
 def shortfall(memory: Memory) -> float:
@@ -78,11 +81,6 @@ def shortfall(memory: Memory) -> float:
 def trusts(memory: Memory) -> bool:
     if not len(memory.sales) or shortfall(memory) > MOST_SHORTFALL:
         return False
-    lasting, sudden, over_dice = (edge.tolist() for edge in edges(memory))
-    return all(
-        lasting[seat] > EDGE_OVER_CHAMPION
-        and sudden[seat] > SUDDEN_EDGE_OVER_CHAMPION
-        and over_dice[seat] > EDGE_OVER_DICE
-        for seat in range(len(memory.raises))
-        if seat != memory.seat and memory.sales["surprise"][:, seat].max() != NOTHING
-    )
+    players = len(memory.raises)
+    has_bid = (memory.sales["surprise"][:, :players] != NOTHING).any(axis=0)
+    return bool((edges(memory)[:, :players] > _LEAST_EDGES).all(axis=0)[has_bid].all())

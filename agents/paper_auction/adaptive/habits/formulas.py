@@ -186,7 +186,7 @@ def fit_formula(habits: Array, at: int, bids: Array) -> float:
     term = line[1] if line[2] else 0
     pair = second_term(sheet, count, term)
     for _ in range(2):
-        line = in_round_numbers(line, sheet, count, line[1])
+        line = in_round_numbers(line, sheet, count, line[1]) if line[2] else line
         trim(sheet, count, line)
         trimmed = rough_line(sheet, count)
         line = trimmed if trimmed[0] < line[0] else line
