@@ -146,7 +146,7 @@ def _read(
     try:
         given = dict(fields.mapping({key.lower(): value for key, value in given.items()}, "entry", _KEYS))
         check_format(given.get("format", FORMAT), FORMAT, "The entry")
-        name = read_name(given.get("name", origin.name), "The name")
+        name = read_name(given.get("name") or origin.name, "The name")
         # Without an owner, its later versions are still one owner's.
         owner = read_name(given.get("owner") or origin.name, "The owner")
         if "files" in given:

@@ -101,8 +101,11 @@ class Examiner:
             if not self._is_built_in(entry.entrant, self._built_in[known.spec]):
                 return f"the built-in agent {known.spec} is not the same in this bidzoo"
         is_sure = _is_sealed(known, entry) and not entry.retired and _place(known) not in self._tried
-        if not known.is_code or is_sure or not self.trials:
+        if not known.is_code or is_sure:
             return None
+        if not self.trials:
+            is_replaced = sum(self._has_files_of(each, known) for each in self.known.values()) > 1
+            return "its play has changed" if entry.retired and is_replaced else None
         trial = self._trial(known)
         if not trial.games:
             return f"it no longer loads: {str(trial.objection).rstrip('.')}"

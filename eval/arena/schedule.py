@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from bidzoo.eval.arena.entrants import CODE, Entrant
@@ -29,7 +30,7 @@ def open_pairings(entries: Sequence[Entry], players: int) -> list[Pairing]:
 
 def owner_key(owner: str) -> str:
     """One spelling for one owner."""
-    return " ".join(owner.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", owner).casefold().split())
 
 
 def pack_of(season: Season, entrant: Entrant | Entry, rival: Entrant | Entry) -> str:
@@ -39,17 +40,21 @@ def pack_of(season: Season, entrant: Entrant | Entry, rival: Entrant | Entry) ->
 
 
 def in_playing_order(listed: Sequence[Pairing], entries: Sequence[Entry]) -> list[Pairing]:
-    """Each program's or module's games come close together, however few can be kept running at once."""
+    """Each program's or module's games come close together, however few can be kept running at once.
+
+    The quick pairings, without code, are spread among them, so that the pace tells the time that is left.
+    """
     code = dict.fromkeys(entry.entrant for entry in entries if entry.kind in CODE)
     places = {entrant: place for place, entrant in enumerate(code)}
 
     def along_z_curve(pairing: Pairing) -> tuple[int, list[int]]:
         met = [places[each] for each in pairing if each in places]
-        if not met:
-            return -1, sorted(pairing)
         return 2 * int(f"{max(met):b}", 4) + int(f"{min(met):b}", 4), sorted(pairing)
 
-    return sorted(listed, key=along_z_curve)
+    quick = [pairing for pairing in listed if places.keys().isdisjoint(pairing)]
+    slow = sorted((pairing for pairing in listed if not places.keys().isdisjoint(pairing)), key=along_z_curve)
+    spread = [(place / len(kind), pairing) for kind in (quick, slow) for place, pairing in enumerate(kind)]
+    return [pairing for _, pairing in sorted(spread)]
 
 
 def blocks(deals: int, size: int, series: int = 1) -> Iterator[range]:

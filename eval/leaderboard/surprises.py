@@ -8,7 +8,7 @@ from scipy.special import logit
 from bidzoo.eval.leaderboard.rating import strengths
 from bidzoo.support.arrays import Array
 
-LEAST_GAP = 0.25
+LEAST_GAP = 0.15
 """Between the share and the expected one, which must be three standard errors too."""
 LEAST_DEVIATIONS = 4.5
 """Honest styles trump each other too, so the gap is set against those in both sides' other results."""
@@ -43,7 +43,7 @@ def surprises(pairings: Array, shares: Array, players: int, series: int = 1) -> 
         return np.where(met > 0, (lone + (games - lone).T + 1) / (met + 2), np.nan)
 
     usual = expected_from(np.ones(len(pairings), np.bool_))
-    suspicion = np.where(observed - usual > LEAST_GAP / 5, _odds(observed) - _odds(usual), 0)
+    suspicion = np.where(observed - usual > LEAST_GAP / 3, _odds(observed) - _odds(usual), 0)
     found = []
     for place in np.argsort(-suspicion, axis=None, kind="stable")[:_MOST_SUSPECTS].tolist():
         one, other = divmod(place, count)
@@ -57,10 +57,8 @@ def surprises(pairings: Array, shares: Array, players: int, series: int = 1) -> 
         elsewhere = elsewhere[np.isfinite(elsewhere)]
         spread = np.sqrt(elsewhere @ elsewhere / (len(elsewhere) - 2) + _LEAST_SPREAD**2)
         gap = observed[one, other] - expected[one, other]
-        if (
-            gap > max(LEAST_GAP, 1.5 / np.sqrt(met[one, other]))
-            and misses[one, other] > LEAST_DEVIATIONS * spread
-        ):
+        error = np.sqrt(expected[one, other] * (1 - expected[one, other]) / met[one, other])
+        if gap > max(LEAST_GAP, 3 * error) and misses[one, other] > LEAST_DEVIATIONS * spread:
             share = (wins + (games - wins).T)[one, other] / met[one, other]
             found.append(Surprise(one, other, float(share), float(expected[one, other])))
     return found
