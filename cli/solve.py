@@ -10,9 +10,9 @@ from rich.table import Table
 from bidzoo.cli.common import add_game, add_json, console, game_from, print_json
 from bidzoo.cli.solvers import add_threads, progress
 from bidzoo.envs import Game
-from bidzoo.solve import Solution, solve
+from bidzoo.solve import Solution
 from bidzoo.solve.solving import USUAL_MINUTES, USUAL_TOLERANCE
-from bidzoo.solve.wording import as_mix, tell_bids
+from bidzoo.support.outputs import check_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,9 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     game = game_from(args)
+    solver = game.require("solver", "`bidzoo solve`")
     out = args.out or (_new_file(game) if game.players > 2 else None)
+    check_outputs({"--out": out}, replaces="strategy")
     with progress("Solving") as report:
-        solution = solve(
+        solution = solver.solve(
             game,
             out=out,
             tolerance=args.tolerance,
@@ -54,12 +56,11 @@ def run(args: argparse.Namespace) -> None:
             threads=args.threads,
             on_progress=report,
         )
-    openings = {prize: list(map(as_mix, mixes)) for prize, mixes in solution.agent.opening_bids().items()}
     if args.json:
         header = {"game": game.name, "rules": game.options.as_json(), "file": out and str(out)}
-        print_json(header | solution.as_json() | {"opening_bids": openings})
+        print_json(header | solution.as_json() | solution.details())
     else:
-        _print(game, solution, openings, out)
+        _print(game, solution, out)
 
 
 def _new_file(game: Game[Any]) -> Path:
@@ -69,9 +70,7 @@ def _new_file(game: Game[Any]) -> Path:
     return next(path for path in paths if not path.exists())
 
 
-def _print(
-    game: Game[Any], solution: Solution, openings: dict[int, list[dict[int, float]]], saved: Path | None
-) -> None:
+def _print(game: Game[Any], solution: Solution, saved: Path | None) -> None:
     out = console()
     kind = "The exact" if solution.exact else "An approximate"
     out.print(f"{kind} equilibrium of {game.title}, {game.players} players", style="bold")
@@ -84,11 +83,10 @@ def _print(
     if solution.shortfall:
         out.print(solution.shortfall, style="yellow")
 
-    alike = len(set(game.options.tokens)) == 1
-    seats = ["Each seat"] if alike else [f"player_{seat}" for seat in range(game.players)]
-    table = Table("First prize", *seats, box=None, pad_edge=False)
-    for prize, mixes in openings.items():
-        table.add_row(str(prize), *map(tell_bids, mixes[: len(seats)]))
+    headings, *rows = solution.table()
+    table = Table(*headings, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
     out.print("", table, "", sep="\n")
     out.print(
         f"Saved as {saved}, which loads as an agent." if saved else "The agent `optimal` plays it.",

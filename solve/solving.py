@@ -12,6 +12,7 @@ from bidzoo.solve.equilibrium.stage_game import Effort
 from bidzoo.solve.equilibrium.stages import Stage, TooLargeError
 from bidzoo.solve.responses.response import best_response, read_minutes
 from bidzoo.solve.strategy import Strategy, paper_auction, strategy_path
+from bidzoo.solve.wording import as_mix, tell_bids
 from bidzoo.solve.workers import OnProgress, part_of
 from bidzoo.support import fields
 
@@ -39,6 +40,21 @@ class Solution:
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "agent"}
+
+    def details(self) -> dict[str, Any]:
+        """What `bidzoo solve --json` adds: for each first prize, each seat's mix of bids."""
+        openings = self.agent.opening_bids().items()
+        return {"opening_bids": {prize: list(map(as_mix, mixes)) for prize, mixes in openings}}
+
+    def table(self) -> list[list[str]]:
+        """The same in words, with a row of headings first."""
+        budgets = self.agent.game.options.tokens
+        seats = (
+            ["Each seat"] if len(set(budgets)) == 1 else [f"player_{seat}" for seat in range(len(budgets))]
+        )
+        openings = self.details()["opening_bids"].items()
+        rows = [[str(prize), *map(tell_bids, mixes[: len(seats)])] for prize, mixes in openings]
+        return [["First prize", *seats], *rows]
 
 
 class _OutOfTimeError(Exception):
@@ -110,7 +126,8 @@ def _attempt(game: PaperAuction, effort: Effort, threads: int | None, report: On
     if exact:
         return solution
     # The strategy ignores the past, so nobody gains by seeing it.
-    forgetful = Strategy(PaperAuction(**game.options.as_json() | {"history": False}), "solved", table)
+    rules = game.options.as_json() | dict.fromkeys(game.options.observation_only, False)
+    forgetful = Strategy(PaperAuction(**rules), "solved", table)
     try:
         found = best_response(forgetful, gap=0, threads=threads, on_progress=part_of(report, INDUCTION, 1))
     except TooLargeError as error:

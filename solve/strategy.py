@@ -16,6 +16,7 @@ from bidzoo.solve.equilibrium.observations import Codec, Positions
 from bidzoo.solve.equilibrium.stages import Ints, Stage
 from bidzoo.solve.equilibrium.table import StrategyTable, filed, look_up, number_slots
 from bidzoo.support.arrays import Array
+from bidzoo.support.outputs import check_outputs
 
 
 class Strategy(Agent):
@@ -26,6 +27,7 @@ class Strategy(Agent):
     """
 
     game: PaperAuction
+    thread_safe = True
 
     def __init__(self, game: PaperAuction, name: str, table: StrategyTable) -> None:
         super().__init__(game, name)
@@ -105,10 +107,7 @@ def strategy_path(path: str | os.PathLike[str]) -> Path:
     checked = Path(path)
     if checked.suffix.lower() != ".npz":
         raise InputError(f"A strategy file's name must end in .npz, and {checked} does not.")
-    if checked.is_dir():
-        raise InputError(f"{checked} cannot be written, because it is a folder.")
-    if not checked.parent.is_dir() or not os.access(checked.parent, os.W_OK):
-        raise InputError(f"{checked} cannot be written, because {checked.parent} is not a writable folder.")
+    check_outputs({"The solver": checked}, replaces="strategy")
     return checked
 
 

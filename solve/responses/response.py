@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents.base import Agent
+from bidzoo.agents.boundary import vetted
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.paper_auction_v0 import PaperAuction
 from bidzoo.solve.equilibrium.stages import check_size
@@ -87,14 +88,18 @@ def read_minutes(minutes: float) -> float:
 
 def has_exact_answer(game: Game[Any]) -> bool:
     """Whether all that an agent can see is the present state, and all of that. The size is another matter."""
-    return isinstance(game, PaperAuction) and not game.options.history and game.options.payment == "first"
+    return isinstance(game, PaperAuction) and not _history_options(game) and game.options.payment == "first"
+
+
+def _history_options(game: Game[Any]) -> list[str]:
+    return [name for name in game.options.observation_only if getattr(game.options, name)]
 
 
 def map_game(game: Game[Any]) -> Numbering:
     """The positions of a game. Refuses one that has no exact answer, or is too large even for bounds."""
     auction = paper_auction(game, "An exact best response")
-    if not has_exact_answer(game):
-        raise InputError("An exact best response needs history=False, or the agent could see the whole past.")
+    if shown := _history_options(game):
+        raise InputError(f"An exact best response needs {shown[0]}=False, or the agent could see the past.")
     numbering = Numbering(auction)
     work = numbering.positions * game.players * game.action_count
     check_size("exploit", numbering.positions, numbering.cells * _BYTES_A_CELL, work, MAX_BOUNDS_WORK)
@@ -116,11 +121,14 @@ def best_response(
         gap: Settle for bounds this close, which is often much quicker. Games that need bounds use 1e-4.
             With 0 and no `minutes`, the answer is exact wherever that fits, by the quicker route.
         minutes: How long bounds may be narrowed, 5 by default. An exact answer is never cut short.
-        threads: By default one a core. A user's own code is only called from the caller's thread.
+        threads: By default one a core. An agent that is not `thread_safe` is called from the caller's alone.
         on_progress: Gets the part of the work that is done.
     """
     if not isinstance(agent, Agent):
         raise fields.wrong("agent", "an Agent, as bidzoo.agents.load returns", agent)
+    agent = vetted(agent)
+    if agent.seated:
+        raise InputError(f"There is no exact best response to {agent.name}, which has a memory or searches.")
     wanted_gap = USUAL_GAP if gap is None else fields.number(gap, "gap", 0, 1)
     seconds = 60 * (USUAL_MINUTES if minutes is None else read_minutes(minutes))
     numbering, report, workers = map_game(agent.game), part_of(on_progress), count_threads(threads)

@@ -2,21 +2,13 @@
 
 import numpy as np
 
-from bidzoo.agents.base import Agent, checked
-from bidzoo.agents.imported import ImportedAgent
+from bidzoo.agents.base import Agent
 from bidzoo.envs.engine.jit import compiled
 from bidzoo.solve.equilibrium.observations import Columns
 from bidzoo.solve.equilibrium.stages import Ints
 from bidzoo.solve.responses.nodes import Nodes
 from bidzoo.solve.responses.numbering import TITLE, Blocks
 from bidzoo.support.arrays import Array
-
-
-def is_thread_safe(agent: Agent) -> bool:
-    """Our own agents are. Nothing is assumed of a user's code."""
-    return type(agent).__module__.startswith(("bidzoo.agents.", "bidzoo.solve.strategy")) and not isinstance(
-        agent, ImportedAgent
-    )
 
 
 def ask(
@@ -26,7 +18,7 @@ def ask(
     seen = np.empty((len(questions), len(columns.scales)), np.float32)
     masks = np.empty(answers.shape, np.int8)
     _observe(columns, blocks, nodes, rebids, questions, seen, masks)
-    chances = checked(agent.name, agent.probabilities(seen, masks), masks)
+    chances = agent.probabilities(seen, masks)
     np.divide(chances, np.einsum("ij->i", chances)[:, None], out=answers)
 
 

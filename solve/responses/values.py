@@ -27,7 +27,7 @@ class Values:
     def __init__(self, numbering: Numbering, agent: Agent, columns: int, threads: int) -> None:
         self.numbering, self.agent, self.columns = numbering, agent, columns
         self.shares = np.zeros((numbering.cells, columns), np.float32)
-        self.threads = threads if rivals.is_thread_safe(agent) else 1
+        self.threads = threads if agent.thread_safe else 1
         self._blocks = numbering.describe_blocks(columns)
         self._seats, self._bids = numbering.game.players, numbering.game.action_count
         self._max_rebids = numbering.game.options.max_rebids

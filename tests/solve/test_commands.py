@@ -32,6 +32,15 @@ def test_solving_for_three_saves_an_agent_and_overwrites_none(run):
     assert exploited["best_response_win_share"] == pytest.approx(solved["best_response_win_share"], abs=2e-6)
 
 
+def test_running_out_of_memory_gets_one_sentence(bidzoo, tmp_path, monkeypatch):
+    def exhaust(*_):
+        raise MemoryError
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("bidzoo.solve.solving.induct", exhaust)
+    assert "not enough memory" in bidzoo.refusal("solve", *SMALL.split())
+
+
 def test_an_exact_response(run):
     report = run(f"exploit {SMALL} random --leaks 2 --json")
     assert report["best_response_win_share"] == pytest.approx(0.934076, abs=1e-5)
@@ -64,6 +73,10 @@ def test_presidency_gets_a_lower_bound(run):
     ("command", "cause"),
     [
         ("solve presidency", "solver, and presidency has none"),
+        ("solve goofspiel", "solver, and goofspiel has none"),
+        ("solve paper_auction --rule payment=second", "only payment=first"),
+        ("eval paper_auction optimal --rule players=2 --rule payment=all", "only payment=first"),
+        ("solve paper_auction --out missing/strategy.npz", "--out cannot write"),
         ("solve paper_auction --rule players=6", "too large to solve"),
         ("solve paper_auction --out strategy.onnx", "must end in .npz"),
         ("solve paper_auction --tolerance nan", "tolerance must be"),

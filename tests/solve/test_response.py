@@ -6,8 +6,8 @@ import threading
 import numpy as np
 import pytest
 
-from bidzoo.agents import Agent, load
-from bidzoo.envs import InputError, paper_auction_v0
+from bidzoo.agents import Agent, SeatedAgent, load
+from bidzoo.envs import InputError, make_game, paper_auction_v0
 from bidzoo.eval.benchmark import measure
 from bidzoo.solve import TooLargeError, best_response, has_exact_answer
 from bidzoo.solve.responses import response
@@ -175,3 +175,23 @@ def test_games_without_an_exact_answer_are_refused(name, rules):
 def test_bad_settings_are_named(settings):
     with pytest.raises(InputError, match=f"{next(iter(settings))} must be"):
         best_response(load("random", "paper_auction"), **settings)
+
+
+def test_an_agent_that_scribbles_on_its_input_gets_the_same_answer():
+    class Scribbler(Agent):
+        def probabilities(self, observations, masks):
+            chances = masks / masks.sum(axis=1, keepdims=True)
+            observations[:], masks[:] = 7, 0
+            return chances
+
+    game = make_game("paper_auction", tokens=4, prizes=[1, 2, 3])
+    assert best_response(Scribbler(game, "scribbler")).win_share == pytest.approx(0.934076, abs=1e-5)
+
+
+def test_an_agent_with_memory_has_no_exact_response():
+    class Forgetful(SeatedAgent):
+        def decide(self, asked):
+            return asked.masks / asked.masks.sum(axis=1, keepdims=True)
+
+    with pytest.raises(InputError, match="has a memory"):
+        best_response(Forgetful(make_game("paper_auction", tokens=2), "mine"))
