@@ -4,7 +4,7 @@ Needs Linux and the extra `bench`. Name sections to run only those: `python benc
 """
 
 import argparse
-import functools
+import contextlib
 import json
 import os
 import statistics
@@ -12,13 +12,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 GAMES = {"paper_auction": "Paper auction", "presidency": "Presidency"}
 SMALL, LARGE = 4_096, 40_960
+ALTERNATIONS = 5
 TRAINING_STEPS = 2_000_000
+
+EXAMPLE_GAME = Path(__file__).parents[1] / "examples" / "goofspiel" / "src"
 
 Rows = Iterator[list[str]]
 
@@ -36,64 +39,76 @@ def run(*loop: object, cores: int = 1, **environment: str) -> Any:
     return python(Path(__file__).with_name("speed_loops.py"), cores, *loop, **environment)
 
 
-measured = functools.cache(run)
+def alternated(*loops: Sequence[object], cores: int = 1) -> list[list[float]]:
+    """The rate of each loop, in each of several turns. Each loop has a process, which waits between turns."""
+    script = Path(__file__).with_name("speed_loops.py")
+    with contextlib.ExitStack() as stack:
+        commands = ([sys.executable, script, str(cores), "serve", *map(str, loop)] for loop in loops)
+        pipes: dict[str, Any] = {
+            "stdin": subprocess.PIPE,
+            "stdout": subprocess.PIPE,
+            "text": True,
+            "bufsize": 1,
+        }
+        processes = [stack.enter_context(subprocess.Popen(command, **pipes)) for command in commands]
+
+        def measure(process: Any) -> float:
+            print(file=process.stdin)
+            return float(process.stdout.readline())
+
+        _warm_up, *turns = ([measure(process) for process in processes] for _ in range(1 + ALTERNATIONS))
+    return turns
 
 
 def rate(decisions: float) -> str:
     return f"{decisions / 1e6:.2f} M" if decisions >= 1e6 else f"{float(f'{decisions:.3g}'):,.0f}"
 
 
-def at_least(ratio: float, goal: float) -> list[str]:
-    return [f"{ratio:.2f}×", f"{goal}×" + ("" if ratio >= goal else ", **missed**")]
-
-
-def under(figure: float, goal: float, unit: str) -> list[str]:
-    return [f"{figure:.2f}{unit}", f"under {goal}{unit}" + ("" if figure < goal else ", **missed**")]
-
-
-def versus(ours: str, our_rate: float, peer: str, peer_rate: float, goal: float) -> list[str]:
-    return [ours, rate(our_rate), peer, rate(peer_rate), *at_least(our_rate / peer_rate, goal)]
+def compared(turns: list[list[float]], unit: Callable[[float], str] = rate) -> list[str]:
+    """The median of the first and of the second figures, then of their ratios, with the range of those."""
+    ratios = [first / second for first, second in turns]
+    medians = (unit(statistics.median(figures)) for figures in zip(*turns, strict=True))
+    return [*medians, f"{statistics.median(ratios):.2f}× ({min(ratios):.2f} to {max(ratios):.2f})"]
 
 
 def batch() -> Rows:
-    yield ["Batch", "Decisions/s", "Peer", "Decisions/s", "Ratio", "Goal"]
-    for name, peer, goal in (("paper_auction", "kuhn_poker", 2), ("presidency", "leduc_holdem", 1)):
-        yield versus(GAMES[name], measured("batch", name, SMALL), f"Pgx {peer}", run("pgx_batch", peer), goal)
+    yield ["Batch", "Peer", "Decisions/s", "Peer's", "Ratio"]
+    for name, peer in (("paper_auction", "kuhn_poker"), ("presidency", "leduc_holdem")):
+        yield [GAMES[name], f"Pgx {peer}", *compared(alternated(["batch", name], ["pgx_batch", peer]))]
+    yield ["Goofspiel", "OpenSpiel goofspiel", *compared(alternated(["batch", "goofspiel"], ["goofspiel"]))]
 
 
 def aec() -> Rows:
-    yield ["AEC loop", "Decisions/s", "Peer", "Decisions/s", "Ratio", "Goal"]
-    leduc = run("aec", "pettingzoo.classic.leduc_holdem_v4")
-    ours = {name: run("aec", f"bidzoo.envs.{name}_v0") for name in GAMES}
-    for name, goal in (("paper_auction", 15), ("presidency", 10)):
-        yield versus(GAMES[name], ours[name], "PettingZoo leduc_holdem", leduc, goal)
-    for cards in (13, 5):  # its default, and as many as the Paper auction has prizes
-        peer = f"OpenSpiel goofspiel, {cards} cards"
-        yield versus(GAMES["paper_auction"], ours["paper_auction"], peer, run("goofspiel", cards), 1)
+    yield ["AEC loop", "Peer", "Decisions/s", "Peer's", "Ratio"]
+    for name, title in GAMES.items():
+        turns = alternated(["aec", f"bidzoo.envs.{name}_v0"], ["aec", "pettingzoo.classic.leduc_holdem_v4"])
+        yield [title, "PettingZoo leduc_holdem", *compared(turns)]
+    yield ["Goofspiel", "OpenSpiel goofspiel", *compared(alternated(["aec", "goofspiel"], ["goofspiel"]))]
+
+
+def snapshots() -> Rows:
+    yield ["`child`", "Time", "OpenSpiel leduc_poker's", "Ratio"]
+    for name, title in GAMES.items():
+        turns = [[1e6 / figure for figure in turn] for turn in alternated(["child", name], ["leduc_child"])]
+        yield [title, *compared(turns, "{:.2f} µs".format)]
 
 
 def training() -> Rows:
-    yield ["Training, two cores", "Decisions/s", "Peer", "Decisions/s", "Ratio", "Goal"]
+    yield ["Training, two cores", "Peer", "Decisions/s", "Peer's", "Ratio"]
     with tempfile.TemporaryDirectory() as folder:
         command = ["train", "paper_auction", "--steps", TRAINING_STEPS, "--out", f"{folder}/run"]
         report = python("-m", "bidzoo.cli", *command, "--games", 30, "--json")
     ours, peer = report["steps"] / report["training_seconds"], run("stock_ppo", cores=2)
-    yield versus("`bidzoo train paper_auction`", ours, "MaskablePPO on 8 `gym_env`s", peer, 30)
+    names = "`bidzoo train paper_auction`", "MaskablePPO on 8 `gym_env`s"
+    yield [*names, rate(ours), rate(peer), f"{ours / peer:.0f}×"]
 
 
 def threads() -> Rows:
-    yield ["Threads", "Games", "One thread", "Two threads", "Ratio", "Goal"]
+    yield ["Threads", "Games", "Two threads", "One thread", "Ratio"]
     for name, title in GAMES.items():
         for size in (SMALL, LARGE):
-            one, two = (run("threaded_batch", name, size, count, cores=2) for count in (1, 2))
-            yield [title, f"{size:,}", rate(one), rate(two), *at_least(two / one, 1.6)]
-
-
-def scaling() -> Rows:
-    yield ["Cost a decision", f"{SMALL:,} games", f"{LARGE:,} games", "Ratio", "Goal"]
-    for name, title in GAMES.items():
-        small, large = (1e9 / measured("batch", name, size) for size in (SMALL, LARGE))
-        yield [title, f"{small:.0f} ns", f"{large:.0f} ns", *under(large / small, 1.5, "×")]
+            turns = alternated(*(["threaded_batch", name, size, count] for count in (2, 1)), cores=2)
+            yield [title, f"{size:,}", *compared(turns)]
 
 
 def memory() -> Rows:
@@ -109,15 +124,17 @@ def start() -> Rows:
         began = time.time()
         return float(run("first_steps", name, NUMBA_CACHE_DIR=cache)) - began
 
-    yield ["Start to first step", "First ever", "Goal", "Warm", "Goal"]
+    yield ["Start to first step", "First ever", "Warm"]
     for name, title in GAMES.items():
         with tempfile.TemporaryDirectory() as cache:
             cold = seconds_to_first_steps(name, cache)
             warm = statistics.median(seconds_to_first_steps(name, cache) for _ in range(5))
-        yield [title, *under(cold, 30, " s"), *under(warm, 1.5, " s")]
+        yield [title, f"{cold:.1f} s", f"{warm:.1f} s"]
 
 
-SECTIONS = {section.__name__: section for section in (batch, aec, training, threads, scaling, memory, start)}
+SECTIONS = {
+    section.__name__: section for section in (batch, aec, snapshots, training, threads, memory, start)
+}
 
 
 def main() -> None:
@@ -126,6 +143,9 @@ def main() -> None:
     chosen = parser.parse_args().sections or list(SECTIONS)
     if strangers := set(chosen) - set(SECTIONS):
         parser.error(f"there is no section called {strangers.pop()}")
+    os.environ["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [os.environ.get("PYTHONPATH"), str(EXAMPLE_GAME)])
+    )
     for name in GAMES:
         run("first_steps", name)  # fills the compile cache, so that no figure includes a compile
     for section in chosen:

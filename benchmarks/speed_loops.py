@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 GAMES = 4096
-SECONDS = 3  # for each figure
+SECONDS = 1  # for each figure
 ROUND_SECONDS = 0.1
+MOVES = 1000  # of whole random games, for `child`
 MIXING_STEPS = 1000  # by then the games of a batch are spread over every stage
 
 Stretch = Callable[[], tuple[int, float]]
@@ -36,12 +37,22 @@ def median_rate(stretch: Stretch) -> float:
     return statistics.median(rates)
 
 
+def serve(loop: str, *arguments: Any) -> None:
+    """Measure a loop once for each line of input, so that it can take turns with a peer."""
+    stretch = globals()[loop](*arguments)
+    for _ in sys.stdin:
+        print(median_rate(stretch), flush=True)
+    sys.exit()
+
+
 def _random_batch(name: str, size: int, threads: int, clock: Callable[[], float]) -> Stretch:
     import numpy as np
 
     from bidzoo.agents import load
-    from bidzoo.envs import Batch
+    from bidzoo.envs import Batch, register
+    from goofspiel import Goofspiel
 
+    register(Goofspiel)
     agent, rng = load("random", name), np.random.default_rng(0)
     batch = Batch(agent.game, GAMES, illegal="raise")
     step = batch.reset(seed=0)
@@ -62,15 +73,15 @@ def _random_batch(name: str, size: int, threads: int, clock: Callable[[], float]
     return stretch
 
 
-def batch(name: str, size: int = GAMES) -> float:
-    return median_rate(_random_batch(name, size, 1, time.process_time))
+def batch(name: str, size: int = GAMES) -> Stretch:
+    return _random_batch(name, size, 1, time.process_time)
 
 
-def threaded_batch(name: str, size: int, threads: int) -> float:
-    return median_rate(_random_batch(name, size, threads, time.perf_counter))
+def threaded_batch(name: str, size: int, threads: int) -> Stretch:
+    return _random_batch(name, size, threads, time.perf_counter)
 
 
-def pgx_batch(name: str) -> float:
+def pgx_batch(name: str) -> Stretch:
     import jax
     import pgx
     from pgx.experimental import act_randomly, auto_reset
@@ -91,11 +102,10 @@ def pgx_batch(name: str) -> float:
         state = jax.block_until_ready(step(state, actions, keys))
         return GAMES, time.process_time() - began
 
-    stretch()
-    return median_rate(stretch)
+    return stretch
 
 
-def aec(module: str) -> float:
+def aec(module: str) -> Stretch:
     env = importlib.import_module(module).env()
     env.reset(seed=0)
 
@@ -112,13 +122,13 @@ def aec(module: str) -> float:
                     decisions += 1
         return decisions, time.process_time() - began
 
-    return median_rate(stretch)
+    return stretch
 
 
-def goofspiel(cards: int) -> float:
+def goofspiel() -> Stretch:
     import pyspiel
 
-    game = pyspiel.load_game("goofspiel", {"players": 3, "num_cards": cards})
+    game = pyspiel.load_game("goofspiel", {"players": 2, "num_cards": 13})
 
     def stretch() -> tuple[int, float]:
         decisions, began = 0, time.process_time()
@@ -126,21 +136,53 @@ def goofspiel(cards: int) -> float:
             state = game.new_initial_state()
             while not state.is_terminal():
                 if state.is_chance_node():
-                    state.apply_action(
-                        random.choice(state.legal_actions())
-                    )  # the outcomes are equally likely
+                    state.apply_action(random.choice(state.legal_actions()))  # they are equally likely
                     continue
                 actions = []
-                for seat in range(3):
+                for seat in range(2):
                     state.observation_tensor(seat)
                     state.legal_actions_mask(seat)
                     actions.append(random.choice(state.legal_actions(seat)))
                 state.apply_actions(actions)
-                decisions += 3
+                decisions += 2
             state.returns()
         return decisions, time.process_time() - began
 
-    return median_rate(stretch)
+    return stretch
+
+
+def _children(moves: list[tuple[Any, int]]) -> Stretch:
+    def stretch() -> tuple[int, float]:
+        began = time.process_time()
+        for state, action in moves:
+            state.child(action)
+        return len(moves), time.process_time() - began
+
+    return stretch
+
+
+def child(name: str) -> Stretch:
+    from bidzoo.envs import Snapshot, make_game
+
+    game, moves = make_game(name), list[tuple[Any, int]]()
+    while len(moves) < MOVES:
+        state = Snapshot.of(game, seed=len(moves))
+        while state.actions():
+            moves.append((state, random.choice(state.actions())))
+            state = state.child(moves[-1][1])
+    return _children(moves)
+
+
+def leduc_child() -> Stretch:
+    import pyspiel
+
+    game, moves = pyspiel.load_game("leduc_poker"), list[tuple[Any, int]]()
+    while len(moves) < MOVES:
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            moves.append((state, random.choice(state.legal_actions())))
+            state = state.child(moves[-1][1])
+    return _children(moves)
 
 
 def stock_ppo() -> float:

@@ -8,6 +8,7 @@ from bidzoo.envs.adapters.parallel import ParallelGame
 from bidzoo.envs.game import Game, Position
 from bidzoo.envs.parts import Parts
 from bidzoo.envs.registry import GAMES, announce_installed, make_game, register
+from bidzoo.envs.snapshot import Snapshot
 from bidzoo.support.errors import InputError
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "ParallelGame",
     "Parts",
     "Position",
+    "Snapshot",
     "Step",
     "make_game",
     "paper_auction_v0",

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
-from bidzoo.envs.engine.records import LOG_SIZE, NOBODY, NOTHING
+from bidzoo.envs.engine.records import LOG_SIZE, NOBODY, NOTHING, copied
 from bidzoo.envs.engine.telling import NEW_EVENT
 from bidzoo.envs.game import Event, Game
 from bidzoo.envs.positions import position_of, view_of
@@ -73,7 +73,7 @@ def opening(game: Game[Any], state: Array, dealt: bool | None = None) -> News:
             or position_of(game, fresh) == position_of(game, state)
         ):
             return News([(_start, ()), *recorder.entries()])
-    entries: list[_Entry] = [(_resumption, (game, state.copy()))]
+    entries: list[_Entry] = [(_resumption, (game, copied(state)))]
     return News(entries + _ending(game, state, entries) if state["seat"][0] == NOBODY else entries)
 
 

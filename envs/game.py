@@ -6,7 +6,7 @@ import json
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -87,6 +87,14 @@ class Element:
     name: str
     scale: float = 1.0
     high: float = 1.0
+
+
+class Outcome(NamedTuple):
+    """One way in which chance can go. From `state`, the rules go that way."""
+
+    name: str
+    chance: float
+    state: Array
 
 
 Options = TypeVar("Options", bound=CommonOptions)
@@ -175,8 +183,24 @@ class Game(ABC, Generic[Options]):
     @abstractmethod
     def draw_picture(self, view: Position) -> Array: ...
 
+    def deal_unknowns(self, states: Array, dealt: Array, view: Position) -> bool:
+        """Optional, for speed: do for many seeds what `read_position` does with a view that is whole.
+
+        `states` are copies of one game that fits the view, each with its own seed, and `dealt` are those
+        seeds' new games. The engine deals the sealed choices. Returns False if the game has no such way.
+        """
+        return False
+
+    def foresee(self, state: Array | None, action: int) -> dict[int, Outcome]:
+        """Optional, for OpenSpiel's exact methods: the outcomes of a move, or of the deal if `state` is None.
+
+        They are numbered below 256. A move that leaves nothing to chance has none.
+        """
+        return {}
+
     def blank_states(self, count: int) -> Array:
-        return np.zeros(count, record_type(self.state_protocol))
+        record = record_type(self.state_protocol)
+        return np.frombuffer(np.zeros(count * record.itemsize, np.uint8), record)  # quicker than by field
 
     def deal(self, seed: int) -> Array:
         """A new game."""
@@ -240,3 +264,8 @@ class Game(ABC, Generic[Options]):
     def act_kernel(self) -> Callable[..., int]:
         arrays = self._seen, self._mask, np.empty(self.players)
         return specialised(self.kernels.act, self.blank_states(1), self.rules, 0, *arrays)
+
+    @functools.cached_property
+    def branch_kernel(self) -> Callable[[bytearray, int], int]:
+        fixed = self.blank_states(0), self.rules, self.action_count
+        return functools.partial(specialised(self.kernels.branch, *fixed, bytearray(), 0), *fixed)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, Self
 
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.kernels import FORFEIT
-from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.engine.records import NOBODY, copied
 from bidzoo.envs.events import ALL, Event, News, Viewer, opening, play, read_viewer
 from bidzoo.envs.positions import read_seed
 from bidzoo.envs.registry import stored_game
@@ -191,7 +191,7 @@ def _prepared(game: Game[Any], state: Array, move: Move) -> tuple[Array, int]:
         raise InputError(f"Seat {seat} is asked, not seat {move.seat}.")
     if move.action not in actions:
         raise InputError(f"{shown(move.action)} is not legal now.")
-    ready = state.copy() if move.annotation is None else move.annotation.applied_to(game, state)
+    ready = copied(state) if move.annotation is None else move.annotation.applied_to(game, state)
     return ready, actions[move.action]
 
 

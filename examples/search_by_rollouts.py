@@ -1,50 +1,55 @@
-"""A player that searches from its view alone: it deals the unknowns many times, and plays each deal out."""
+"""An agent that searches from its view alone: it deals the unknowns many times, and plays each deal out."""
 
 import argparse
 
 import numpy as np
 
-from bidzoo.agents import Agent, load
-from bidzoo.envs import GAMES, AecGame, Batch, Position
+from bidzoo.agents import Agent, Decisions, SeatedAgent, load
+from bidzoo.envs import GAMES, Batch, Position
+from bidzoo.eval.benchmark import measure
+from bidzoo.support.arrays import Array
+
+MOST_ACTIONS = 12  # of a long list of bids, only the first few are tried
 
 
-def search(view: Position, actions: list[int], model: Agent, deals: int, rng: np.random.Generator) -> int:
-    """The action that does best if everyone plays like `model` afterwards."""
-    # A view holds no seed, so each seed deals another game that fits it.
-    dealer = Batch(model.game, deals)
-    seat = dealer.reset(seed=rng.integers(2**53), positions=[view] * deals).seat[0]
-    # Every action meets the same deals.
-    batch = Batch(model.game, len(actions) * deals, autoreset=False, illegal="raise")
-    batch.restore(np.tile(dealer.states, len(actions)))
-    step = batch.step(np.repeat(actions, deals))
-    rewards = step.rewards[:, seat].copy()
-    while not step.done.all():
-        step = batch.step(model.sample(step.observation, step.action_mask, rng))
-        rewards += step.rewards[:, seat]
-    return actions[rewards.reshape(len(actions), deals).mean(axis=1).argmax()]
+class Rollouts(SeatedAgent):
+    """Takes the action that does best if everyone plays like `model` afterwards."""
+
+    def __init__(self, model: Agent, deals: int) -> None:
+        super().__init__(model.game, "rollouts")
+        self.model, self.deals, self.rng = model, deals, np.random.default_rng(0)
+
+    def decide(self, asked: Decisions) -> Array:
+        chances = np.zeros(asked.masks.shape, np.float32)
+        for row, mask in enumerate(asked.masks):
+            actions = np.flatnonzero(mask)[:MOST_ACTIONS]
+            chances[row, self.search(asked.view(row), actions) if len(actions) > 1 else actions[0]] = 1
+        return chances
+
+    def search(self, view: Position, actions: Array) -> int:
+        # A view holds no seed, so each seed deals another game that fits it.
+        dealer = Batch(self.game, self.deals)
+        seat = dealer.reset(seed=self.rng.integers(2**53), view=view).seat[0]
+        deals = [dealer.snapshot(row) for row in range(self.deals)]
+
+        # Every action meets the same deals.
+        children = [deal.child(action) for action in actions for deal in deals]
+        batch = Batch(self.game, len(children), autoreset=False, illegal="raise")
+        step, rows = batch.reset(snapshots=children), np.arange(len(children))
+        while (going := ~step.done).any():
+            rows, moves = rows[going], self.model.sample(step.observation, step.action_mask, self.rng)[going]
+            step = batch.step(moves, only=rows)
+        shares = [batch.snapshot(row).result()[seat] for row in range(batch.size)]
+        return actions[np.reshape(shares, (len(actions), self.deals)).mean(axis=1).argmax()]
 
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("game", choices=GAMES)
-parser.add_argument("--games", type=int, default=30, help="games to play (default: %(default)s)")
-parser.add_argument("--deals", type=int, default=64, help="rollouts for each action (default: %(default)s)")
-args = parser.parse_args()
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("game", choices=GAMES)
+    parser.add_argument("--games", type=int, default=12, help="games to play (default: %(default)s)")
+    parser.add_argument("--deals", type=int, default=32, help="rollouts an action (default: %(default)s)")
+    args = parser.parse_args()
 
-# Five states make a campaign short enough to search to its end.
-rules = {"states": ["CO", "KS", "NM", "UT", "WY"]} if args.game == "presidency" else {}
-rival, rng = load("random", args.game, **rules), np.random.default_rng(0)
-env, total = AecGame(rival.game, illegal="raise"), 0.0
-for seed in range(args.games):
-    env.reset(seed=seed)
-    for agent in env.agent_iter():
-        seen, reward, terminated, _, _ = env.last()
-        total += reward if agent == "player_0" else 0
-        if terminated:
-            env.step(None)
-        elif agent == "player_0":
-            env.step(search(env.view(agent), list(env.legal_actions(agent).values()), rival, args.deals, rng))
-        else:
-            env.step(rival.act(seen, rng))
-
-share = (2 * total / args.games + 1) / 3
-print(f"In {args.games} games the search wins {share:.0%} against two random players; 33% is fair.")
+    rival = load("random", args.game, players=3)
+    result = measure(rival.game, Rollouts(rival, args.deals), rival, games=args.games)
+    print(f"The search wins {result.win_share:.0%} against two random players; 33% is fair.")

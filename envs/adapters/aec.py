@@ -7,7 +7,7 @@ from pettingzoo import AECEnv
 from bidzoo.envs.adapters.actions import action_id, object_to
 from bidzoo.envs.adapters.single import SingleGame
 from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL, WAIT
-from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.engine.records import NOBODY, copied
 from bidzoo.envs.game import Observation
 from bidzoo.support.errors import InputError
 
@@ -51,7 +51,7 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
         game = self.game
         if type(action) is not int or not 0 <= action < game.action_count:
             action = action_id(action, game.action_count, self.agent_selection)
-        before = None if self._news is None else self._state.copy()
+        before = None if self._news is None else copied(self._state)
         seat, seen = game.advance(self._state, action, self._payout)
         if seat == ILLEGAL:
             object_to(game, self._state, action, self.illegal)

@@ -12,12 +12,14 @@ from bidzoo.envs.adapters.batch_events import BatchEvents
 from bidzoo.envs.adapters.batch_input import integer_array, seed_array
 from bidzoo.envs.adapters.memory import Recycler
 from bidzoo.envs.adapters.threads import MAX_THREADS, share_out
+from bidzoo.envs.dealing import deal_many, deal_view
 from bidzoo.envs.engine.chance import next_seed
 from bidzoo.envs.engine.kernels import FORFEIT, slot_seeds
-from bidzoo.envs.engine.records import NOBODY, record_type
+from bidzoo.envs.engine.records import NOBODY, copied, record_type
 from bidzoo.envs.events import Viewer, read_viewer
 from bidzoo.envs.game import Event, Game, Position
-from bidzoo.envs.positions import choose_seed, position_of, state_from, view_of
+from bidzoo.envs.positions import choose_seed
+from bidzoo.envs.snapshot import Snapshot, states_of
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import InputError
@@ -84,16 +86,33 @@ class Batch:
         *,
         seeds: Sequence[int] | Array | None = None,
         positions: Sequence[Position | None] | None = None,
+        view: Position | None = None,
+        snapshots: Sequence[Snapshot] | None = None,
     ) -> Step:
-        """Start every game, from one `seed` for the batch or from `seeds`, and from `positions` if given.
+        """Start every game, from one `seed` for the batch or from `seeds`.
 
         A game with one of `seeds` is the game that `env.reset(seed=...)` deals from it.
+
+        Args:
+            seed: For the whole batch.
+            seeds: One a game.
+            positions: One a game, to start from.
+            view: One for all games, each of which deals its unknowns from its own seed.
+            snapshots: One a game, to go on from. They hold their own seeds.
         """
         if seed is not None and seeds is not None:
             raise InputError("Give seed or seeds, not both.")
+        if sum(start is not None for start in (positions, view, snapshots)) > 1:
+            raise InputError("Give only one of positions, view and snapshots.")
+        if snapshots is not None:
+            self.states = states_of(self.game, fields.listing(snapshots, "snapshots", self.size, self.size))
+            return self._opening(self._every_row, snapshots)
         if seeds is None:
             seeds = slot_seeds(np.uint64(choose_seed(seed, self.states)), self.size)  # type: ignore[arg-type]
-        self.states = self._dealt(seed_array(seeds, self.size), positions)
+        if view is not None:
+            self.states = deal_view(self.game, seed_array(seeds, self.size), view)
+            return self._opening(self._every_row, [view] * self.size)
+        self.states = deal_many(self.game, seed_array(seeds, self.size), positions)
         return self._opening(self._every_row, positions)
 
     def restore(self, states: Array) -> Step:
@@ -106,7 +125,7 @@ class Batch:
             raise InputError(f"states must be the records of a batch of {self.game.title}.")
         if states.shape != (self.size,):
             raise InputError(f"states must hold {self.size:,} games, not {states.size:,}.")
-        self.states = states.copy().view(record)
+        self.states = copied(states).view(record)
         return self._opening(self._every_row, self.states)
 
     def restart(
@@ -122,7 +141,7 @@ class Batch:
             self.game.kernels.start(self.states, self.game.rules, rows, True)
         else:
             seeds = [next_seed(seed) for seed in self.states["seed"][rows]] if seeds is None else seeds
-            self.states[rows] = self._dealt(seed_array(seeds, len(rows)), positions)
+            self.states[rows] = deal_many(self.game, seed_array(seeds, len(rows)), positions)
         return self._opening(rows, positions)
 
     def step(
@@ -139,15 +158,15 @@ class Batch:
         rows = self._read_rows(only)
         chosen = self._read_actions(actions, rows, forfeit)
         step = self._blank_step(len(rows))
-        before = None if self._events is None else self.states[rows]
+        before = None if self._events is None else self.states.take(rows)
 
         def play(part: slice) -> None:
-            payout = np.empty(64)[: self.game.players]  # padded, so that no two threads share a cache line
             arrays = [array[part] for array in (rows, chosen, *step)]
-            settings = self.autoreset, self.threads > 1, payout
-            self.game.kernels.step_many(self.states, self.game.rules, self._masks, *settings, *arrays)
+            payout = np.empty(self.game.players)
+            self.game.kernels.step_many(self.states, self.game.rules, self.autoreset, payout, *arrays)
 
         share_out(play, len(rows), self.threads, self._head_start)
+        self._masks[slice(None) if only is None else rows] = step.action_mask
         if self._events is not None:
             self._events.stepped(before, self.states, rows, chosen)
         return step
@@ -172,16 +191,15 @@ class Batch:
         """The rows in which that call told anything."""
         return self._kept_events().rows()
 
+    def snapshot(self, row: int) -> Snapshot:
+        return Snapshot(self.game, self._state(row))
+
     def position(self, row: int) -> Position:
-        return position_of(self.game, self._state(row))
+        return self.snapshot(row).position()
 
     def view(self, row: int, seat: int | None = None) -> Position:
         """One game as `seat` knows it: by default the asked seat, or an onlooker after the end."""
-        state = self._state(row)
-        if seat is not None:
-            return view_of(self.game, state, fields.whole(seat, "seat", 0, self.game.players - 1))
-        asked = int(state["seat"][0])
-        return view_of(self.game, state, None if asked == NOBODY else asked)
+        return self.snapshot(row).view(seat)
 
     def legal_actions(self, row: int) -> dict[str, int]:
         """The asked seat's legal ids in one game, by name."""
@@ -226,17 +244,6 @@ class Batch:
         seen, masks = self.observe(np.maximum(seats, 0), rows)
         self._masks[rows] = masks
         return Step(seen, masks, seats, np.zeros((len(rows), self.game.players), np.float32), seats == NOBODY)
-
-    def _dealt(self, seeds: Array, positions: Sequence[Position | None] | None) -> Array:
-        """New games, one for each seed."""
-        states = self.game.blank_states(len(seeds))
-        states["seed"] = seeds
-        self.game.kernels.start(states, self.game.rules, self._every_row[: len(seeds)], False)
-        if positions is not None:
-            for row, position in enumerate(fields.listing(positions, "positions", len(seeds), len(seeds))):
-                if position is not None:
-                    states[row] = state_from(self.game, position, int(seeds[row]))[0]
-        return states
 
     def _read_rows(self, only: ArrayLike | None) -> Array:
         if not len(self.states):

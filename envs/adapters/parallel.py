@@ -9,7 +9,7 @@ from bidzoo.envs.adapters.actions import action_id, object_to
 from bidzoo.envs.adapters.single import SingleGame
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
-from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.engine.records import NOBODY, copied
 from bidzoo.envs.game import Observation
 from bidzoo.support import fields
 from bidzoo.support.errors import InputError
@@ -33,7 +33,7 @@ class ParallelGame(SingleGame, ParallelEnv[str, Observation, Any]):
             raise InputError("No game is in progress: call reset().")
         game = self.game
         # Playing on a copy leaves the game as it was if a later seat's action is refused.
-        before, state, played = self._state, self._state.copy(), []
+        before, state, played = self._state, copied(self._state), []
         for action in self._read(actions):
             following, _ = game.advance(state, action, self._payout)
             if following == ILLEGAL:

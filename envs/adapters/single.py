@@ -14,6 +14,7 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, record_type
 from bidzoo.envs.events import ALL, Event, News, opening, play, truncation
 from bidzoo.envs.game import Game, Observation, Position
+from bidzoo.envs.snapshot import Snapshot
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import InputError, unknown
@@ -110,6 +111,11 @@ class SingleGame:
         """Everything, as plain JSON: `reset(options={"position": ...})` continues the very same game."""
         self._require_reset()
         return positions.position_of(self.game, self._state)
+
+    def snapshot(self) -> Snapshot:
+        """The game as it stands, for tree search. `max_cycles` does not bind its children."""
+        self._require_reset()
+        return Snapshot(self.game, self._state)
 
     def view(self, agent: str) -> Position:
         """A position without what this seat cannot know."""

@@ -52,8 +52,8 @@ def _parts(value: Any, names: Collection[str], seen: set[object]) -> Iterator[ob
         if function not in seen:
             seen.add(function)
             yield from _function_parts(function, hasattr(value, "py_func"), seen)
-    else:
-        yield value
+    else:  # the text of most other functions holds an address, which differs in each process
+        yield getattr(value, "__name__", value) if callable(value) else value
 
 
 def _function_parts(function: FunctionType, jitted: bool, seen: set[object]) -> Iterator[object]:

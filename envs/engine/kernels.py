@@ -1,5 +1,6 @@
 """Turns a game's five rule functions into the compiled entry points that the adapters call."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -10,13 +11,16 @@ from bidzoo.envs.engine.asking import end_game, first_from
 from bidzoo.envs.engine.cache import fingerprint
 from bidzoo.envs.engine.chance import BATCH_SLOT, SEED_RANGE, draw, key, next_seed
 from bidzoo.envs.engine.jit import Function, compiled, named, rule
+from bidzoo.envs.engine.linking import KernelCompiler
+from bidzoo.envs.engine.prefetch import prefetch
 from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, CommonRules, CommonState
 from bidzoo.support.arrays import Array
 
 WAIT = 0  # the one action of a seat that is not asked
 FORFEIT = -1  # in place of an action: the asked seat gives the game up
 ILLEGAL = -2  # what `act` returns in place of the next seat
-_BLOCK = 128  # games
+_AHEAD = 4  # games
+_BLOCK = 16  # games whose observations are zeroed at once, and are still in the cache when they are written
 
 
 class Mechanics(NamedTuple):
@@ -39,6 +43,7 @@ class Kernels(NamedTuple):
 
     start: Callable[..., None]
     act: Callable[..., int]
+    branch: Callable[..., int]
     look: Callable[..., None]
     result: Callable[..., None]
     first_illegal: Callable[..., int]
@@ -54,18 +59,15 @@ def _clear(values: Array) -> None:
 
 
 @rule
-def _copy(source: Array, target: Array) -> None:
-    for index in range(len(target)):
-        target[index] = source[index]
+def _clear_rows(rows: Array) -> None:
+    for index in range(rows.size):
+        rows.flat[index] = 0
 
 
 @rule
-def _claim(seen: Array, masks: Array, rewards: Array, seats: Array) -> None:
-    """Touch rows that another core may have used last. In a burst, the waits for it overlap."""
-    for index in range(len(seats)):
-        for element in range(0, seen.shape[1], 16):  # a cache line apart
-            seen[index, element] = 0
-        masks[index, 0] = rewards[index, 0] = seats[index] = 0
+def _copy(source: Array, target: Array) -> None:
+    for index in range(len(target)):
+        target[index] = source[index]
 
 
 @rule
@@ -83,16 +85,20 @@ def slot_seeds(seed: int, count: int) -> Array:
     return seeds
 
 
-def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
-    """Close over one game's rules. Nothing compiles until it is called."""
+def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Kernels:
+    """Close over one game's rules. Nothing compiles until it is called.
+
+    `busy_bytes` is how much of the start of a state most moves use. A batch loads that ahead of time.
+    """
     deal, legal, apply, observe, standing = mechanics
     label = fingerprint(*mechanics)[:12]
 
     def own_rule(function: Function) -> Function:
         return rule(named(function, label))
 
-    def entry_point(function: Function) -> Function:
-        return compiled(title, _nrt=False)(named(function, label))
+    def entry_point(function: Function, allocates: bool = False) -> Function:
+        options = {"_nrt": allocates, "pipeline_class": KernelCompiler, "no_cfunc_wrapper": True}
+        return compiled(title, **options)(named(function, label))
 
     @own_rule
     def begin(game: CommonState, rules: CommonRules, follow: bool) -> None:
@@ -156,8 +162,7 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
 
     @own_rule
     def see(game: CommonState, rules: CommonRules, seat: int, asked: bool, seen: Array, mask: Array) -> None:
-        _clear(seen)
-        _clear(mask)
+        """Write into vectors of zeros."""
         observe(game, rules, seat, seen)
         if asked:
             legal(game, rules, seat, mask)
@@ -174,17 +179,32 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
     def act(games: Array, rules: Array, action: int, seen: Array, mask: Array, rewards: Array) -> int:
         """Play one action in a lone game. Returns the next seat, having written what it sees, or ILLEGAL."""
         game = games[0]
+        _clear(seen)
         _clear(mask)
         legal(game, rules[0], max(game.seat, 0), mask)
         if action != FORFEIT and not mask[action]:
             return ILLEGAL
         _clear(rewards)
         play(game, rules[0], action, rewards)
+        _clear(mask)
         see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen, mask)
+        return int(game.seat)
+
+    @functools.partial(entry_point, allocates=True)
+    def branch(like: Array, rules: Array, action_count: int, record: bytearray, action: int) -> int:
+        """`act` for the bytes of a record, with nothing observed. `like` gives their type."""
+        game, mask = np.frombuffer(record, like.dtype)[0], np.zeros(action_count, np.int8)
+        if game.seat != NOBODY:
+            legal(game, rules[0], game.seat, mask)
+        if not mask[action]:
+            return ILLEGAL
+        play(game, rules[0], action, np.zeros(MAX_SEATS))
         return int(game.seat)
 
     @entry_point
     def look(games: Array, rules: Array, seat: int, asked: bool, seen: Array, mask: Array) -> None:
+        _clear(seen)
+        _clear(mask)
         see(games[0], rules[0], seat, asked, seen, mask)
 
     @entry_point
@@ -206,9 +226,7 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
     def step_many(
         games: Array,
         rules: Array,
-        own_masks: Array,
         autoreset: bool,
-        threaded: bool,
         payout: Array,
         rows: Array,
         actions: Array,
@@ -219,27 +237,31 @@ def build_kernels(title: str, mechanics: Mechanics) -> Kernels:
         done: Array,
     ) -> None:
         """Play one action in each of `rows`, using `payout` as scratch, and fill in the last five arrays."""
+        _clear(payout)
+        _clear_rows(masks)
+        _clear_rows(rewards)
         for index, row in enumerate(rows):
-            if threaded and index % _BLOCK == 0:
-                ahead = slice(index, index + _BLOCK)
-                _claim(seen[ahead], masks[ahead], rewards[ahead], seats[ahead])
             game = games[row]
-            _clear(payout)
+            prefetch(games[rows[min(index + _AHEAD, len(rows) - 1)]], busy_bytes)
+            if index % _BLOCK == 0:
+                _clear_rows(seen[index : index + _BLOCK])
             if game.seat != NOBODY:
                 play(game, rules[0], actions[index], payout)
-            _copy(payout, rewards[index])
+                if rules[0].pays_score or game.seat == NOBODY:
+                    _copy(payout, rewards[index])
+                    _clear(payout)
             done[index] = game.seat == NOBODY
             if autoreset and done[index]:
                 begin(game, rules[0], autoreset)
             seats[index] = game.seat
             see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen[index], masks[index])
-        for index, row in enumerate(rows):  # apart from the play, for the same reason as `_claim`
-            _copy(masks[index], own_masks[row])
 
     @entry_point
     def look_many(games: Array, rules: Array, rows: Array, seats: Array, seen: Array, masks: Array) -> None:
+        _clear_rows(seen)
+        _clear_rows(masks)
         for index, row in enumerate(rows):
             seat = seats[index]
             see(games[row], rules[0], seat, games[row].seat == seat, seen[index], masks[index])
 
-    return Kernels(start, act, look, result, first_illegal, step_many, look_many, mechanics)
+    return Kernels(start, act, branch, look, result, first_illegal, step_many, look_many, mechanics)

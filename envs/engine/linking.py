@@ -5,10 +5,12 @@ for each width of integer that it is given. For rules that call rules, that is m
 """
 
 import functools
+import gc
 import inspect
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite.binding import Linkage
 from numba.core import codegen, compiler, types
 from numba.core.registry import cpu_target
 from numba.core.typing import templates
@@ -76,3 +78,31 @@ def _callers_first(root: Any) -> list[Any]:
 
     visit(root)
     return list(reversed(ordered))
+
+
+class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    """Compiles an entry point that is made of rules."""
+
+    def __init__(self, typing: Any, target: Any, library: None, *rest: Any) -> None:
+        super().__init__(typing, target, _Kernel(target.codegen(), "kernel"), *rest)
+        self.state.library.enable_object_caching()
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        collecting = gc.isenabled()
+        gc.disable()  # the compiler keeps most of what it makes, so collections would only walk it
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()
+
+
+class _Kernel(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal  # so that a rule with one caller is inlined
+                function.name += ".own"  # its arguments may change, so no other kernel may link to it
+        # Rules loop over a few seats or cards. Vectorising those is slow to compile, and gains nothing.
+        passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False)
+        passes.run(self._final_module, builder)

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from collections.abc import Callable
 from typing import Annotated, Any, Protocol, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -55,12 +56,30 @@ class Record(np.void):  # type: ignore[misc]  # final only in the stubs
 @functools.cache
 def record_type(protocol: type) -> np.dtype[Any]:
     """The dtype of a protocol: `int` is int32, `Annotated[T, dtype, *shape]` says its own, protocols nest."""
-    fields: list[tuple[Any, ...]] = []
-    for name, hint in get_type_hints(protocol, include_extras=True).items():
+    # NumPy forgets the alignment of a nested `Record`, so the offsets come from plain structures.
+    plain, formats = _plain_type(protocol), _formats(protocol, record_type)
+    for name in formats:
         Record.add_field(name)
+    offsets = [plain.fields[name][1] for name in formats]  # type: ignore[index]
+    layout: Any = {"names": list(formats), "formats": list(formats.values()), "offsets": offsets}
+    return np.dtype((Record, np.dtype(layout | {"itemsize": plain.itemsize}, align=True)))
+
+
+def _plain_type(protocol: type) -> np.dtype[Any]:
+    return np.dtype(list(_formats(protocol, _plain_type).items()), align=True)
+
+
+def _formats(protocol: type, nested: Callable[[type], np.dtype[Any]]) -> dict[str, Any]:
+    formats: dict[str, Any] = {}
+    for name, hint in get_type_hints(protocol, include_extras=True).items():
         if get_origin(hint) is Annotated:
             _, element, *shape = get_args(hint)
-            fields.append((name, element, tuple(shape)))
+            formats[name] = np.dtype((element, tuple(shape)))
         else:
-            fields.append((name, np.int32 if hint is int else record_type(hint)))
-    return np.dtype((Record, np.dtype(fields, align=True)))
+            formats[name] = np.int32 if hint is int else nested(hint)
+    return formats
+
+
+def copied(records: Array) -> Array:
+    """`records.copy()`, which NumPy does field by field, forty times more slowly."""
+    return np.frombuffer(bytearray(records.tobytes()), records.dtype)

@@ -5,8 +5,8 @@ from typing import Any
 
 from bidzoo.envs.adapters.makers import Makers
 from bidzoo.envs.engine.kernels import Mechanics, build_kernels
-from bidzoo.envs.game import Element, Game, Position
-from bidzoo.envs.paper_auction_v0 import drawing, events, observation, rules
+from bidzoo.envs.game import Element, Game, Outcome, Position
+from bidzoo.envs.paper_auction_v0 import drawing, draws, events, observation, rules
 from bidzoo.envs.paper_auction_v0 import position as position_format
 from bidzoo.envs.paper_auction_v0.options import Options
 from bidzoo.envs.paper_auction_v0.parts import PARTS
@@ -40,6 +40,13 @@ class PaperAuction(Game[Options]):
 
     def read_position(self, state: Array, position: Mapping[str, Any], sealed: Mapping[int, str]) -> None:
         position_format.read(state[0], self.rules[0], self.options, position)
+
+    def deal_unknowns(self, states: Array, dealt: Array, view: Position) -> bool:
+        position_format.shuffle_bags(states, dealt, self.options, view)
+        return True
+
+    def foresee(self, state: Array | None, action: int) -> dict[int, Outcome]:
+        return draws.first_prizes(self) if state is None else draws.lots_and_prizes(self, state, action)
 
     def write_position(self, state: Array, insiders: int) -> Position:
         return position_format.write(state[0], self.options)

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.envs.game import Position
@@ -11,6 +13,7 @@ from bidzoo.envs.paper_auction_v0.options import MAX_PRIZE, Options
 from bidzoo.envs.paper_auction_v0.rules import Rules, State, call_for_bids, draw_prize, tied_bid
 from bidzoo.envs.seats import or_null, seat_list, seat_or_nobody
 from bidzoo.support import fields
+from bidzoo.support.arrays import Array
 from bidzoo.support.errors import InputError
 
 FIELDS = ("prize", "bag", "players", "tie", "history", "shown")
@@ -61,6 +64,17 @@ def read(game: State, rules: Rules, options: Options, position: Mapping[str, Any
         _read_tie(game, options, position["tie"])
     if position.get("shown") is not None:
         _read_shown(game, options, position["shown"])
+
+
+def shuffle_bags(states: Array, dealt: Array, options: Options, view: Position) -> None:
+    """Put each game's bag in its own seed's order, as `_read_prizes` does for one."""
+    count, values = len(options.prizes), options.values
+    backwards = dealt["order"][:, :count][:, ::-1]
+    in_bag = np.zeros(backwards.shape, np.bool_)
+    for prize, copies in Counter(view["bag"]).items():
+        equal = backwards == values.index(prize)
+        in_bag |= equal & (equal.cumsum(axis=1) <= copies)
+    states["order"][:, count - len(view["bag"]) : count] = backwards[in_bag].reshape(len(states), -1)[:, ::-1]
 
 
 def _read_prizes(game: State, options: Options, position: Mapping[str, Any], earlier: list[int]) -> list[int]:

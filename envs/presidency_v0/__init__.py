@@ -11,7 +11,7 @@ from bidzoo.envs.presidency_v0 import campaign, drawing, events, observation, ru
 from bidzoo.envs.presidency_v0 import position as position_format
 from bidzoo.envs.presidency_v0.options import Options
 from bidzoo.envs.presidency_v0.parts import PARTS
-from bidzoo.envs.presidency_v0.state import State
+from bidzoo.envs.presidency_v0.state import BUSY_BYTES, State
 from bidzoo.support.arrays import Array
 
 
@@ -25,7 +25,9 @@ class Presidency(Game[Options]):
     parts = PARTS
     event_writers = events.WRITERS
     kernels = build_kernels(
-        title, Mechanics(campaign.start, rules.legal, rules.apply, observation.observe, campaign.standing)
+        title,
+        Mechanics(campaign.start, rules.legal, rules.apply, observation.observe, campaign.standing),
+        BUSY_BYTES,
     )
 
     def compile_options(self) -> Array:
@@ -42,6 +44,11 @@ class Presidency(Game[Options]):
 
     def read_position(self, state: Array, position: Mapping[str, Any], sealed: Mapping[int, str]) -> None:
         position_format.read(state, self.rules, self.options, position, sealed)
+
+    def deal_unknowns(self, states: Array, dealt: Array, view: Position) -> bool:
+        states["order"] = dealt["order"]
+        position_format.deal_secrets(states, self.rules, self.options, view)
+        return True
 
     def write_position(self, state: Array, insiders: int) -> Position:
         return position_format.write(state[0], self.options, insiders)

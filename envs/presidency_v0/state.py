@@ -8,7 +8,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from bidzoo.envs.engine.records import MAX_SEATS, CommonRules, CommonState, PerSeat
+from bidzoo.envs.engine.records import MAX_SEATS, CommonRules, CommonState, PerSeat, record_type
 from bidzoo.support.arrays import Array
 
 MAX_STATES = 51
@@ -103,7 +103,6 @@ class State(CommonState, Protocol):
     turn: int  # how many are finished
     phase: int
     now: Turn
-    last: Turn  # its event is NOTHING before the first turn ends
 
     unowned: StateSet
     held: Annotated[Array, np.int64, MAX_SEATS]  # sets of states
@@ -111,7 +110,6 @@ class State(CommonState, Protocol):
     votes: PerSeat
     owner: StateList
     gains: int
-    gained_at: Annotated[Array, np.int16, MAX_STATES]  # the count of gains when the owner gained it
     order: StateList
     row: StateList
     row_length: int
@@ -126,4 +124,10 @@ class State(CommonState, Protocol):
     verdicts: PerAnswer  # on people's real answers this turn; they replace the draw
     confidence: PerSeat
 
+    # Most moves use nothing from here on.
+    last: Turn  # its event is NOTHING before the first turn ends
     past: Past
+    gained_at: Annotated[Array, np.int16, MAX_STATES]  # the count of gains when the owner gained it
+
+
+BUSY_BYTES = record_type(State).fields["last"][1]  # type: ignore[index]

@@ -20,9 +20,6 @@ from bidzoo.envs.presidency_v0.state import (
     State,
 )
 
-CREDIT = (2, 6)  # 5 million for Easy, 15 for Hard
-PENALTY = (2, 4)  # 5 million, 10
-
 
 @rule
 def difficulty(question: int) -> int:

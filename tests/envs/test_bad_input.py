@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from bidzoo.envs import AecGame, ForfeitWarning, InputError, ParallelGame, make_game, paper_auction_v0
 
+from .games import known
 from .playing import JUNK, decisions, play, refusal, started
 
-BOTH = [
+COMMON = [
     ({"player": 3}, "Unknown option 'player'; did you mean 'players'?"),
     ({"players": 1}, "players must be a whole number from 2 to 6, not 1."),
     ({"players": 7}, "players must be a whole number from 2 to 6, not 7."),
@@ -18,52 +19,10 @@ BOTH = [
     ({"players": 10**5000}, "players must be a whole number from 2 to 6"),
     ({"reward": "scores"}, "did you mean 'score'?"),
 ]
-BAD_OPTIONS = {
-    "paper_auction": [
-        *BOTH,
-        ({"tokens": 1001}, "tokens must be a whole number from 0 to 1,000"),
-        ({"tokens": True}, "tokens must be a whole number"),
-        ({"tokens": float("nan")}, "tokens must be a whole number"),
-        ({"tokens": [30, 29]}, "must hold 3 entries, not 2."),
-        ({"prizes": []}, "prizes must hold 1 to 20 entries, not 0."),
-        ({"prizes": range(1, 10**30)}, "prizes must hold 1 to 20 entries"),
-        ({"prizes": [0]}, "Each of prizes must be a whole number from 1"),
-        ({"max_rebids": -1}, "max_rebids"),
-        ({"history": "no"}, "history must be true or false"),
-    ],
-    "presidency": [
-        *BOTH,
-        ({"states": ["CO", "CAL"]}, "did you mean"),
-        ({"states": ["CO", "Colorado"]}, "did you mean 'CO'?"),
-        ({"states": ["CO", "co"]}, "states names CO twice."),
-        ({"states": []}, "states must hold 1 to 51 entries"),
-        ({"cash_cards": {3: 1}}, "must be a multiple of 2.5"),
-        ({"cash_cards": {5: 0}}, "cash_cards needs at least one weight above 0."),
-        ({"cash_cards": {5: 0.5}}, "The weight of 5 in cash_cards must be a whole number"),
-        ({"cash_cards": {5: 1, "5.0": 2}}, "cash_cards names a value twice."),
-        ({"events": {"debates": 1}}, "did you mean 'debate'?"),
-        ({"events": {"debate": -1}}, "The weight of debate in events"),
-        ({"events": {}}, "events needs at least one weight above 0."),
-        ({"accuracy": 101}, "accuracy must be a whole number from 0 to 100"),
-        ({"accuracy": [50, 50]}, "must hold 3 entries, not 2."),
-        ({"accuracy": {"history": {"easy": 1, "hard": 1}}}, "accuracy.geography"),
-        *(({name: 10**9}, name) for name in ("starting_cards", "row_size", "bid_steps", "max_turns")),
-    ],
-}
-LIMITS = {
-    "paper_auction": {"tokens": 1000, "prizes": [100_000] * 20, "max_rebids": 100, "history": True},
-    "presidency": {
-        "cash_cards": dict.fromkeys([2.5, *range(100, 1001, 90)], 1_000_000),
-        "starting_cards": 500,
-        "row_size": 51,
-        "bid_steps": 1000,
-        "max_turns": 2,
-    },
-}
 
 
 def test_bad_options_are_named(name):
-    for options, cause in BAD_OPTIONS[name]:
+    for options, cause in COMMON + known(name).BAD_OPTIONS:
         assert cause in refusal(make_game, name, **options)
 
 
@@ -80,7 +39,7 @@ def test_any_value_of_any_option_is_refused_plainly_or_plays(name, data):
 
 
 def test_options_at_their_limits_play(name):
-    env = started(name, players=6, **LIMITS[name])
+    env = started(name, players=6, **known(name).LIMITS)
     for _ in decisions(env, 0):
         assert env.observation_space(env.agent_selection).contains(env.last()[0])
 

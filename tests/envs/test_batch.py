@@ -9,12 +9,13 @@ import pytest
 from bidzoo.envs import Batch, ForfeitWarning, make_game, paper_auction_v0
 from bidzoo.envs.adapters.threads import share_out
 
+from .games import known
 from .playing import assert_same_steps, is_over, legal_batch, refusal, started
 
 
 @pytest.fixture
 def game(name):
-    return make_game(name, **({"max_turns": 4} if name == "presidency" else {"history": True}))
+    return make_game(name, players=3, **known(name).SHORT)
 
 
 def steps(batch, step, count=60):
@@ -29,7 +30,7 @@ def assert_same_games(first, second):
 
 def test_a_finished_game_starts_again_as_a_reset_without_a_seed_would(game):
     batch, rng, finished = Batch(game, 3, illegal="raise"), np.random.default_rng(0), 0
-    envs = [started(game.name, seed=seed, **game.options.as_json()) for seed in (5, 6, 7)]
+    envs = [started(game.id, seed=seed, **game.options.as_json()) for seed in (5, 6, 7)]
     step = batch.reset(seeds=[5, 6, 7])
     while finished < 12:
         actions = legal_batch(step, rng)
@@ -48,7 +49,7 @@ def test_a_finished_game_starts_again_as_a_reset_without_a_seed_would(game):
 
 def test_without_autoreset_a_finished_game_waits_and_pays_once(game):
     batch = Batch(game, 16, autoreset=False, illegal="raise")
-    played = steps(batch, batch.reset(seed=1), 150)
+    played = steps(batch, batch.reset(seed=1), 250)
     last = played[-1]
     assert last.done.all()
     assert (last.seat == -1).all()
@@ -144,7 +145,7 @@ def test_only_the_chosen_rows_move(game):
 
 
 def test_any_seat_can_be_observed(game):
-    batch, env = Batch(game, 3), started(game.name, seed=9, **game.options.as_json())
+    batch, env = Batch(game, 3), started(game.id, seed=9, **game.options.as_json())
     batch.reset(seeds=np.array([9, 9, 9]))
     for agent, seen, mask in zip(env.agents, *batch.observe([0, 1, 2]), strict=True):
         assert_same_steps((seen, mask), env.observe(agent).values())

@@ -3,7 +3,8 @@ import pytest
 
 from bidzoo.envs import AecGame, ParallelGame, make_game
 
-from .playing import EVERY_EVENT, decisions, play
+from .games import known
+from .playing import decisions, play
 
 
 def drawn(name, mode, position=None, **options):
@@ -43,9 +44,8 @@ def test_presidency_as_text():
 
 @pytest.mark.parametrize("players", [2, 6])
 def test_pictures_keep_their_size_and_follow_the_game(name, players):
-    options = {"events": EVERY_EVENT, "max_turns": 2} if name == "presidency" else {"prizes": [1, 2]}
-    env = drawn(name, "rgb_array", players=players, **options)
-    frames = [*(env.render() for step, _ in enumerate(decisions(env, 0)) if step % 5 == 0), env.render()]
+    env = drawn(name, "rgb_array", players=players, **known(name).SHORT)
+    frames = [*(env.render() for step, _ in enumerate(decisions(env, 0)) if step % 25 == 0), env.render()]
     assert len({(frame.shape, frame.dtype) for frame in frames}) == 1
     assert not np.array_equal(frames[0], frames[-1])
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from bidzoo.envs.presidency_v0.board import STATES
 
-from .playing import EVERY_EVENT, decisions, is_over, play, started
+from .games.presidency import EVERY_EVENT
+from .playing import decisions, is_over, play, started
 
 
 def turn(*players, event="standard", row=("CO",), seed=0, **options):
@@ -218,3 +219,36 @@ def test_random_play_reaches_every_event_and_phase():
         "call",
         "bid",
     }
+
+
+@pytest.mark.parametrize(
+    ("payment", "left"), [("first", [23, 30, 30]), ("second", [27, 30, 30]), ("all", [23, 27, 28])]
+)
+def test_who_pays_what_after_a_tie(payment, left):
+    env = started("paper_auction", payment=payment)
+    play(env, "bid 5", "bid 5", "bid 2", "bid 7", "bid 3")
+    assert [player["tokens"] for player in env.position()["players"]] == left
+
+
+def test_at_second_price_a_lot_costs_the_tied_bid():
+    env = started("paper_auction", payment="second", max_rebids=0)
+    play(env, "bid 5", "bid 5", "bid 2")
+    assert sorted(player["tokens"] for player in env.position()["players"]) == [25, 30, 30]
+
+
+def test_the_credits_are_options():
+    credits = {"trivia_credit": [2.5, 30], "border_credit": 7.5, "most_border_credit": 20}
+    env = turn(
+        {"states": ["UT", "WY", "KS"], "hand": [], "accuracy": 100}, {"states": ["NM"], "hand": []}, **credits
+    )
+    play(env, "pick CO", "ask history hard")
+    assert legal(env)[-1] == "bid 50"
+    play(env, "bid 5")
+    assert legal(env) == ["pass", "bid 7.5"]
+
+
+def test_the_penalty_is_an_option():
+    players = {"hand": [], "accuracy": 0}, {"hand": [2.5, 5, 20], "accuracy": 0}
+    env = turn(*players, challenge_penalty=[7.5, 20], binary_percent=0)
+    play(env, "pick CO", "ask history easy", "challenge")
+    assert env.position()["last_turn"]["paid"] == [2.5, 5]

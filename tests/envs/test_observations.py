@@ -1,6 +1,7 @@
 """Each element of an observation is the fact that its name says, worked out afresh from the seat's view."""
 
 import itertools
+from collections import Counter
 
 import pytest
 
@@ -8,7 +9,8 @@ from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.envs.seats import relative_names
 
-from .playing import EVERY_EVENT, decisions, started
+from .games.presidency import EVERY_EVENT
+from .playing import decisions, started
 
 
 def clockwise_from(seat, view):
@@ -27,6 +29,8 @@ def paper_auction_facts(view, seat, options):
         for number, sale in enumerate(view.get("history", []), 1):
             yield f"sale_{number}.prize", sale["prize"]
             yield f"sale_{number}.{who}.first_bid", sale["first_bids"][other]
+        for number, bids in enumerate([tie["first_bids"], *tie.get("bids", [])] if tie["rebids"] else []):
+            yield f"tie.round_{number}.{who}.bid", bids[other] or 0
 
 
 def presidency_facts(view, seat, options):
@@ -88,6 +92,12 @@ def seat_facts(view, seat, unowned):
     if auction:
         yield from zip(("trivia_credit", "border_credit"), narration.credits(view, seat), strict=True)
         yield "owns_lot", auction["state"] in player["states"]
+    yield "paid", player["history"]["paid"]
+    yield from ((f"known.{card}", count) for card, count in Counter(player["history"]["known"]).items())
+    if dropped := player["history"].get("dropped"):
+        yield from ((f"dropped.{fact}", dropped[fact]) for fact in ("bid", "credits"))
+        yield "dropped.votes", STATES[dropped["state"]].votes
+        yield "dropped.turns_ago", view["turn"] - dropped["turn"]
     for category, pair in player["accuracy"].items():
         yield from ((f"accuracy.{category}.{level}", percent) for level, percent in pair.items())
 
@@ -98,10 +108,10 @@ def seat_facts(view, seat, unowned):
     [
         (
             "paper_auction",
-            {"prizes": [1, 2, 2, 3, 7, 7, 7], "tokens": 6, "history": True},
+            {"prizes": [1, 2, 2, 3, 7, 7, 7], "tokens": 6, "history": True, "tie_history": True},
             paper_auction_facts,
         ),
-        ("presidency", {"events": EVERY_EVENT, "max_turns": 50}, presidency_facts),
+        ("presidency", {"events": EVERY_EVENT, "max_turns": 50, "history": True}, presidency_facts),
     ],
     ids=["paper_auction", "presidency"],
 )

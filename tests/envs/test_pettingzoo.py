@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import importlib
 import pickle
 import warnings
 
@@ -14,16 +13,17 @@ from pettingzoo import test as conformance
 from pettingzoo.test.state_test import state_test
 from pettingzoo.utils import wrappers
 
-from bidzoo.envs import ForfeitWarning, InputError
+from bidzoo.envs import GAMES, ForfeitWarning, InputError, paper_auction_v0
+from bidzoo.envs.adapters.makers import Makers
 
 from .playing import decisions
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:Unknown reset option 'options'")
 
 
 @pytest.fixture
 def module(name):
-    return importlib.import_module(f"bidzoo.envs.{name}_v0")
+    return Makers(GAMES[name])
 
 
 @pytest.fixture(params=range(2, 7))
@@ -73,11 +73,11 @@ def test_aec_state_and_masks_over_a_whole_game(makers):
 
 
 @pytest.mark.parametrize("kind", ["aec", "parallel"])
-def test_the_registries_make_both_games(name, kind):
-    env = pettingzoo.make(kind, f"bidzoo/{name}-v0", players=4)
-    env.reset(seed=1, options={"an unknown key": 1})
+def test_the_registries_make_every_game(name, kind):
+    env = pettingzoo.make(kind, f"bidzoo/{GAMES[name].name}-v{GAMES[name].version}", players=4)
+    env.reset(seed=1)
     assert env.agents == ["player_0", "player_1", "player_2", "player_3"]
-    assert str(env) == f"{name}_v0"
+    assert str(env) == f"{env.game.name}_v{env.game.version}"
 
 
 def test_pettingzoos_wrappers_fit(module):
@@ -132,6 +132,28 @@ def test_max_cycles_truncates_both_adapters_at_the_same_point(module):
     assert parallel.position() == env.position()
 
 
+def test_a_truncated_game_shows_the_masks_that_it_would_have_had(module):
+    for maker in (module.env, module.parallel_env):
+        cut, whole = maker(max_cycles=1, keep_events=True), maker()
+        for env in (cut, whole):
+            env.reset(seed=3)
+        while cut.events()[-1] != {"type": "end", "why": "truncated"}:
+            lowest = {agent: min(whole.legal_actions(agent).values()) for agent in whole.agents}
+            action = lowest[whole.agent_selection] if maker == module.env else lowest
+            for env in (cut, whole):
+                env.step(action)
+        seen = [[env.observe(agent) for agent in whole.agents] for env in (cut, whole)]
+        assert data_equivalence(*seen, exact=True)
+        assert any(own["action_mask"][1:].any() for own in seen[0])
+
+
+@pytest.mark.parametrize("maker", ["env", "parallel_env"])
+def test_a_misspelt_reset_option_gets_a_warning(module, maker):
+    with pytest.warns(UserWarning, match="'postion'; did you mean 'position'") as caught:
+        getattr(module, maker)().reset(options={"postion": {}})
+    assert caught[0].filename == __file__
+
+
 def test_parallel_copies_continue_apart(module):
     env = module.parallel_env()
     seen, _ = env.reset(seed=5)
@@ -157,9 +179,9 @@ def test_last_gives_a_new_observation_each_time(module):
         assert data_equivalence(env.last()[0], env.observe(env.agent_selection), exact=True)
 
 
-def test_writing_to_an_observation_changes_nothing(module):
-    env = module.env(illegal="raise")
-    env.reset(seed=1, options={"position": {"players": [{"tokens": 1}] * 3}} if "paper" in str(env) else None)
+def test_writing_to_an_observation_changes_nothing():
+    env = paper_auction_v0.env(illegal="raise")
+    env.reset(seed=1, options={"position": {"players": [{"tokens": 1}] * 3}})
     env.last()[0]["action_mask"][:] = 1
     with pytest.raises(InputError, match="illegal"):
         env.step(env.action_space("player_0").n - 1)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from bidzoo.envs import AecGame, make_game
 
-from .playing import EVERY_EVENT, decisions, restarted
+from .games.presidency import EVERY_EVENT
+from .playing import decisions, restarted
 
 FOLDER = Path(__file__).parent / "playthroughs"
 OPTIONS = {"paper_auction": {"history": True}, "presidency": {"events": EVERY_EVENT, "max_turns": 25}}

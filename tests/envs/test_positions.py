@@ -12,16 +12,9 @@ from hypothesis import strategies as st
 from bidzoo.envs import InputError, ParallelGame
 from bidzoo.envs.presidency_v0.board import STATES
 
-from .playing import EVERY_EVENT, JUNK, decisions, is_over, play, refusal, restarted, sight, started
-
-
-def seats(*players):
-    return {"players": [*players, *[{}] * (3 - len(players))]}
-
-
-def auction(players=(), **fields):
-    return {"initiator": 0, "auction": {"state": "CO", **fields}, **seats(*players)}
-
+from .games import known, seats
+from .games.presidency import EVERY_EVENT, auction
+from .playing import JUNK, decisions, is_over, play, refusal, restarted, sight, started
 
 COMMON = [
     ("{}", "position must be a mapping"),
@@ -31,59 +24,19 @@ COMMON = [
     ({"seed": -1}, "seed"),
     ({"forfeit": 3}, "forfeit"),
 ]
-IMPOSSIBLE = {
-    "paper_auction": [
-        *COMMON,
-        ({"prize": 6}, "prize has a 6 too many"),
-        ({"prize": 3, "bag": [3]}, "bag has a 3 too many"),
-        (seats({"tokens": 31}), "players[0].tokens must be a whole number from 0 to 30"),
-        (seats({"token": 3}), "did you mean 'tokens'?"),
-        ({"prize": 5, "bag": [4, 3, 2], **seats({"points": 2})}, "points add up to 2, but only 1"),
-        ({"tie": {"seats": [0]}}, "tie.seats"),
-        ({"tie": {"seats": [0, 1], "rebids": 4}}, "tie.rebids"),
-        ({"answered": [{"seat": 1}]}, "answered[0].seat must be 0"),
-        ({"answered": [{"seat": 0, "action": "bid 31"}]}, "answered[0].action is 'bid 31'"),
-        ({"tie": {"seats": [0, 1]}, "answered": [{"seat": 0}, {"seat": 1}]}, "answered[1] cannot be"),
-    ],
-    "presidency": [
-        *COMMON,
-        (seats({"states": ["CO"]}, {"states": ["co"]}), "players[1].states names CO, which players[0] owns"),
-        (seats({"states": ["XX"]}), "players[0].states"),
-        (seats({"states": ["Colorado"]}), "did you mean 'CO'?"),
-        (seats({"hand": [3]}), "players[0].hand must be one of [2.5, 5, 10, 20]"),
-        (seats({"hand": [5], "cards": 2}), "players[0].cards is 2, but its hand holds 1."),
-        (seats({"cards": 10**9}), "players[0].cards"),
-        ({"row": []}, "row must hold 1 to 3 entries"),
-        ({"row": ["CO", "KS", "UT", "WY"]}, "row must hold 1 to 3 entries"),
-        ({"row": ["CO"], **seats({"states": ["CO"]})}, "row names CO, which is owned."),
-        ({"event": "surprise"}, "did you mean 'october_surprise'?"),
-        ({"turn": 151}, "turn"),
-        ({"row": ["KS"], **auction()}, "auction.state is CO, which cannot be picked"),
-        (auction([{"hand": [5]}], bids=[7.5, None, None]), "auction.bids[0] is 7.5, more than"),
-        (auction([{"cards": 1}], bids=[22.5, None, None]), "auction.bids[0] is 22.5, more than"),
-        (auction(bids=[6, None, None]), "auction.bids[0] must be a multiple of 2.5"),
-        (auction(bids=[5, 5, None]), "two equal bids"),
-        (auction(bids=[5, None, None], passed=[0]), "whose bid stands"),
-        (auction(bids=[5, None, None], passed=[1, 2]), "already over"),
-        (auction(phase="call", question="history easy", binary=True), "not binary"),
-        (auction(question="history easy", challenger=0), "the initiator cannot call"),
-        ({"event": "debate", **auction()}, "a debate has no calls and no bids"),
-    ],
-}
 
 
 def test_a_position_that_cannot_arise_is_refused_by_field_and_the_game_goes_on(name):
     env = started(name)
     before = env.position()
-    for position, cause in IMPOSSIBLE[name]:
+    for position, cause in COMMON + known(name).IMPOSSIBLE:
         assert cause in refusal(env.reset, options={"position": position})
         assert env.position() == before
 
 
 @functools.cache
 def played(name):
-    options = {"events": EVERY_EVENT, "max_turns": 14} if name == "presidency" else {"history": True}
-    env = started(name, **options)
+    env = started(name, **known(name).SHORT)
     return env, [written for _ in decisions(env, 0) for written in (env.position(), env.view("player_1"))]
 
 

@@ -66,6 +66,47 @@ def test_the_games_run_where_no_folder_is_writable(installed):
     assert not list(folder.rglob("*.nbi"))
 
 
+KERNEL = """
+from bidzoo.envs.engine.jit import compiled
+import helper
+
+@compiled("a kernel")
+def kernel(number):
+    return helper.shifted(number)
+
+print(kernel(1), kernel(0.5))
+"""
+HELPER = """
+from bidzoo.envs.engine.jit import rule
+from constants import SHIFT
+
+@rule
+def shifted(number):
+    return number + SHIFT
+"""
+
+
+def test_the_cache_follows_the_rules_alone_and_mends_itself(tmp_path):
+    for file, source in {"main.py": KERNEL, "helper.py": HELPER, "constants.py": "SHIFT = 1"}.items():
+        (tmp_path / file).write_text(source)
+
+    def run():
+        done = python(tmp_path / "main.py", NUMBA_CACHE_DIR=str(tmp_path), PYTHONDONTWRITEBYTECODE="1")
+        return done.stdout.strip(), "compiling" in done.stderr
+
+    assert run() == ("2 1.5", True)
+    first, second = tmp_path.rglob("*.nbc")
+    second.write_bytes(first.read_bytes())  # as when two processes give their files the same number
+    first.write_bytes(b"")
+    assert run() == ("2 1.5", True)
+    next(tmp_path.rglob("*.nbi")).write_bytes(b"")
+    assert run() == ("2 1.5", True)
+    (tmp_path / "helper.py").write_text(f"# A comment\n{HELPER}\nUNUSED = 1")
+    assert run() == ("2 1.5", False)
+    (tmp_path / "constants.py").write_text("SHIFT = 2")
+    assert run() == ("3 2.5", True)
+
+
 @pytest.mark.slow
 def test_a_compile_is_announced_kept_and_redone_after_an_edit_to_a_rule(installed):
     folder, environment = installed

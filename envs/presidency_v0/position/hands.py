@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bidzoo.envs.engine import sets
-from bidzoo.envs.engine.jit import compiled
+from bidzoo.envs.engine.jit import compiled, rule
 from bidzoo.envs.engine.records import NOBODY
 from bidzoo.envs.presidency_v0.bidding import OPENING_BID, credits
 from bidzoo.envs.presidency_v0.campaign import deal_hand, draw_turn_card
@@ -12,7 +12,8 @@ from bidzoo.envs.presidency_v0.money import STEP, millions
 from bidzoo.envs.presidency_v0.options import MAX_HAND, Options
 from bidzoo.envs.presidency_v0.payment import add_cards
 from bidzoo.envs.presidency_v0.position.values import read_cards
-from bidzoo.envs.presidency_v0.state import BLIND, OVER
+from bidzoo.envs.presidency_v0.state import BLIND, CALL, OVER, Rules, State
+from bidzoo.envs.presidency_v0.trivia import draw_confidence
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import InputError
@@ -55,6 +56,21 @@ def read_hand(
         )
 
 
+def deal_secrets(states: Array, rules: Array, options: Options, view: Mapping[str, Any]) -> None:
+    """Deal, in each of many games that fit a view, what the view does not hold of its players."""
+    for seat, player in enumerate(view["players"]):
+        if "hand" not in player:
+            read_hand(states, rules, options, seat, player, "")
+            if states["phase"][0] == CALL:
+                _deal_confidence(states, seat)
+
+
+@compiled("Presidency's dealer", _nrt=False)
+def _deal_confidence(states: Array, seat: int) -> None:
+    for row in range(len(states)):
+        draw_confidence(states[row], seat, 0)
+
+
 def _blind_bid(name: str) -> int:
     """Anything that is no bid counts as none here, and is refused when it is replayed."""
     try:
@@ -65,10 +81,17 @@ def _blind_bid(name: str) -> int:
 
 @compiled("Presidency's dealer", _nrt=False)
 def _deal(
-    state: Array, compiled_rules: Array, seat: int, count: int, turn_card: bool, least: int, poor: bool
+    states: Array, rules: Array, seat: int, count: int, turn_card: bool, least: int, poor: bool
+) -> None:
+    for row in range(len(states)):
+        _deal_one(states[row], rules[0], seat, count, turn_card, least, poor)
+
+
+@rule
+def _deal_one(
+    game: State, rules: Rules, seat: int, count: int, turn_card: bool, least: int, poor: bool
 ) -> None:
     """Deal `count` cards besides the known ones, to be worth `least`: by a few tries, else by trading up."""
-    game, rules = state[0], compiled_rules[0]
     known = game.past.known[seat]
     for card in range(rules.denominations):
         least -= known[card] * rules.card_value[card]

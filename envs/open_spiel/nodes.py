@@ -1,0 +1,132 @@
+"""The game tree that OpenSpiel walks. Nodes never change, so a clone shares its node."""
+
+import functools
+import json
+from collections.abc import Iterable
+from typing import Any, Self
+
+from bidzoo.envs.engine.records import NOBODY, copied
+from bidzoo.envs.events import News, opening, play
+from bidzoo.envs.game import Event, Game, Outcome, Position
+from bidzoo.envs.positions import state_from, view_of
+from bidzoo.support.arrays import Array
+
+MAX_OUTCOMES = 256
+SEED_BYTES = 4
+
+Recall = dict[int | None, tuple[str, int]]
+"""For a seat or the onlooker: its events as text, and how many of a node's `news` are in that."""
+
+
+def as_text(events: Iterable[Event]) -> str:
+    return "".join(json.dumps(event, separators=(",", ":")) + "\n" for event in events)
+
+
+class Node:
+    game: Game[Any]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def child(self, action: int) -> "Node":
+        raise NotImplementedError
+
+
+class Decision(Node):
+    """A seat is asked, or the game is over."""
+
+    def __init__(self, game: Game[Any], state: Array, news: tuple[News, ...], recall: Recall) -> None:
+        self.game, self.state, self.seat = game, state, int(state["seat"][0])
+        self._news, self._recall = news, recall
+        self._known: dict[int, str] = {}
+
+    @classmethod
+    def from_view(cls, game: Game[Any], view: Position, seed: int, told: dict[int | None, str]) -> Self:
+        """A game that fits a view. A seat that `told` leaves out recalls what the onlooker does."""
+        recall = {viewer: (told.get(viewer, told[None]), 0) for viewer in (*range(game.players), None)}
+        return cls(game, state_from(game, view, seed), (), recall)
+
+    @functools.cached_property
+    def actions(self) -> list[int]:
+        mask = self.game.observe(self.state, max(self.seat, 0), True)["action_mask"]
+        return [] if self.seat == NOBODY else mask.nonzero()[0].tolist()
+
+    def child(self, action: int) -> Node:
+        outcomes = self.game.foresee(self.state, action)
+        return Draw(self.game, outcomes, self, action) if outcomes else self.after(self.state, action)
+
+    def after(self, state: Array, action: int) -> "Decision":
+        state = copied(state)
+        news = play(self.game, state, action)
+        return Decision(self.game, state, (*self._news, news) if news else self._news, self._recall.copy())
+
+    def information(self, seat: int) -> str:
+        """All that the seat has been told, and then its view."""
+        if seat not in self._known:
+            self._known[seat] = self._told(seat) + json.dumps(view_of(self.game, self.state, seat))
+        return self._known[seat]
+
+    def resampled(self, seat: int, seed: int) -> "Decision":
+        told = {viewer: self._told(viewer) for viewer in (seat, None)}
+        return self.from_view(self.game, view_of(self.game, self.state, seat), seed, told)
+
+    def _told(self, viewer: int | None) -> str:
+        text, count = self._recall.get(viewer, ("", 0))
+        text += as_text(event for news in self._news[count:] for event in news.told_to(viewer))
+        self._recall[viewer] = text, len(self._news)
+        return text
+
+
+class Chance(Node):
+    def chances(self) -> list[tuple[int, float]]:
+        raise NotImplementedError
+
+    def name(self, outcome: int) -> str:
+        raise NotImplementedError
+
+
+class Draw(Chance):
+    """What chance does in a move or in the deal, for a game that can foresee it."""
+
+    def __init__(
+        self, game: Game[Any], outcomes: dict[int, Outcome], parent: Decision | None = None, action: int = 0
+    ) -> None:
+        self.game, self._outcomes, self._parent, self._action = game, outcomes, parent, action
+
+    def chances(self) -> list[tuple[int, float]]:
+        return sorted((number, outcome.chance) for number, outcome in self._outcomes.items())
+
+    def name(self, outcome: int) -> str:
+        return self._outcomes[outcome].name if outcome in self._outcomes else f"outcome {outcome}"
+
+    def child(self, action: int) -> Node:
+        state = self._outcomes[action].state
+        return self._parent.after(state, self._action) if self._parent else _dealt(self.game, state)
+
+
+class Seeding(Chance):
+    """In any other game, chance picks the seed, a byte at a time, and the seed decides the rest."""
+
+    def __init__(self, game: Game[Any], seed: bytes = b"") -> None:
+        self.game, self._seed = game, seed
+
+    def chances(self) -> list[tuple[int, float]]:
+        return [(byte, 1 / MAX_OUTCOMES) for byte in range(MAX_OUTCOMES)]
+
+    def name(self, outcome: int) -> str:
+        return f"seed byte {outcome}"
+
+    def child(self, action: int) -> Node:
+        seed = self._seed + bytes([action])
+        if len(seed) < SEED_BYTES:
+            return Seeding(self.game, seed)
+        return _dealt(self.game, self.game.deal(int.from_bytes(seed)))
+
+
+def root(game: Game[Any]) -> Node:
+    outcomes = game.foresee(None, 0)
+    return Draw(game, outcomes) if outcomes else Seeding(game)
+
+
+def _dealt(game: Game[Any], state: Array) -> Decision:
+    return Decision(game, state, (opening(game, state, dealt=True),), {})

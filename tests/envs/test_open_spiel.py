@@ -1,0 +1,158 @@
+"""The games as OpenSpiel sees them, and its policies and bots as agents."""
+
+import pickle
+import random
+
+import numpy as np
+import pyspiel
+import pytest
+from open_spiel.python import rl_environment
+from open_spiel.python.algorithms import expected_game_score, ismcts, mcts
+
+from bidzoo.agents import load
+from bidzoo.agents.open_spiel import OpenSpielAgent
+from bidzoo.envs import InputError, make_game
+from bidzoo.envs.open_spiel import spiel_game
+from bidzoo.eval.benchmark import measure
+from bidzoo.solve import solve
+
+from .games import known
+
+SMALL = {
+    "paper_auction": {"tokens": 8, "prizes": [1, 2, 2, 3]},
+    "presidency": {"states": ["CO", "KS", "NM", "UT", "WY"], "starting_cards": 3, "bid_steps": 8},
+}
+
+
+def small(name):
+    return make_game(name, **SMALL.get(name, known(name).SHORT))
+
+
+def random_states(game, seed):
+    state, rng = game.new_initial_state(), random.Random(seed)
+    while not state.is_terminal():
+        if not state.is_chance_node():
+            yield state.clone()
+        state.apply_action(rng.choice(state.legal_actions()[:3]))
+
+
+def searcher(simulations):
+    def make(game, seat):
+        rng = np.random.RandomState(seat)
+        bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 1.0, simulations, random_state=rng)
+        bot.set_resampler(lambda state, player: state.resample_from_infostate(player, rng.uniform))
+        return bot
+
+    return make
+
+
+def test_openspiel_s_own_test_passes(name):
+    pyspiel.random_sim_test(spiel_game(small(name)), num_sims=2, serialize=True, verbose=False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("players", [2, 3, 6])
+def test_it_passes_under_the_usual_rules(name, players):
+    game = pyspiel.load_game(f"bidzoo_{name}", {"players": players})
+    pyspiel.random_sim_test(game, num_sims=2, serialize=False, verbose=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "options"),
+    [
+        ("paper_auction", {"players": 2, "tokens": "3;2", "prizes": "4"}, {"tokens": [3, 2], "prizes": [4]}),
+        ("paper_auction", {"players": 2, "tokens": "7", "payment": "all"}, {"tokens": 7, "payment": "all"}),
+        (
+            "presidency",
+            {"players": 2, "states": "CO;UT", "events": '{"debate":1;"standard":2}', "accuracy": "90"},
+            {"states": ["CO", "UT"], "events": {"debate": 1, "standard": 2}, "accuracy": 90},
+        ),
+    ],
+)
+def test_parameters_are_the_options_and_survive_the_game_s_string(name, parameters, options):
+    game = pyspiel.load_game(f"bidzoo_{name}", parameters)
+    for same in (game, pyspiel.load_game(str(game))):
+        assert same.game.options == make_game(name, players=2, **options).options
+    with pytest.raises(InputError, match="players"):
+        pyspiel.load_game(f"bidzoo_{name}", {"players": 9})
+
+
+def test_a_resampled_state_is_the_same_to_its_seat_and_differs_to_rivals(name):
+    rng, differed = random.Random(0), False
+    for state in list(random_states(spiel_game(small(name)), 1))[:25]:
+        seat = state.current_player()
+        other = pickle.loads(pickle.dumps(state)).resample_from_infostate(seat, rng.random)
+        assert other.information_state_string(seat) == state.information_state_string(seat)
+        assert (other.current_player(), other.legal_actions()) == (seat, state.legal_actions())
+        differed |= other.observation_string(0) != state.observation_string(0)
+    assert differed
+
+
+def test_the_paper_auction_has_perfect_recall_and_hides_sealed_bids():
+    game, pasts = spiel_game(make_game("paper_auction", players=2, tokens=1, prizes=[1, 2], max_rebids=1)), {}
+
+    def walk(state, own):
+        if state.is_chance_node():
+            assert sum(chance for _, chance in state.chance_outcomes()) == pytest.approx(1)
+            for outcome in state.legal_actions():
+                walk(state.child(outcome), own)
+        elif not state.is_terminal():
+            seat, told = state.current_player(), state.information_state_string()
+            assert pasts.setdefault(told, own[seat]) == own[seat]
+            children = [state.child(action) for action in state.legal_actions()]
+            assert seat == 1 or len({child.information_state_string(1) for child in children}) == 1
+            for action, child in enumerate(children):
+                walk(child, own | {seat: (*own[seat], told, action)})
+
+    walk(game.new_initial_state(), {0: (), 1: ()})
+    assert len(pasts) > 50
+
+
+def test_the_rl_environment_plays_to_the_end(name):
+    env = rl_environment.Environment(spiel_game(small(name)))
+    step = env.reset()
+    while not step.last():
+        step = env.step([step.observations["legal_actions"][step.observations["current_player"]][-1]])
+    assert sum(step.rewards) == pytest.approx(0)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "prizes", "rebids"),
+    [
+        ((2, 1), (1, 2), 0),
+        pytest.param((3, 2), (1, 2, 3), 0, marks=pytest.mark.slow),
+        pytest.param((2, 1), (1, 1, 2), 1, marks=pytest.mark.slow),
+    ],
+)
+def test_cfr_reaches_the_solver_s_value_and_its_policy_is_an_agent(tokens, prizes, rebids):
+    ours = make_game("paper_auction", players=2, tokens=tokens, prizes=prizes, max_rebids=rebids)
+    game = spiel_game(ours)
+    solver = pyspiel.CFRPlusSolver(game)
+    for _ in range(60):
+        solver.evaluate_and_update_policy()
+    policy, solution = solver.average_policy(), solve(ours)
+    value = expected_game_score.policy_value(game.new_initial_state(), [policy] * 2)[0]
+    print(f"CFR+ {(value + 1) / 2:.4f}, solver {solution.win_share[0]:.4f}")
+    assert (value + 1) / 2 == pytest.approx(solution.win_share[0], abs=0.01)
+    result = measure(ours, OpenSpielAgent(ours, policy), solution.agent, games=400)
+    assert result.win_share == pytest.approx(0.5, abs=0.05)
+
+
+def test_eval_measures_a_bot(bidzoo, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "spiel_bot.py").write_text(
+        "import pyspiel\nfrom bidzoo.agents.open_spiel import OpenSpielAgent\n"
+        "def agent(game):\n"
+        "    return OpenSpielAgent(game, lambda _, seat: pyspiel.make_uniform_random_bot(seat, 1))\n"
+    )
+    report = bidzoo.json("eval", "paper_auction", "spiel_bot:agent", "--against", "random", "--games", 150)
+    assert report["results"][0]["win_share"] == pytest.approx(1 / 3, abs=0.12)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", list(SMALL))
+def test_is_mcts_beats_random(name):
+    game = small(name)
+    result = measure(game, OpenSpielAgent(game, searcher(50)), load("random", name, **SMALL[name]), games=60)
+    print(name, result)
+    assert result.low > 1 / 3
