@@ -1,6 +1,8 @@
 """What all the tables of one `bidzoo play` share: the rules, the opponents and the questions."""
 
+import itertools
 import secrets
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents import Agent, champions, load_for
+from bidzoo.agents.general import OutsideRangesWarning
 from bidzoo.agents.heuristics import resolve_expert
 from bidzoo.envs import Game
 from bidzoo.envs.engine import chance
@@ -18,6 +21,7 @@ from bidzoo.play.table.rivals import play_on
 from bidzoo.play.table.stories import story_type
 
 ANSWER_SECONDS = 30
+_WARM_UP_MOVES = 30
 _TRAINED = {"easy": "A beginner", "medium": "A fair match", "hard": "The champion"}
 _UNTRAINED = {"random": "Plays blindly", "expert": "The best rule of thumb"}  # in their place
 
@@ -58,8 +62,11 @@ class House:
         own = {name: about for name, about in story.levels.items() if name in game.parts.computed}
         self.about = _TRAINED | _UNTRAINED | own
         """A few words on each level."""
-        self.opponents: dict[str, Agent] = {name: load_for(name, game) for name in [*usual, *own]}
-        self.adviser = self.opponents[usual[-1]]
+        self.adviser = load_for(usual[-1], game)
+        with warnings.catch_warnings(action="ignore", category=OutsideRangesWarning):  # once is enough
+            self.opponents: dict[str, Agent] = {
+                name: self.adviser if name == usual[-1] else load_for(name, game) for name in [*usual, *own]
+            }
         self.adviser_name = "champion" if trained else usual[-1]
         self.level = usual[len(usual) // 2] if level is None else PurePath(level).name or level
         if level is not None and level not in self.opponents:
@@ -72,7 +79,8 @@ class House:
     def warm_up(self) -> None:
         """Compile what a game needs now, and not on a person's first click."""
         state_from(self.game, {}, seed=0)
-        next(play_on(self.game, self.opponents[self.level], 0, [], np.random.default_rng(0)))
+        moves = play_on(self.game, self.opponents[self.level], 0, [], np.random.default_rng(0))
+        list(itertools.islice(moves, _WARM_UP_MOVES))
 
     def next_seed(self) -> int:
         if self._seed is None:

@@ -22,11 +22,10 @@ def agent_move(seating: Seating, state: Array, rng: np.random.Generator) -> Move
 
 def announce(game: Game[Any], seating: Seating | None, state: Array, move: Move) -> tuple[Array, News]:
     """Play the move into a new state, and tell the seated agents."""
-    action = game.legal_actions(state, move.seat, asked=True).get(move.action)
-    state, news = after_with_news(game, state, move)
+    after, news = after_with_news(game, state, move)
     if seating:
-        seating.inform(state, [action], news=news)
-    return state, news
+        seating.inform(after, [game.legal_actions(state, move.seat, asked=True)[move.action]], news=news)
+    return after, news
 
 
 def play_on(

@@ -86,4 +86,5 @@ class PresidencyScreen(Screen):
 
 
 def _lowest(prompt: Json) -> Json:
-    return next(option for option in prompt["options"] if "amount" in option)
+    options: list[Json] = prompt["options"]
+    return next(option for option in options if "amount" in option)

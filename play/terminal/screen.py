@@ -54,7 +54,7 @@ class Screen:
                 self.say(line["text"], f"bold {colour}" if line["kind"] == "result" else colour)
 
     def draw(self, scene: Json) -> None:
-        self.say(scene.get("text", scene["heading"]))
+        self.say(scene.get("text") or scene["heading"])
         self.say(", ".join(f"player_{seat}: {name}" for seat, name in enumerate(self.names)), "dim")
 
     def draw_for(self, prompt: Json, scene: Json) -> None:

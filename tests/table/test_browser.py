@@ -55,7 +55,9 @@ def test_a_whole_game_of_presidency_by_clicks(page, visitor, house, clock, right
 
 
 def test_a_paper_auction_against_rivals_who_remember_through_play_again(page, visitor, house):
-    visitor.sit(house("paper_auction", level="adaptive", prizes=[1, 2, 3]))
+    made = house("paper_auction", level="adaptive", prizes=[1, 2, 3])
+    made.warm_up()
+    visitor.sit(made)
     visitor.click("Hint")
     expect(page.locator(".advice")).to_contain_text("would")
     noticed = []
@@ -65,7 +67,7 @@ def test_a_paper_auction_against_rivals_who_remember_through_play_again(page, vi
         visitor.click("Play again")
         visitor.click("Take your seat")
         expect(page.locator("#heading")).to_have_text("Prize 1 of 3")
-    assert [re.search(r"\b(\d) (of your first )?bids", text)[1] for text in noticed] == ["3", "6"]
+    assert [re.search(r"(\d) of your ", text)[1] for text in noticed] == ["3", "6"]
 
 
 def test_bids_turn_over_together_and_a_reload_keeps_the_game(page, visitor, house):

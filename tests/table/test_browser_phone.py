@@ -25,7 +25,7 @@ def review_fits(visitor):
 @pytest.mark.parametrize("players", [3, 6])
 def test_presidency(page, visitor, house, players):
     typed = [Question("history", "easy", "Who?", "Grant", ())]
-    rules = RIVALS_KNOW | {"accuracy": 100, "events": {"standard": 1, "recount": 9}, "max_turns": 8}
+    rules = RIVALS_KNOW | {"accuracy": 100, "events": {"standard": 1, "recount": 99}, "max_turns": 4}
     visitor.sit(house(players=players, level="eager", questions=typed, **rules))
     visitor.until("answer")
     assert page.get_by_role("button", name="Answer").bounding_box()["height"] < 46

@@ -208,9 +208,9 @@ def test_the_prompts_follow_the_credits_and_the_penalty(seated):
 
 def test_rivals_do_not_take_a_stand_ins_bids_for_the_persons(house):
     table = Table(house("paper_auction"), "watchful")
-    table.act("bid 30")
+    table.act("bid 20")
     table.finish()
-    assert table.show()["review"]["sections"][0]["rows"] == [["Fox and Owl", "[30]"]]
+    assert table.show()["review"]["sections"][0]["rows"] == [["Fox and Owl", "[20]"]]
 
 
 @pytest.mark.parametrize("states", [["CO"], ["CO", "UT"], ["CO", "UT", "WY", "NM", "AZ"]])

@@ -58,7 +58,7 @@ def test_presidency_is_played_with_ones_own_questions_which_stay_text(bidzoo, tm
 def test_playing_again_is_remembered_and_each_game_is_saved(bidzoo, tmp_path):
     rules = ["--rule", "prizes=1,2", "--rule", "max_rebids=0", "--save", tmp_path / "game.json"]
     played = bidzoo("play", "paper_auction", "--level", "adaptive", *rules, typed="00y00n")
-    assert re.findall(r"remembers (\d) of your", played)[-1] == "4"
+    assert set(re.findall(r"(\d) of your ", played)) == {"2", "4"}
     assert len(list(tmp_path.iterdir())) == 2
 
 

@@ -5,6 +5,10 @@ import { showLeaving, showLobby, showReview } from "./dialogs.js";
 import { byId, fill, h, keyed } from "./dom.js";
 import { put, showPanel } from "./prompts.js";
 
+const SLOW_MS = 4000;
+const SLOW =
+  "Still waiting for the server. An opponent's first game on a machine can take a minute to compile.";
+
 /** `game` may have its own `put(prompt, table)`, and a `passing(frame, skip)` for frames that it shows itself. */
 export async function play(screen, setup, game) {
   const memory = `table of ${setup.board.game}`;
@@ -18,7 +22,10 @@ export async function play(screen, setup, game) {
     if (busy) return;
     busy = true;
     byId("prompt").setAttribute("aria-busy", "true");
+    const slow = setTimeout(() => complain(new Error(SLOW)), SLOW_MS);
     const reply = await ask().catch((error) => error);
+    clearTimeout(slow);
+    if (byId("notice").textContent.startsWith(SLOW)) complain(null);
     busy = false;
     if (reply instanceof Error) return recover(reply);
     await present(reply, animate, warning);
