@@ -1,8 +1,8 @@
-"""Compiles both games once, so that the test workers do not each do it at the same time."""
+"""Compiles each game and `adaptive` once, so that the test workers do not each do it at the same time."""
 
 from bidzoo.agents import gym_env, load
 from bidzoo.envs import GAMES
-from bidzoo.eval.benchmark import measure
+from bidzoo.eval import measure, measure_series
 from bidzoo.support.workers import available_cores, map_on_cores
 
 
@@ -10,6 +10,8 @@ def play_once(game):
     gym_env(game, "random").reset(seed=0)
     agent = load("random", game)
     measure(agent.game, agent, agent, games=1)
+    if "adaptive" in agent.game.parts.computed:
+        measure_series(agent.game, load("adaptive", game), load("crowd/shaky", game), games=3, series=3)
 
 
 if __name__ == "__main__":

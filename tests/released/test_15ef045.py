@@ -48,6 +48,16 @@ def test_every_old_path_gives_the_very_module_or_name():
         importlib.import_module("bidzoo.eval.exact.nothing")
 
 
+def test_every_public_name_in_the_manual_imports():
+    rows = re.findall(
+        r"^\| (`bidzoo.*?) \| (.*?) \|", (Path(__file__).parents[2] / "docs/api.md").read_text(), re.M
+    )
+    assert len(rows) > 20
+    for modules, names in rows:
+        for module in modules.replace("`", "").split(", "):
+            exec(f"from {module} import {names.replace('`', '')}")
+
+
 def test_its_setting_names_work():
     old = {"pull": 0.3, "whim": 0.2, "solidarity": 0.1}
     for settings in (Settings.read(make_game("paper_auction"), old), Settings(**old, opponents=("random",))):
