@@ -12,6 +12,7 @@ from bidzoo.agents.fitting import fitted
 from bidzoo.agents.memories import pack_memory, unpack_memory
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game, InputError
+from bidzoo.envs.engine.records import copied
 from bidzoo.envs.events import Event, News, opening, play
 from bidzoo.envs.positions import view_of
 from bidzoo.support.arrays import Array
@@ -75,7 +76,7 @@ class Seating:
             for seat in seated:
                 self.restart(table, seat)
             if any(agent.listens for agent, _ in seated.values()):
-                self._followed[table] = states[table : table + 1].copy()
+                self._followed[table] = copied(states[table : table + 1])
                 self._announce(table, opening(self.game, self._followed[table], dealt=dealt))
 
     def inform(
@@ -90,7 +91,7 @@ class Seating:
             if news is None:
                 self._announce(table, play(self.game, self._followed[table], action))
             else:
-                self._followed[table] = states[table : table + 1].copy()
+                self._followed[table] = copied(states[table : table + 1])
                 self._announce(table, news)
 
     def probabilities(
