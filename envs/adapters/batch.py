@@ -167,7 +167,7 @@ class Batch:
 
         share_out(play, len(rows), self.threads, self._head_start)
         self._masks[slice(None) if only is None else rows] = step.action_mask
-        if self._events is not None:
+        if self._events is not None and before is not None:
             self._events.stepped(before, self.states, rows, chosen)
         return step
 

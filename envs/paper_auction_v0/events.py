@@ -1,5 +1,7 @@
 """The Paper auction's events, from the numbers that its rules tell."""
 
+from collections.abc import Callable
+
 from bidzoo.envs.engine import sets
 from bidzoo.envs.game import Event
 from bidzoo.envs.paper_auction_v0 import rules
@@ -32,4 +34,10 @@ def _end(options: Options) -> Event:
     return {"type": "end", "why": "prizes"}
 
 
-WRITERS = {rules.PRIZE: _prize, rules.BIDS: _bids, rules.TIE: _tie, rules.SALE: _sale, rules.END: _end}
+WRITERS: dict[int, Callable[..., Event]] = {
+    rules.PRIZE: _prize,
+    rules.BIDS: _bids,
+    rules.TIE: _tie,
+    rules.SALE: _sale,
+    rules.END: _end,
+}

@@ -71,7 +71,7 @@ def shuffle_bags(states: Array, dealt: Array, options: Options, view: Position) 
     count, values = len(options.prizes), options.values
     backwards = dealt["order"][:, :count][:, ::-1]
     in_bag = np.zeros(backwards.shape, np.bool_)
-    for prize, copies in Counter(view["bag"]).items():
+    for prize, copies in Counter[int](view["bag"]).items():
         equal = backwards == values.index(prize)
         in_bag |= equal & (equal.cumsum(axis=1) <= copies)
     states["order"][:, count - len(view["bag"]) : count] = backwards[in_bag].reshape(len(states), -1)[:, ::-1]

@@ -1,6 +1,6 @@
 """Presidency's events, from the numbers that its rules tell."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOTHING
@@ -107,7 +107,7 @@ def _end(options: Options, ending: int) -> Event:
     return {"type": "end", "why": ENDINGS[ending]}
 
 
-WRITERS = {
+WRITERS: dict[int, Callable[..., Event]] = {
     told.DEAL: _deal,
     told.TURN: _turn,
     told.DRAW: _draw,

@@ -22,6 +22,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
     ],
     ids=["maskable_ppo", "rllib", "torchrl", "search"],
 )
+@pytest.mark.parametrize("name", ["paper_auction", "presidency"])
 def test_the_example_runs(name, script, library, arguments, tmp_path):
     if not importlib.util.find_spec(library):
         pytest.skip("the extra `examples` is not installed")

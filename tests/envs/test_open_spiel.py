@@ -141,9 +141,10 @@ def test_cfr_reaches_the_solver_s_value_and_its_policy_is_an_agent(tokens, prize
 def test_eval_measures_a_bot(bidzoo, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "spiel_bot.py").write_text(
-        "import pyspiel\nfrom bidzoo.agents.open_spiel import OpenSpielAgent\n"
+        "import random, pyspiel\nfrom bidzoo.agents.open_spiel import OpenSpielAgent\n"
         "def agent(game):\n"
-        "    return OpenSpielAgent(game, lambda _, seat: pyspiel.make_uniform_random_bot(seat, 1))\n"
+        "    seed = random.Random(0).getrandbits\n"
+        "    return OpenSpielAgent(game, lambda _, seat: pyspiel.make_uniform_random_bot(seat, seed(30)))\n"
     )
     report = bidzoo.json("eval", "paper_auction", "spiel_bot:agent", "--against", "random", "--games", 150)
     assert report["results"][0]["win_share"] == pytest.approx(1 / 3, abs=0.12)

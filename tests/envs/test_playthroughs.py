@@ -9,19 +9,24 @@ import json
 import os
 from pathlib import Path
 
+import pytest
+
 from bidzoo.envs import AecGame, make_game
 
-from .games.presidency import EVERY_EVENT
 from .playing import decisions, restarted
 
 FOLDER = Path(__file__).parent / "playthroughs"
-OPTIONS = {"paper_auction": {"history": True}, "presidency": {"events": EVERY_EVENT, "max_turns": 25}}
+
+pytestmark = pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.txt")))
 
 
 def playthrough(name):
-    env = AecGame(make_game(name, **OPTIONS[name]), render_mode="ansi", illegal="raise")
+    """Under the options of the file's first line. One that was added later has its default."""
+    heading = (FOLDER / f"{name}.txt").read_text().splitlines()[0]
+    game = make_game(name, **json.loads(heading.removeprefix("options: ")))
+    env = AecGame(game, render_mode="ansi", illegal="raise")
     env.reset(seed=1)
-    lines, turn = [f"options: {json.dumps(env.game.options.as_json())}", *env.observation_names], None
+    lines, turn = [heading, *env.observation_names], None
     for action in decisions(env, 1):
         agent, position = env.agent_selection, env.position()
         if turn != (turn := position.get("turn", position.get("prize"))):
