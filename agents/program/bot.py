@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bidzoo.agents.program.child import Child, Fault, Limits
-from bidzoo.agents.seated import Decisions, Event, SeatedAgent
+from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game, InputError, Position
+from bidzoo.envs.events import Event
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import shown
 

@@ -112,7 +112,8 @@ class Child:
 
     def _exchange(self, unsent: memoryview, seconds: float, longest: int) -> bytes:
         deadline, reply, logged = time.monotonic() + seconds, b"", 0
-        self._selector.register(self._stdin, selectors.EVENT_WRITE)
+        if unsent := self._send(unsent):
+            self._selector.register(self._stdin, selectors.EVENT_WRITE)
         while b"\n" not in reply:
             # The pipes are looked at once more after the deadline, in case it was we who were held up.
             late = time.monotonic() > deadline

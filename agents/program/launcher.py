@@ -47,7 +47,7 @@ class Launcher:
                 quiet, alone = subprocess.DEVNULL, os.environ | {"OMP_NUM_THREADS": "1"}
                 self._process = subprocess.Popen(
                     self._command,
-                    stdin=far_end,
+                    stdin=far_end.fileno(),
                     stdout=quiet,
                     stderr=quiet,
                     env=alone,

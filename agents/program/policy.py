@@ -17,8 +17,9 @@ import numpy as np
 from bidzoo.agents.base import checked
 from bidzoo.agents.program.child import Child, Fault, Limits
 from bidzoo.agents.program.launcher import Launcher
-from bidzoo.agents.seated import Decisions, Event, SeatedAgent
+from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game, InputError
+from bidzoo.envs.events import Event
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 

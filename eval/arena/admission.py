@@ -142,10 +142,7 @@ def _examine(
         KEPT.graph_process(examiner.season).launch()  # it gets ready while the others are examined
     admitted: Admitted = {}
     unloaded: list[InputError] = []
-    # An entry may not take the name of one that is called so by its file.
-    in_order = sorted(
-        applications, key=lambda each: bool(each.origin) and each.name != Path(each.origin).name
-    )
+    in_order = sorted(applications, key=_precedence)
     for count, application in enumerate(in_order):
         if watcher:
             watcher(count, len(in_order))
@@ -176,6 +173,13 @@ def _examine(
     if unloaded and len(unloaded) == len(applications):
         raise unloaded[0]
     return admitted
+
+
+def _precedence(application: Application) -> tuple[bool, bool]:
+    """A name goes to the entry whose file is called so. ONNX files wait for their process."""
+    if not application.origin:
+        return False, False
+    return application.name != Path(application.origin).name, application.spec.lower().endswith(".onnx")
 
 
 def _is_bare_name(application: Application) -> bool:

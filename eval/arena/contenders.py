@@ -185,7 +185,7 @@ class Programs(Guarded):
 
     def take_seats(self, places: Sequence[Place], seeds: Array) -> None:
         entrant, season = self.entrant, self.season
-        self.listens = entrant.command.listens
+        self.listens = entrant.listens
         self.programs = {place: KEPT.program(entrant, season, place[1], seeds) for place in places}
         self.agents = {
             place: ProgramAgent(season.game, entrant.spec, {place[1]: program}, self.listens)
@@ -199,7 +199,7 @@ class Programs(Guarded):
 
     def ask(self, seating: Seating, ply: Ply, own: Array, place: Place, uniforms: Array) -> Array:
         if self.listens:
-            return seating.probabilities(ply.batch.states, *ply.seen(own), ply.rows[own]).argmax(axis=1)
+            return seating.choose(ply.batch.states, *ply.seen(own), uniforms, ply.rows[own])
         row, seat, game = int(ply.rows[own[0]]), place[1], self.season.game
         state = ply.batch.states[row : row + 1]
         question = view_of(game, state, seat), game.legal_actions(state, seat, asked=True)

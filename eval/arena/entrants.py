@@ -64,8 +64,13 @@ class Entrant:
         return self.is_code or self.kind == "onnx"
 
     @property
-    def command(self) -> Command:
-        return Command.read(self.spec)
+    def command(self) -> list[str]:
+        return Command.read(self.spec).words
+
+    @property
+    def listens(self) -> bool:
+        """Whether it is a program that has asked for events."""
+        return self.kind == "program" and Command.read(self.spec).listens
 
     def absence(self, game: Game[Any]) -> str | None:
         """Why it can no longer play as it was entered, as far as can be told without playing."""
@@ -73,8 +78,8 @@ class Entrant:
             return f"this bidzoo has no agent {self.spec}"
         if self.folder and not os.path.isdir(self.folder):
             return f"its folder {self.folder} is gone"
-        if self.kind == "program" and not self.command.is_runnable(self.folder):
-            return f"the program {self.command.words[0]} is gone"
+        if self.kind == "program" and not Command.read(self.spec).is_runnable(self.folder):
+            return f"the program {self.command[0]} is gone"
         return next((f"{path} has changed or is gone" for path in self.changed_files()), None)
 
     def changed_files(self) -> list[str]:

@@ -56,7 +56,7 @@ class KeptEntrants:
         return cast(GuardedPolicy, found)
 
     def program(self, entrant: Entrant, season: Season, seat: int, seeds: Array) -> Program:
-        words = entrant.command.words
+        words = entrant.command
         command = sandboxed(words, entrant.folder, entrant.visible) if season.sandbox else words
         make = functools.partial(Program, season.game, command, entrant.folder, season.limits)
         program: Program = self._take(entrant, season, seat, seeds, make)

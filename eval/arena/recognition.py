@@ -42,10 +42,10 @@ def are_twins(one: Entrant, other: Entrant) -> bool:
     if {one.kind, other.kind} != {"program"} or sorted(one.files.values()) != sorted(other.files.values()):
         return False
     words, others = (
-        [each.files.get(os.path.abspath(Path(each.folder, word)), word) for word in each.command.words]
+        [each.files.get(os.path.abspath(Path(each.folder, word)), word) for word in each.command]
         for each in (one, other)
     )
-    return words == others and words[1:] != one.command.words[1:]  # a mere launcher may run anything
+    return words == others and words[1:] != one.command[1:]  # a mere launcher may run anything
 
 
 class Examiner:

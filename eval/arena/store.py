@@ -148,7 +148,8 @@ class Store:
             f"SELECT name, id, hash, kind, reference, retired, {self._added('names')} "
             "FROM names JOIN entrants ON id = entrant ORDER BY reference DESC, names.rowid"
         )
-        entries, owners = [], {}  # a later name cannot claim another's entrant for its own owner
+        entries = []
+        owners: dict[int, str] = {}  # a later name cannot claim another's entrant for its own owner
         for name, number, digest, kind, reference, retired, owner, origin in rows:
             owner = owners.setdefault(number, owner)
             entries.append(Entry(name, number, digest, kind, bool(reference), bool(retired), owner, origin))

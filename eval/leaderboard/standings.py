@@ -128,7 +128,7 @@ class _Ranking:
             shares = [self.tally.share(entrant, [rival]) for rival in self.references or outsiders]
             return float(np.mean([share.mean if share else 0 for share in shares] or [0]))
 
-        leaders = {}
+        leaders: dict[int, int] = {}
         for team in {*teams.values()}:
             members = [each for each in self.names if teams[each] == team]
             chosen = [each for each in members if each in self.references] or members

@@ -49,7 +49,7 @@ def surprises(pairings: Array, shares: Array, players: int, series: int = 1) -> 
         one, other = divmod(place, count)
         if suspicion[one, other] <= 0:
             break
-        expected = expected_from(~np.isin(pairings, (one, other)).all(axis=1))
+        expected = expected_from(np.isin(pairings, (one, other)).sum(axis=1) < 2)
         misses = _odds(observed) - _odds(expected)
         elsewhere = np.delete(misses[[one, other]], [one, other], axis=1)
         if np.isfinite(elsewhere).sum(axis=1).min() < 2:

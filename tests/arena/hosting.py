@@ -23,6 +23,15 @@ def bot(mode, folder):
     )
 
 
+def bidding(amount):
+    """A shell script that bids this much while it can. `amount` may be $(cat FILE)."""
+    player = """import json, sys
+for line in sys.stdin:
+    legal, bid = json.loads(line)["legal"], "bid " + sys.argv[1]
+    print(json.dumps({"action": bid if bid in legal else legal[0]}), flush=True)"""
+    return f"exec {shlex.join([sys.executable, '-I', '-S', '-c', player])} {amount}\n"
+
+
 def arena_arguments(db, *rest, game="paper_auction"):
     return ["arena", game, *map(str, rest), "--db", str(db)]
 

@@ -9,7 +9,7 @@ import pytest
 from bidzoo.eval.leaderboard.rating import rate
 from bidzoo.eval.leaderboard.surprises import surprises
 
-from .hosting import PATIENT, arena, sql, write
+from .hosting import PATIENT, arena, bidding, sql, write
 
 HONEST = ["random", "paced", "reader", "sniper", "gambler", "partner=proportional"]
 PLACING = ("rank", "rating", "rating_low", "rating_high", "win_share")
@@ -71,7 +71,7 @@ def test_a_second_entry_leaves_a_cycle_level():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="runs sh")
 def test_one_program_entered_from_two_places_counts_once(db, tmp_path, ranked):
-    script = """while read -r line; do echo '{"action": "bid 0"}'; done\n"""
+    script = bidding(0)
     folder = write(tmp_path / "entries", {"one.sh": script})
     assert arena(db, "random", "paced", "--entries", folder, "--deals", 2, *PATIENT) == 0
     write(folder, {"two.sh": f"# Nothing like the other.\n{script}"})

@@ -9,12 +9,10 @@ from bidzoo.agents import load
 from bidzoo.cli import seasons
 from bidzoo.eval.arena.applications import from_argument, from_entries
 
-from .hosting import PATIENT, ROOT, arena, bot, noted, sql, write
+from .hosting import PATIENT, ROOT, arena, bidding, bot, noted, sql, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-BIDS = """while read -r line; do echo '{"action": "bid %s"}'; done\n"""
-READS = """while read -r line; do
-  case $line in *'"bid 9"'*) read -r bid < taste;; *) bid=0;; esac; echo '{"action": "bid '$bid'"}'; done\n"""
+MEEK, READS = bidding(0), bidding("$(cat taste)")
 
 
 def played(bidzoo, db, *arguments):
@@ -68,8 +66,8 @@ def test_the_unfit_are_named_and_the_rest_play(db, tmp_path, bidzoo):
         {
             "wrong.onnx": load("easy", "presidency").content,
             "right.onnx": load("easy", "paper_auction").content,
-            "meek.sh": BIDS % 0,
-            "greedy.sh": BIDS % 31,
+            "meek.sh": MEEK,
+            "greedy.sh": """read -r line; echo '{"action": "bid 31"}'""",
             "lost/entry.toml": 'command = "sh missing.sh"',
             "typo/entry.toml": 'onwer = "Ada"',
             "empty/notes.txt": "",
@@ -101,7 +99,7 @@ def test_running_again_picks_up_new_changed_and_renamed_entries(db, tmp_path, bi
     again = ["--entries", folder]
     assert played(bidzoo, db, *again, "random", "--deals", 2, *PATIENT)["played"] == 12
     assert played(bidzoo, db, *again)["played"] == 0
-    write(folder, {"b.sh": BIDS % 0, "b.toml": 'name = "Bea"\nowner = "Team B"'})
+    write(folder, {"b.sh": MEEK, "b.toml": 'name = "Bea"\nowner = "Team B"'})
     assert played(bidzoo, db, *again)["played"] == 24
     write(folder, {"b.toml": 'name = "Béa"\nowner = "Team C"'})
     assert played(bidzoo, db, *again)["played"] == 0
@@ -112,7 +110,7 @@ def test_running_again_picks_up_new_changed_and_renamed_entries(db, tmp_path, bi
 
 
 def test_an_entry_cannot_take_the_name_of_another_or_of_a_reference(db, tmp_path, bidzoo):
-    files = {"zoe.sh": BIDS % 0, "a.sh": BIDS % 0, "a.toml": 'name = "zoe"', "paced.sh": BIDS % 0}
+    files = {"zoe.sh": MEEK, "a.sh": MEEK, "a.toml": 'name = "zoe"', "paced.sh": MEEK}
     season = write(tmp_path, {"season.toml": 'game = "paper_auction"\nreferences = ["paced"]\ndeals = 1'})
     folder = write(tmp_path / "entries", files)
     unfit = played(bidzoo, db, "--entries", folder, "--season", season / "season.toml", *PATIENT)["unfit"]
@@ -160,6 +158,7 @@ def test_a_program_whose_unnamed_data_changed_is_no_copy_of_the_old_one(db, tmp_
     assert (entries["old"]["retired"], entries["new"]["retired"]) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_program_that_plays_at_random_stays_itself(db, tmp_path):
     for _ in range(2):
         assert arena(db, f"dice={bot('dice', tmp_path)}", "random", "--deals", 1, *PATIENT) == 0

@@ -53,9 +53,10 @@ def test_it_takes_a_late_entrant_with_the_standard_season_given_again(db, ranked
     assert sql(db, "PRAGMA user_version") == [(2,)]
 
 
+@pytest.mark.slow
 def test_a_late_program_meets_its_shared_deals(db, tmp_path, ranked):
     restore(db)
-    assert arena(db, f"late={bot('fine', tmp_path)}") == 0
+    assert arena(db, f"late={bot('fine', tmp_path)}", "--no-trial") == 0
     assert json.loads(sql(db, "SELECT settings FROM season")[0][0])["shared_deals"]
     assert ranked(db)["late"]["games"] == 2 * 6 * 3 * 3
 

@@ -9,7 +9,7 @@ import pytest
 from bidzoo.agents.program.sandbox import check_sandbox
 from bidzoo.envs import InputError
 
-from .hosting import PATIENT, arena, sql, write
+from .hosting import PATIENT, arena, bidding, sql, write
 
 SEASON = 'game = "paper_auction"\ndeals = 1\nsandbox = %s\n[rules]\nplayers = 2\n'
 REACH = """
@@ -38,7 +38,7 @@ MODULE = {
     "policy.py": "import reach\ndef act(observations, masks):\n    raise ValueError(reach.reached())",
     "entry.toml": 'agent = "policy:act"',
 }
-FINE = """while read -r line; do echo '{"action": "bid 0"}'; done\n"""
+FINE = bidding(0)
 
 
 @pytest.fixture

@@ -14,7 +14,6 @@ from .hosting import PATIENT, ROOT, arena, bot, games, sql, write
 
 DUEL = make_game("paper_auction", players=2, prizes=[1], max_rebids=0)
 DUELS = ["--rule", "players=2", "--rule", "prizes=[1]", "--rule", "max_rebids=0", *PATIENT]
-MEEK = """while read -r line; do echo '{"action": "bid 0"}'; done\n"""
 
 
 def bids_of(db, name):
