@@ -70,9 +70,8 @@ def rehearse(agent: Agent) -> None:
             if not state["asked"][0]:
                 seating.begin(state := next(deals))
             seat = int(state["seat"][0])
-            action = (
-                min(game.legal_actions(state, seat, asked=True).values()) if seat else seating.act(state, rng)
-            )
+            lowest = sorted(game.legal_actions(state, seat, asked=True).values())[:2]
+            action = int(rng.choice(lowest)) if seat else seating.act(state, rng)
             game.act(state, action)
             seating.inform(state, [action])
 

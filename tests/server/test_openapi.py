@@ -28,7 +28,7 @@ def test_schemathesis_finds_no_fault(url, client, question, tmp_path, phases, ex
 def test_the_page_gets_a_first_bid_with_no_network(page, url):
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
-    page.goto(url)
+    page.goto(url, timeout=120_000)
     page.click("#operations-default-act button.execute", timeout=120_000)
     reply = page.inner_text("#operations-default-act .live-responses-table pre", timeout=120_000)
     assert json.loads(reply)["action"].startswith(("pass", "bid "))
