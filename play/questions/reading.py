@@ -85,6 +85,9 @@ def _sort_out(rows: list[_Row]) -> tuple[list[Question], dict[str, list[int]]]:
     left_out = collections.defaultdict(list)
     for row in rows:
         with _at(row.line):
+            # Also in a row that is left out, for it shows that the others' numbers are off by one.
+            if row.answer == "0" and row.choices and not readings(row.answer, row.choices):
+                raise InputError("The answer '0' is not one of the choices, whose numbers count from 1.")
             if reason := _why_left_out(row):
                 left_out[reason].append(row.line)
                 continue
@@ -119,18 +122,20 @@ def _at(line: int) -> Iterator[None]:
 
 def _row(line: int, columns: list[Column], cells: list[str]) -> _Row:
     needed, wrong, choices = dict.fromkeys(NEEDED, ""), [], []
+    is_lone = sum(column.role.startswith(("wrong", "choice")) for column in columns) == 1
     with _at(line):
         if any(map(tidy, cells[len(columns) :])):
             raise InputError(
                 "It has more cells than the header; put quotes around text that holds a delimiter."
             )
         for (_, role, label), cell in zip(columns, cells, strict=False):
+            is_list = role.endswith("list") or (is_lone and "|" in cell)
             if role in needed:
                 needed[role] = tidy(cell)
             elif role.startswith("wrong"):
-                wrong += filter(None, entries(cell, role.endswith("list")))
+                wrong += filter(None, entries(cell, is_list))
             elif role.startswith("choice"):
-                choices += [Choice(text, label) for text in entries(cell, role.endswith("list"))]
+                choices += [Choice(text, label) for text in entries(cell, is_list)]
         if missing := [name for name, cell in needed.items() if not cell]:
             raise InputError(f"The {missing[0]} is empty.")
     category, difficulty, question, answer = needed.values()

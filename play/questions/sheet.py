@@ -24,7 +24,7 @@ _ROLES = {
     "answer": r"((right|correct) ?)?answer( key| letter)?|(right|correct)( answers| option| choice)?",
     "wrong list": r"(wrong|incorrect) ?(answers|options|choices)|distractors",
     "wrong": rf"(wrong|incorrect|distractor)( ?(answer|option|choice))?s?( ?{_LABEL})?",
-    "choice list": r"choices|options",
+    "choice list": r"choices|options|answers",
     "choice": rf"((choice|option|opt|answer|alternative)s? ?)?{_LABEL}|choice|option",
     "remark": r"(question )?(id|no|nr|number|type)|index|unnamed 0|notes?|comments?|explanation|hint|source"
     r"|author|tags?|date|points|time( limit| in seconds)?|image( link| url)?",
@@ -114,7 +114,7 @@ def _columns(cells: list[str]) -> list[Column]:
 
 
 def _column(heading: str, place: int) -> Column:
-    for words in (heading, _LIMIT.sub("", heading)):
+    for words in (re.sub(r"(?i)(?<=\w)\(s\)", "", heading), _LIMIT.sub("", heading)):
         name = re.sub(r"[\W_]+", " ", re.sub(r"#(?! ?\d)", " number", words)).strip().lower()
         for role, form in _ROLES.items():
             if found := re.fullmatch(form, name):

@@ -236,6 +236,8 @@ def test_the_host_is_told_what_was_left_out(read):
         ("Catch-22", "Catch 22", True),
         ("B-29", "B29", True),
         ("B29", "b—29", True),
+        ("A-10", "A 10", True),
+        ("A-10", "10", False),
         ("No. 10", "no.10", True),
         ("−40", "-40", True),
         ("-40", "40", False),
@@ -245,3 +247,22 @@ def test_the_host_is_told_what_was_left_out(read):
 )
 def test_a_typed_answer_may_differ_in_its_dashes(answer, typed, right):
     assert Question("history", "easy", "Q?", answer, ()).accepts(typed) is right
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("answer,wrong", "Rome,Oslo|Bern"),
+        ("Answer(s),Incorrect answer(s)", "Rome,Oslo|Bern"),
+        ("correct answer,answers", "B,Oslo|Rome|Bern"),
+    ],
+)
+def test_a_lone_column_may_hold_all_the_choices(read, headings, cells):
+    (question,) = read(f"category,difficulty,question,{headings}\nhistory,easy,Q?,{cells}\n")
+    assert (question.answer, question.wrong) == ("Rome", ("Oslo", "Bern"))
+
+
+def test_a_row_that_is_left_out_still_shows_that_answers_count_from_0(read):
+    rows = "history,easy,Q?,1,Rome|Oslo\nscience,easy,R?,0,Iron|Tin\n"
+    with pytest.raises(InputError, match=r"line 3: .* count from 1"):
+        read(f"category,difficulty,question,answer,options\n{rows}")
