@@ -1,5 +1,6 @@
 """The one rule for what a command may write: no input, no other output, no stored file of another kind."""
 
+import contextlib
 import os
 import re
 import shlex
@@ -36,12 +37,16 @@ _OPENINGS = {
     "agent": rb"\x08[\x03-\x1f][\x12\x1a\x22\x28\x32\x3a]",  # ONNX begins with its version
     "picture": rb"\x89PNG|\xff\xd8\xff|%PDF",
     "replay": rb'(\xef\xbb\xbf)?\s*\{.*"kind":\s*"bidzoo replay"',
-    "json": rb'(\xef\xbb\xbf)?\s*\{\s*"',
+    "json": rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*["{\[\d-])',
     "page": rb"(?i)\s*<!doctype html",
     "curve": rb"steps,seconds",
     "questions": rb"(?i)(?=[^\n]*question)[^\n]*difficulty",
 }
-_MEMBERS = {"checkpoint": "outline.npy", "record": "observation.npy", "strategy": "weights.npy"}
+_MEMBERS = {  # several, since a user's own arrays may be called weights or observation
+    "checkpoint": {"outline.npy"},
+    "record": {"header.npy", "observation.npy", "game_win_shares.npy"},
+    "strategy": {"header.npy", "bids.npy", "weights.npy"},
+}
 _LOOKED_AT = 2**21  # bytes
 
 
@@ -82,9 +87,11 @@ def kind_of(path: Path) -> str | None:
         return None
     with path.open("rb") as file:
         opening = file.read(_LOOKED_AT)
-    if opening.startswith(b"PK") and zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            return next((kind for kind, name in _MEMBERS.items() if name in archive.namelist()), "archive")
+    if opening.startswith(b"PK\3\4"):
+        with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            held = set(archive.namelist())
+            return next((kind for kind, names in _MEMBERS.items() if names <= held), "archive")
+        return "archive"
     by_content = (kind for kind, pattern in _OPENINGS.items() if re.match(pattern, opening, re.DOTALL))
     ending = path.resolve().suffix.lower()
     by_ending = (kind for kind, (_, endings) in KINDS.items() if ending in endings.split())

@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from bidzoo.envs import InputError
@@ -69,6 +70,16 @@ def test_a_clash_is_named(html, complaint):
     os.symlink("b.db", "to_db")
     with pytest.raises(InputError, match=complaint):
         check_outputs({"--html": html, "--csv": "x"}, replaces={"--html": "page", "--csv": "table"})
+
+
+@pytest.mark.parametrize("kind", ["strategy", "record", "replay"])
+def test_the_data_of_a_users_model_is_not_taken_for_ours(kind):
+    np.savez("own.npz", weights=[1], observation=[2])
+    Path("damaged.npz").write_bytes(Path("own.npz").read_bytes().replace(b"PK\1\2", b"????"))
+    Path("own.json").write_text("[[0.5, 1], [2, 3]]")
+    for name in ("own.npz", "damaged.npz", "own.json"):
+        with pytest.raises(InputError, match=r"that is (an archive|a JSON file)"):
+            check_outputs({"--out": name}, replaces=kind)
 
 
 def test_a_link_and_a_pipe_are_written_through():
