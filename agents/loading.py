@@ -44,7 +44,7 @@ def load_for(spec: AgentSpec, game: Game[Any], *, programs: bool = False) -> Age
     if not isinstance(spec, str | os.PathLike):
         raise fields.wrong("An agent", "a name, a path or an Agent", spec)
     name = os.fspath(spec)
-    if isinstance(spec, str) and name in built_in(game.id):
+    if isinstance(spec, str) and name in built_in(game):
         return _load_built_in(name, game)
     if isinstance(spec, str) and name.startswith("cmd:"):
         if not programs:
@@ -60,16 +60,16 @@ def load_for(spec: AgentSpec, game: Game[Any], *, programs: bool = False) -> Age
         return _load_file(Path(name), game)
     if name in champions.LEVELS:
         game.require("shipped", f"The agent {name!r}")
-    raise unknown(f"{game.id} agent", name, built_in(game.id))
+    raise unknown(f"{game.id} agent", name, built_in(game))
 
 
-def built_in(game: str) -> dict[str, str]:
+def built_in(game: str | Game[Any]) -> dict[str, str]:
     """Each built-in agent of a game, with a line on how it plays."""
     roster = roster_of(game)
     names = {"random": "Chooses evenly among the legal actions"}
     names |= {name: str(player.__doc__).rstrip(".") for name, player in roster.players.items()}
     names["expert"] = "The strongest heuristic for the number of players"
-    parts = game_type(game).parts
+    parts = (game_type(game) if isinstance(game, str) else game).parts
     names |= {name: agent.meaning for name, agent in parts.computed.items()}
     return names | (champions.LEVELS if parts.shipped else {})
 

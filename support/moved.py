@@ -31,7 +31,7 @@ def present_path(module: str) -> str:
     return _ROOT + MODULES[package] + inside if package else module
 
 
-def _old_attribute(module: str, name: str) -> Any:
+def old_attribute(module: str, name: str) -> Any:
     old = module.removeprefix(_ROOT)
     new = NAMES.get(f"{old}:{name}") or MODULES.get(f"{old}.{name}")
     if new is None:
@@ -73,7 +73,7 @@ class _WithOldNames(importlib.machinery.SourceFileLoader):
 
 
 def _add_old_names(module: ModuleType) -> None:
-    vars(module).setdefault("__getattr__", functools.partial(_old_attribute, module.__name__))
+    vars(module).setdefault("__getattr__", functools.partial(old_attribute, module.__name__))
 
 
 def install() -> None:

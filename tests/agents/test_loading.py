@@ -8,9 +8,10 @@ import numpy as np
 import onnx
 import pytest
 
-from bidzoo.agents import load
+from bidzoo.agents import load, load_for
 from bidzoo.agents.champions import FOLDER, LEVELS
 from bidzoo.envs import Batch, InputError
+from bidzoo.envs.paper_auction_v0 import PaperAuction
 
 CHAMPION = FOLDER / "paper_auction_3p" / "champion.onnx"
 
@@ -120,3 +121,10 @@ def test_playing_a_champion_needs_no_torch_and_sends_no_telemetry():
         "bidzoo.agents.load('champion', 'presidency'); assert 'torch' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_game_need_not_be_registered_to_have_agents():
+    class Variant(PaperAuction):
+        name = "variant"
+
+    assert load_for("random", Variant()).game.name == "variant"

@@ -4,6 +4,8 @@ import importlib
 import json
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -91,3 +93,7 @@ def test_its_replays_replay(game, bidzoo):
     assert replay.winners() == stored["winners"]
     assert json.loads(replay.dumps())["moves"] == stored["moves"]
     assert re.search("won|shared", bidzoo("replay", path, "--terminal").out)
+
+
+def test_a_name_that_left_the_entry_point_is_found_by_a_first_import():
+    subprocess.run([sys.executable, "-c", "from bidzoo.cli.main import COMMANDS, Parser"], check=True)
