@@ -31,10 +31,10 @@ def play_rotated(
     """The agent's share of each game of `seeds`, series × games, as a mean over the seats."""
     agents = at_table(game, agent, rivals)
     shares = np.zeros((len(seeds), game.players, seeds.shape[1]))
-    for sitting in _sittings(agents, game.players, *seeds.shape):
+    for group in _groups(agents, game.players, *seeds.shape):
         seating = None
         try:
-            for rows, seats in sitting:
+            for rows, seats in group:
                 seating = Seating(game, agents, lineup_around(seats, game.players, len(agents)))
                 for number, deals in enumerate(seeds[rows].T):
                     if recorder:
@@ -69,13 +69,13 @@ def lineup_around(seats: Array, players: int, agents: int) -> Array:
     return lineup
 
 
-def _sittings(
+def _groups(
     agents: Sequence[Agent], players: int, count: int, length: int
 ) -> Iterator[list[tuple[Array, Array]]]:
-    """Batches of (series, the agent's seats). Processes are ended between two sittings.
+    """Groups of batches of (series, the agent's seats). Processes are ended between two groups.
 
     A deal seen from two seats gives away a rival's hand and the draws to come. So a seated agent meets a deal
-    once in a sitting. Only its end wipes a process, so each series is a sitting too, but for single games of
+    once in a group. Only its end wipes a process, so each series is a group too, but for single games of
     programs that have not asked for events: a start for each would take far longer than the game.
     """
     rows = np.arange(count)
