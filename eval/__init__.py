@@ -2,7 +2,7 @@
 
 from bidzoo.eval.benchmark import Result, SeriesResult, measure, measure_series
 from bidzoo.eval.crowd import CrowdResult, measure_crowd
-from bidzoo.eval.match import play, play_series
+from bidzoo.eval.match import play, play_seated, play_series
 from bidzoo.eval.record import recording
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "measure_crowd",
     "measure_series",
     "play",
+    "play_seated",
     "play_series",
     "recording",
 ]
