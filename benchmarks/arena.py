@@ -164,8 +164,8 @@ def marks(seasons: int) -> str:
         shares = play_games(PAPER, agents, lineup, np.tile(seeds, len(agents)))[np.arange(len(seats)), seats]
         results.append(shares.reshape(len(agents), deals, 3).mean(axis=2))
     rows = [
-        "| Entrants | Honest seasons marked | Honest pairs marked | Feeders marked |",
-        "| --- | --: | --: | --: |",
+        "| Entrants | Seasons | Honest seasons marked | Honest pairs marked | Feeders marked |",
+        "| --- | --: | --: | --: | --: |",
     ]
     for pool, count in ((len(built), 8), (len(agents), 8), (len(agents), 15), (len(agents), 35)):
         pairings, marked, caught = np.array([*itertools.permutations(range(count), 2)]), [], []
@@ -179,7 +179,7 @@ def marks(seasons: int) -> str:
             caught.append(pair in [[*each[:2]] for each in surprises(pairings, shares, 3)])
         among = "built-in agents" if pool == len(built) else "of those and the crowd"
         rates = np.mean(np.array(marked) > 0), 2 * np.mean(marked) / len(pairings), np.mean(caught)
-        rows.append("| {} {} | {:.0%} | {:.2%} | {:.0%} |".format(count, among, *rates))
+        rows.append("| {} {} | {} | {:.0%} | {:.2%} | {:.0%} |".format(count, among, seasons, *rates))
     return "\n".join(rows) + "\n"
 
 
@@ -222,7 +222,7 @@ def main() -> None:
     parser.add_argument("--seasons", type=int, default=200, help="for each row of `marks`")
     parser.add_argument("--games", type=int, nargs="+", default=[1, 10**5, 10**6], help="sizes for `speed`")
     parser.add_argument("--best-response", action="store_true", help="in `seasons`; takes minutes more")
-    parser.add_argument("--write", action="store_true", help="also put the result in docs/arena.md")
+    parser.add_argument("--write", action="store_true", help="also put the result in the docs")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -235,7 +235,8 @@ def main() -> None:
         }[args.part]()
         print(result)
         if args.write:
-            doc, between = DOCS / "arena.md", rf"(?s)(?<=<!-- {args.part} -->\n).*?(?=<!-- end -->)"
+            page = "leaderboard.md" if args.part == "marks" else "arena.md"
+            doc, between = DOCS / page, rf"(?s)(?<=<!-- {args.part} -->\n).*?(?=<!-- end -->)"
             doc.write_text(re.sub(between, lambda _: result, doc.read_text("utf-8")), "utf-8")
         if args.write and args.part == "seasons":
             photograph(folder / "paper_auction.html", DOCS / "images" / "leaderboard.png")

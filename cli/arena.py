@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> None:
             entries=args.entries,
             owners=dict(map(_read_owner, args.owner)),
             trials=not args.no_trial,
-            watcher=show,
+            watcher=show if args.entries else None,
         )
     for notice in notices:
         print(printable(notice), file=sys.stderr)

@@ -146,6 +146,7 @@ def test_best_responses_are_computed_once_and_not_for_programs(db, tmp_path, ran
         monkeypatch.setattr("bidzoo.solve.best_response", None)
 
 
+@pytest.mark.slow
 def test_a_strangers_file_gets_its_best_response_on_several_cores(db, tmp_path, ranked, monkeypatch):
     game = make_game("paper_auction", tokens=8, prizes=[1, 2, 3, 4])
     (tmp_path / "mine.onnx").write_bytes(evenly(game))
