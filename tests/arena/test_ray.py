@@ -9,7 +9,7 @@ import tempfile
 import pytest
 
 from . import ray_cluster
-from .hosting import PATIENT, arena, arena_arguments, bot, games, is_alive, noted, wait_for
+from .hosting import UNTRIED, arena, arena_arguments, bot, games, is_alive, noted, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +43,7 @@ def test_ray_stores_the_same_games_though_a_worker_is_killed(cluster, tmp_path):
         4,
         "--seed",
         7,
-        *PATIENT,
+        *UNTRIED,
     ]
     assert arena(tmp_path / "one.db", *entrants) == 0
     (tmp_path / "trap").touch()
