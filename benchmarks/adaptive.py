@@ -57,29 +57,29 @@ class Bench:
     def named(self, name: str) -> Agent:
         return load_for(name, self.game)
 
-    def scores(self, agent: Agent, tables: Sequence[Sequence[Agent]], series: int) -> list[Score]:
-        """Each series has its own deals. From another seat, the same ones would mostly repeat the games."""
+    def scores(self, agent: Agent, tables: Sequence[Sequence[Agent]], series: int, turns: int) -> list[Score]:
+        """Each series is played from `turns` seats. Against simple rivals a second would mostly repeat it."""
         count, players = max(round(series * self.scale), 2), self.game.players
-        seats, agents, lineups = np.arange(count) % players, [agent], []
+        seats, agents, lineups = np.arange(count * turns) % players, [agent], []
         for rivals in tables:
             lineup = lineup_around(seats, players, 1 + len(rivals))
             lineups.append(np.where(lineup, lineup + len(agents) - 1, 0))
             agents += rivals
         seeds = np.random.default_rng(SEED).integers(2**32, size=(count, len(tables), LENGTH)).swapaxes(0, 1)
-        shares = play_series(self.game, agents, np.concatenate(lineups), np.concatenate(seeds))
-        own = (table[np.arange(count), :, seats] for table in np.split(shares, len(tables)))
-        return [
-            Score(games.mean(axis=0), games.mean(axis=1).std(ddof=1) / count**0.5, count) for games in own
-        ]
+        shares = play_series(
+            self.game, agents, np.concatenate(lineups), np.concatenate(seeds).repeat(turns, 0)
+        )
+        scores = []
+        for table in np.split(shares, len(tables)):
+            own = table[np.arange(len(seats)), :, seats].reshape(count, turns, LENGTH).mean(axis=1)
+            scores.append(Score(own.mean(axis=0), own.mean(axis=1).std(ddof=1) / count**0.5, len(seats)))
+        return scores
 
-    def each(self, tables: Mapping[str, Sequence[Agent]], series: int) -> dict[str, Pair]:
+    def each(self, tables: Mapping[str, Sequence[Agent]], series: int, turns: int = 1) -> dict[str, Pair]:
         """The champion plays the same deals, and more where no memory slows the tables."""
         rivals = list(tables.values())
-        more = 1 if rivals[0][0].seated else 5
-        own, champions = (
-            self.scores(self.adaptive, rivals, series),
-            self.scores(self.champion, rivals, series * more),
-        )
+        own = self.scores(self.adaptive, rivals, series, turns)
+        champions = self.scores(self.champion, rivals, series * (1 if rivals[0][0].seated else 5), turns)
         return dict(zip(tables, zip(own, champions, strict=True), strict=True))
 
     def timed(self, rival: str, length: int) -> tuple[float, int]:
@@ -120,7 +120,7 @@ def draw(panels: Mapping[str, Pair]) -> None:
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set_ylabel("win share")
-    figure.axes[0].legend(loc="lower right", frameon=False, ncols=3)
+    figure.axes[0].legend(loc="center right", frameon=False)
     figure.savefig(PICTURE, metadata={"Software": None})
 
 
@@ -130,7 +130,7 @@ def strength(scale: float) -> None:
     show("Held out", strangers | {"Mean": mean_of(strangers)})
     changing = bench.each({title: [rival] for title, rival in changers(bench.named).items()}, 9)
     show("Change after game 10", changing)
-    champions = bench.tables_of(["champion"], 150)
+    champions = bench.each({"`champion`, each series from each seat": [bench.champion]}, 30, turns=3)
     show("Against a table of", champions)
     titles = "Held-out bidders", "Rivals who change style after game 10", "Two champions"
     draw(dict(zip(titles, map(mean_of, (strangers, changing, champions)), strict=True)))

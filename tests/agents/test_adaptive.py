@@ -143,6 +143,7 @@ def test_tables_of_a_batch_do_not_affect_each_other(agent):
         (lambda content: content["sales"]["bids"].pop(), "sales.bids"),
         (lambda content: content["sales"].update(bag=[2**20] * 5), "sales.bag"),
         (lambda content: content["sales"].update(game=[0] * 101), "sales.game"),
+        (lambda content: content["sales"].update(bag=[31] * 5), "sales.prize"),
         (lambda content: content.update(games=[[1, 1, "high", 0]]), "games"),
     ],
 )

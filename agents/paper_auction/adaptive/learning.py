@@ -23,6 +23,8 @@ from bidzoo.support.arrays import Array
 MAX_DEPTH = 5
 HOPE = 4.0
 """A branch that costs up to this many nats more than a leaf is grown, in case further ones repay it."""
+BRIEF = 7.0
+"""No branch can undercut a leaf that costs this little."""
 DOUBT = 0.7
 """How many bids of any size each leaf imagines, so that it is not sure of itself after a few."""
 CHANGES_TRIED = 3
@@ -68,11 +70,12 @@ class _Grower:
     def grow(self, at: int, sheet: Array, depth: int) -> tuple[float, list[tuple[int, Array]]]:
         """The cost of the subtree, and its leaves with their bids."""
         as_leaf = fit_formula(self.habits, at, sheet), [(at, sheet)]
-        index, rough_cost = best_split(sheet, self.splits) if depth and as_leaf[0] > 7 else (-1, 0.0)
+        index, rough_cost = best_split(sheet, self.splits) if depth and as_leaf[0] > BRIEF else (-1, 0.0)
         if index < 0 or rough_cost > as_leaf[0] + HOPE:
             return as_leaf
         asks, threshold, cost = self.splits[index]
-        under, first, leaves = sheet[int(asks)] < threshold, self.count, []
+        under, first = sheet[int(asks)] < threshold, self.count
+        leaves: list[tuple[int, Array]] = []
         self.count += 2
         for child, side in ((first, under), (first + 1, ~under)):
             child_cost, child_leaves = self.grow(child, sheet.compress(side, axis=1), depth - 1)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bidzoo.agents.paper_auction.adaptive.habits.sales import SALE
+from bidzoo.envs import InputError
 from bidzoo.envs.engine.records import NOTHING
 from bidzoo.envs.paper_auction_v0.options import Options
 from bidzoo.support import fields
@@ -99,6 +100,9 @@ def _read_sales(given: object, field: str, most: int, options: Options) -> Array
         column = sales[name][:, : options.players] if SALE[name].shape else sales[name]
         numbers = _wholes(columns.get(name), f"{field}.{name}", column.size, column.size, *limits)
         column[...] = np.reshape(numbers, column.shape)
+    for prize, bag in sales[["prize", "bag"]].tolist():
+        if not any(prize == worth and not bag >> place & 1 for place, worth in enumerate(options.prizes)):
+            raise InputError(f"{field}.prize holds a {prize}, which cannot have been up with that bag.")
     return sales
 
 

@@ -32,6 +32,8 @@ from bidzoo.support.arrays import Array
 
 STARTLING = 230
 """A bid that is this much more surprising than the rival's last few is learned from before the game ends."""
+FIRST_SALES = 8
+"""So is each of this many at the start."""
 ROLLOUTS = 12
 
 
@@ -151,7 +153,7 @@ class Reader:
         memory.add(sales)
         if (
             (sale.surprise - lately).max() > STARTLING
-            or memory.studied < 8
+            or memory.studied < FIRST_SALES
             or len(memory.sales) >= MOST_SALES
         ):
             memory.study()

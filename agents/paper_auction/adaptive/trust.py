@@ -83,4 +83,4 @@ def trusts(memory: Memory) -> bool:
         return False
     players = len(memory.raises)
     has_bid = (memory.sales["surprise"][:, :players] != NOTHING).any(axis=0)
-    return bool((edges(memory)[:, :players] > _LEAST_EDGES).all(axis=0)[has_bid].all())
+    return bool((edges(memory)[:, :players] > _LEAST_EDGES)[:, has_bid].all())
