@@ -1,5 +1,6 @@
 """What all the tables of one `bidzoo play` share: the rules, the opponents and the questions."""
 
+import functools
 import itertools
 import secrets
 import warnings
@@ -49,7 +50,8 @@ class House:
         keep: Callable[[Replay], None] | None = None,
     ) -> None:
         self.game = game
-        self._questions = questions
+        if questions is not None:
+            self.questions = questions
         self.seconds = seconds
         self.keep = keep
         self._seed = seed
@@ -72,9 +74,9 @@ class House:
         if level is not None and level not in self.opponents:
             self.opponents[self.level] = load_for(level, game)
 
-    @property
+    @functools.cached_property
     def questions(self) -> Sequence[Question]:
-        return shipped_questions() if self._questions is None else self._questions
+        return shipped_questions()
 
     def warm_up(self) -> None:
         """Compile what a game needs now, and not on a person's first click."""

@@ -110,6 +110,7 @@ class Table:
         """Let the opponents' agent play the person's seat to the end."""
         if self.over:
             raise InputError("The game is over.")
+        self._stalled = True  # the agent may fail at a rival's move, whose prompt must not be shown
         with self._standing_in():
             self._leave()
         self._advance()

@@ -12,7 +12,7 @@ from bidzoo.play.questions import Question
 from bidzoo.play.table import House, Table, watch
 from bidzoo.play.table.stories import story_of
 
-from .conftest import EVERY_EVENT, RIVALS_KNOW, RIVALS_MISS, SAMPLES
+from .conftest import EVERY_EVENT, RIVALS_KNOW, RIVALS_MISS, SAMPLES, Person
 
 
 @pytest.mark.parametrize("players", [2, 3, 6])
@@ -233,6 +233,39 @@ def test_a_story_is_told_from_positions_or_views_too(name):
     last = frames(lambda state: view_of(replay.game, state, None))[-1]["scene"]["players"]
     score = "votes" if name == "presidency" else "points"
     assert [player[score] for player in last] == [player[score] for player in watched[-1]["scene"]["players"]]
+
+
+def test_a_story_can_open_in_the_middle_of_a_tie():
+    game = make_game("paper_auction", prizes=[2])
+    replay = Replay.from_actions(game, 1, "abc", [5, 5, 3, 6, 4])
+    tied, *later = [position_of(game, state) for state in replay.states()][3:]
+    story = story_of(game, replay.seats, 0)
+    assert [player["bidding"] for player in story.opening(tied)["scene"]["players"]] == [True, True, False]
+    story.tell(tied, replay.moves[3], later[0])
+    assert story.tell(later[0], replay.moves[4], later[1])[-1]["scene"]["result"]["winners"] == [0]
+
+
+def test_a_stand_in_that_fails_leaves_the_person_their_own_prompt(house, monkeypatch):
+    made = house("paper_auction", tokens=[30, 4, 2])
+    table, agent = Table(made, "meek"), made.opponents["meek"]
+    answer = agent.probabilities
+
+    def only_for_the_rich(observations, masks):
+        if masks.sum() < 31:
+            raise InputError("The agent failed.")
+        return answer(observations, masks)
+
+    with monkeypatch.context() as failing:
+        failing.setattr(agent, "probabilities", only_for_the_rich)
+        with pytest.raises(InputError, match="failed"):
+            table.finish()
+    assert len(table.show()["prompt"]["options"]) == 31
+
+
+def test_a_house_can_be_given_other_questions(seated):
+    made = seated(**RIVALS_KNOW).table.house
+    made.questions = [Question("history", "hard", "Which book?", "Catch-22", ())]
+    assert Person(Table(made, "meek")).until("answer")["question"]["text"] == "Which book?"
 
 
 def test_a_hint_is_legal_and_changes_nothing(seated, clock):

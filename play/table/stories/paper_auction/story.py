@@ -42,7 +42,9 @@ class PaperStory(Story):
     def on_start(self, event: Event) -> None:
         if view := event.get("view"):
             number = len(self.game.options.prizes) - len(view["bag"])
-            self._up = {"number": number, "prize": view["prize"], "bag": view["bag"]}
+            tokens = [player["tokens"] for player in view["players"]]
+            self._up = {"number": number, "prize": view["prize"], "bag": view["bag"], "tokens": tokens}
+            self._bidders = view["tie"]["seats"] if "tie" in view else range(self.game.players)
             self.cut("turn")
 
     def on_prize(self, event: Event) -> None:
