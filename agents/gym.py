@@ -48,7 +48,7 @@ class GymGame(gymnasium.Env[Array, Any]):
         self._playing = False
         self.set_opponents(opponents)
 
-    @property  # type: ignore[override]
+    @property
     def spec(self) -> EnvSpec | None:
         return self._spec
 

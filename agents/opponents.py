@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import math
 import os
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,7 +54,7 @@ class Matchmaker:
     def __init__(self, game: Game[Any], tables: int) -> None:
         self.game = game
         self.seating = Seating(game, [], np.full((tables, game.players), OUTSIDER))
-        self._known: dict[Hashable, tuple[AgentSpec, int, object]] = {}  # with its index and its file's age
+        self._known: dict[object, tuple[AgentSpec, int, object]] = {}  # with its index and its file's age
 
     def check(self, opponents: Opponents) -> None:
         self._load(self._read(opponents))
@@ -91,7 +91,7 @@ class Matchmaker:
         wanted = {_key(spec): spec for lottery in lotteries for entry in lottery.entries for spec in entry}
         for key, spec in wanted.items():
             age, known = _age(spec), self._known.get(key)
-            if known is None or age not in (None, known[2]):
+            if known is None or (known[0] is not spec and known[0] != spec) or age not in (None, known[2]):
                 agent = load_for(spec, self.game)
                 self._known = {key: entry for key, entry in self._known.items() if self._keeps(key, wanted)}
                 self._known[key] = spec, self.seating.add(agent, replacing=self._vacancy()), age
@@ -99,7 +99,7 @@ class Matchmaker:
             [[self._known[_key(spec)][1] for spec in entry] for entry in each.entries] for each in lotteries
         ]
 
-    def _keeps(self, key: Hashable, wanted: Mapping[Hashable, AgentSpec]) -> bool:
+    def _keeps(self, key: object, wanted: Mapping[object, AgentSpec]) -> bool:
         return key in wanted or self._known[key][1] in self.seating.lineup
 
     def _vacancy(self) -> int | None:
@@ -130,7 +130,7 @@ def _totals(pool: Pool) -> list[float]:
     return totals
 
 
-def _key(spec: AgentSpec) -> Hashable:
+def _key(spec: AgentSpec) -> object:
     return spec if isinstance(spec, str | os.PathLike) else id(spec)  # an agent need not be hashable
 
 

@@ -9,13 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
+from matplotlib.typing import LineStyleType
 
 from bidzoo.support.text import counted, printable
 from bidzoo.train.comparison import Report, label_of
 
 FORMATS = ("png", "svg", "pdf")
 _COLOURS = [colormaps["tab10"](index) for index in range(10)]
-_DASHES = ("-", "--", "-.")
+_DASHES: tuple[LineStyleType, ...] = ("-", "--", "-.")
 _LABEL_WIDTH = 70
 
 
@@ -43,7 +44,7 @@ def as_picture(report: Report, file_format: str = "png") -> bytes:
         fair = axes.axhline(report["fair_share"], color="black", linestyle=":", label="fair share")
     _draw_grid(grid, report)
     players = report["rules"]["players"]
-    figure.suptitle(f"{report['title']}, {players} players: means and 95% intervals over seeds")
+    figure.suptitle(f"Runs on {report['title']}, {players} players: means and 95% intervals over seeds")
     legend = figure.legend(handles=[*keys, fair], loc="outside lower center", ncols=2, frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
@@ -73,7 +74,7 @@ def _draw_grid(axes: Axes, report: Report) -> None:
     names, shares = report["cross_play"]["names"], np.array(report["cross_play"]["win_share"])
     fair = report["fair_share"]
     reach = 1.8 * max(np.abs(shares - fair).max(), 0.05)  # pale enough for black figures
-    axes.imshow(shares, cmap="RdBu", vmin=fair - reach, vmax=fair + reach)
+    axes.imshow(shares, cmap="PRGn", vmin=fair - reach, vmax=fair + reach)
     for (row, column), share in np.ndenumerate(shares):
         axes.text(column, row, f"{share:.2f}", ha="center", va="center", size=10 if len(names) < 7 else 8)
     axes.set_xticks(range(len(names)), names, rotation=45 if len("".join(names)) > 30 else 0)

@@ -105,7 +105,7 @@ class MaskedVecEnv(VecEnv):
         self._by_game = np.zeros((slots, self.series))
         self._made_at = time.time()
         super().__init__(slots, observation_box(batch.game), spaces.Discrete(batch.game.action_count))
-        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}
+        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # type: ignore[dict-item]
         if seed is not None:
             self.seed(fields.whole(seed, "seed", 0, SEED_RANGE - 1))
 
@@ -213,7 +213,8 @@ class MaskedVecEnv(VecEnv):
         return [self._slots[index] for index in listed]
 
     def _slots_of(self, rows: Array) -> Array:
-        return (rows[:, None] * self.slots_a_game + np.arange(self.slots_a_game)).ravel()
+        slots: Array = rows[:, None] * self.slots_a_game + np.arange(self.slots_a_game)
+        return slots.ravel()
 
     def _deal(self, rows: Array, positions: Positions) -> Step:
         seeds = (self._streams.random(rows) * SEED_RANGE).astype(np.uint64)  # as `integers(SEED_RANGE)`

@@ -129,10 +129,10 @@ def _convert(actor: Actor, name: str) -> OnnxAgent:
     if graph.ByteSize() > MAX_BYTES:
         raise InputError(f"The model is larger than the limit for an agent, {MAX_BYTES // 2**20} MiB.")
     agent = OnnxAgent(actor.game, name, graph.SerializeToString())
-    saved, saved_states = agent.run_with_state(seen, masks, states)
-    same = np.shape(saved) == own.shape and saved_states.shape == own_states.shape  # type: ignore[arg-type]
-    strays = same and np.abs(np.c_[saved, saved_states] - np.c_[own, own_states]).max(axis=1) > _TOLERANCE
-    if not same or np.mean(strays) > (0.02 if actor.greedy else 0):  # rounding can decide between near ties
+    saved, saved_states = map(np.asarray, agent.run_with_state(seen, masks, states))
+    misshapen = (saved.shape, saved_states.shape) != (own.shape, own_states.shape)
+    strays = misshapen or ~(np.abs(np.c_[saved - own, saved_states - own_states]) <= _TOLERANCE).all(axis=1)
+    if np.mean(strays) > (0.02 if actor.greedy else 0):  # rounding can decide between near ties
         raise InputError(
             "The saved graph would not play as the model does, which happens when it branches on its inputs, "
             "draws random numbers or overrides get_distribution; save a torch module that only gives logits."
