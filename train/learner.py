@@ -1,5 +1,6 @@
 """MaskablePPO, fed by tables at which it may hold any number of seats."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -137,7 +138,15 @@ class Learner(MaskablePPO):
     def network(self) -> Network | GeneralNetwork:
         return self.encoding.to_network(self.policy.slow_layers())
 
-    def adopt(self, network: Network | GeneralNetwork) -> None:
+    def adopt(self, network: Network | GeneralNetwork, critic: Mapping[str, torch.Tensor]) -> None:
+        """Take over an actor's weights, and a critic's if they have the shapes of its own."""
+        own = {
+            name: value.shape
+            for name, value in self.policy.state_dict().items()
+            if name.startswith("critic.")
+        }
+        if own == {name: value.shape for name, value in critic.items()}:
+            self.policy.load_state_dict(critic, strict=False)
         if isinstance(network, Network):
             assert isinstance(self.encoding, Encoding)
             self.policy.adopt(self.encoding.layers_of(network))

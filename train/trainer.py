@@ -30,7 +30,7 @@ from bidzoo.train.tables import Tables
 
 SNAPSHOTS_A_RUN = 20
 SNAPSHOTS_AN_EXPLOITER = 4  # after so many, the exploiter starts again from the learner
-_CLOSE_IMITATION = 0.85  # sharing this much of its teacher's probability, a learner is nearly as strong
+_CLOSE_IMITATION = 0.8  # sharing this much of its teacher's probability, a learner is nearly as strong
 
 
 class Trainer:
@@ -54,7 +54,9 @@ class Trainer:
         self.rng = np.random.default_rng(config.seed)
         self.seconds, self.milestone = 0.0, 0
         self.warmed_up = _was_warmed_up(checkpoint, settings) if checkpoint else settings.start == SCRATCH
-        self.teacher, network = Start() if checkpoint and self.warmed_up else read_start(config, start)
+        self.teacher, network, critic = (
+            Start() if checkpoint and self.warmed_up else read_start(config, start)
+        )
         opponents = opponents or [load_opponent(name, game) for name in settings.opponents]
         self.league = League(game, settings, [forgetful(agent) for agent in opponents], self.rng)
         general = settings.general or isinstance(network, GeneralNetwork)
@@ -71,7 +73,7 @@ class Trainer:
         if checkpoint:
             self._restore(checkpoint)
         elif network:
-            self.learner.adopt(network)
+            self.learner.adopt(network, critic or {})
 
     def _set_tables(
         self, network: Network | GeneralNetwork | None, checkpoint: dict[str, Any] | None

@@ -97,6 +97,15 @@ def test_training_goes_on_from_a_general_networks_weights(tiny):
     )
 
 
+def test_a_general_runs_folder_gives_its_critic_too(tiny, tmp_path):
+    first = Trainer(tiny(general=True))
+    (tmp_path / "checkpoints").mkdir()
+    (tmp_path / "agent.onnx").write_bytes(first.agent().content)
+    write_checkpoint(tmp_path / "checkpoints" / "latest.npz", {"trainer": first.state()})
+    second = Trainer(tiny(seed=1, general=True, drawn_rules=0, start=str(tmp_path)))
+    assert torch.equal(second.learner.policy.critic.value.weight, first.learner.policy.critic.value.weight)
+
+
 def test_an_opponent_for_one_rule_set_is_refused_before_any_training(tiny, tmp_path):
     (tmp_path / "narrow.onnx").write_bytes(Trainer(tiny()).agent().content)
     with pytest.raises(InputError, match=r"narrow\.onnx was made for players=3"):
