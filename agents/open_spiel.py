@@ -10,7 +10,7 @@ from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game
 from bidzoo.envs.game import Event
 from bidzoo.envs.open_spiel import SpielState, spiel_game
-from bidzoo.envs.open_spiel.nodes import Decision, as_text
+from bidzoo.envs.open_spiel.nodes import DecisionNode, as_text
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 
@@ -51,7 +51,7 @@ class OpenSpielAgent(SeatedAgent):
         chances = np.zeros(asked.masks.shape, np.float32)
         for row, memory in enumerate(asked.memories):
             seed = int(self._rng.integers(2**53))
-            node = Decision.from_view(self.game, asked.view(row), seed, {None: memory.told})
+            node = DecisionNode.from_view(self.game, asked.view(row), seed, {None: memory.told})
             state, player = SpielState(self.spiel_game, node), memory.player
             mix = player.action_probabilities(state) if _is_policy(player) else {player.step(state): 1}
             chances[row] = [mix.get(action, 0) for action in range(self.game.action_count)]

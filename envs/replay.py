@@ -45,6 +45,11 @@ class Move(NamedTuple):
     action: str
     annotation: Annotation | None = None
 
+    @property
+    def trivia(self) -> Annotation | None:
+        """The annotation's first name."""
+        return self.annotation
+
 
 @dataclasses.dataclass(frozen=True)
 class Replay:

@@ -11,7 +11,7 @@ import pyspiel
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.engine.records import MAX_SEATS, NOBODY
 from bidzoo.envs.game import Game
-from bidzoo.envs.open_spiel.nodes import MAX_OUTCOMES, Chance, Decision, Draw, Node, root
+from bidzoo.envs.open_spiel.nodes import MAX_OUTCOMES, ChanceNode, DecisionNode, Draw, Node, root
 from bidzoo.envs.open_spiel.parameters import options_from, parameters_of
 from bidzoo.envs.positions import position_of, view_of
 from bidzoo.support.errors import InputError
@@ -61,19 +61,19 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         self._enumerable = isinstance(game._root, Draw)
 
     def current_player(self) -> int:
-        if not isinstance(self.node, Decision):
+        if not isinstance(self.node, DecisionNode):
             return int(pyspiel.PlayerId.CHANCE)
         return int(pyspiel.PlayerId.TERMINAL) if self.node.seat == NOBODY else self.node.seat
 
     def is_terminal(self) -> bool:
-        return isinstance(self.node, Decision) and self.node.seat == NOBODY
+        return isinstance(self.node, DecisionNode) and self.node.seat == NOBODY
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        return self.node.chances() if isinstance(self.node, Chance) else []
+        return self.node.chances() if isinstance(self.node, ChanceNode) else []
 
     def returns(self) -> list[float]:
         node, seats = self.node, self.node.game.players
-        winners = node.game.winners(node.state) if isinstance(node, Decision) else []
+        winners = node.game.winners(node.state) if isinstance(node, DecisionNode) else []
         if not winners:
             return [0.0] * seats
         return [(seats * (seat in winners) / len(winners) - 1) / (seats - 1) for seat in range(seats)]
@@ -81,25 +81,25 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
         """A game that the player cannot tell from this one. Its `history()` begins here."""
         node = self.node
-        if isinstance(node, Decision):
+        if isinstance(node, DecisionNode):
             node = node.resampled(player, int(sampler() * SEED_RANGE))
         return SpielState(self.get_game(), node)
 
     def _legal_actions(self, player: int) -> list[int]:
-        return self.node.actions if isinstance(self.node, Decision) else []
+        return self.node.actions if isinstance(self.node, DecisionNode) else []
 
     def _apply_action(self, action: int) -> None:
         self.node = _kept_child(self.node, action) if self._enumerable else self.node.child(action)
 
     def _action_to_string(self, player: int, action: int) -> str:
         node = self.node
-        if isinstance(node, Decision) and player >= 0:
+        if isinstance(node, DecisionNode) and player >= 0:
             return node.game.name_actions(node.state, [action])[0]
-        return node.name(action) if isinstance(node, Chance) else f"outcome {action}"
+        return node.name(action) if isinstance(node, ChanceNode) else f"outcome {action}"
 
     def __str__(self) -> str:
         node = self.node
-        if isinstance(node, Decision):
+        if isinstance(node, DecisionNode):
             return json.dumps(position_of(node.game, node.state))
         return f"chance, after {self.history()}"
 
@@ -120,14 +120,14 @@ class _Observer:
 
     def set_from(self, state: SpielState, player: int) -> None:
         node = state.node
-        if isinstance(node, Decision) and not self._recalls:
+        if isinstance(node, DecisionNode) and not self._recalls:
             self.tensor[:] = node.game.observe(node.state, player, False)["observation"]
         else:
             self.tensor[:] = 0
 
     def string_from(self, state: SpielState, player: int) -> str:
         node = state.node
-        if not isinstance(node, Decision):
+        if not isinstance(node, DecisionNode):
             return "chance"
         known = (
             node.information(player) if self._recalls else json.dumps(view_of(node.game, node.state, player))

@@ -32,7 +32,7 @@ class Node:
         raise NotImplementedError
 
 
-class Decision(Node):
+class DecisionNode(Node):
     """A seat is asked, or the game is over."""
 
     def __init__(self, game: Game[Any], state: Array, news: tuple[News, ...], recall: Recall) -> None:
@@ -55,10 +55,12 @@ class Decision(Node):
         outcomes = self.game.foresee(self.state, action)
         return Draw(self.game, outcomes, self, action) if outcomes else self.after(self.state, action)
 
-    def after(self, state: Array, action: int) -> "Decision":
+    def after(self, state: Array, action: int) -> "DecisionNode":
         state = copied(state)
         news = play(self.game, state, action)
-        return Decision(self.game, state, (*self._news, news) if news else self._news, self._recall.copy())
+        return DecisionNode(
+            self.game, state, (*self._news, news) if news else self._news, self._recall.copy()
+        )
 
     def information(self, seat: int) -> str:
         """All that the seat has been told, and then its view."""
@@ -66,7 +68,7 @@ class Decision(Node):
             self._known[seat] = self._told(seat) + json.dumps(view_of(self.game, self.state, seat))
         return self._known[seat]
 
-    def resampled(self, seat: int, seed: int) -> "Decision":
+    def resampled(self, seat: int, seed: int) -> "DecisionNode":
         told = {viewer: self._told(viewer) for viewer in (seat, None)}
         return self.from_view(self.game, view_of(self.game, self.state, seat), seed, told)
 
@@ -77,7 +79,7 @@ class Decision(Node):
         return text
 
 
-class Chance(Node):
+class ChanceNode(Node):
     def chances(self) -> list[tuple[int, float]]:
         raise NotImplementedError
 
@@ -85,11 +87,15 @@ class Chance(Node):
         raise NotImplementedError
 
 
-class Draw(Chance):
+class Draw(ChanceNode):
     """What chance does in a move or in the deal, for a game that can foresee it."""
 
     def __init__(
-        self, game: Game[Any], outcomes: dict[int, Outcome], parent: Decision | None = None, action: int = 0
+        self,
+        game: Game[Any],
+        outcomes: dict[int, Outcome],
+        parent: DecisionNode | None = None,
+        action: int = 0,
     ) -> None:
         self.game, self._outcomes, self._parent, self._action = game, outcomes, parent, action
 
@@ -104,7 +110,7 @@ class Draw(Chance):
         return self._parent.after(state, self._action) if self._parent else _dealt(self.game, state)
 
 
-class Seeding(Chance):
+class Seeding(ChanceNode):
     """In any other game, chance picks the seed, a byte at a time, and the seed decides the rest."""
 
     def __init__(self, game: Game[Any], seed: bytes = b"") -> None:
@@ -128,5 +134,5 @@ def root(game: Game[Any]) -> Node:
     return Draw(game, outcomes) if outcomes else Seeding(game)
 
 
-def _dealt(game: Game[Any], state: Array) -> Decision:
-    return Decision(game, state, (opening(game, state, dealt=True),), {})
+def _dealt(game: Game[Any], state: Array) -> DecisionNode:
+    return DecisionNode(game, state, (opening(game, state, dealt=True),), {})

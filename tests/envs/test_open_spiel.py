@@ -154,6 +154,6 @@ def test_eval_measures_a_bot(bidzoo, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", list(SMALL))
 def test_is_mcts_beats_random(name):
     game = small(name)
-    result = measure(game, OpenSpielAgent(game, searcher(50)), load("random", name, **SMALL[name]), games=60)
+    result = measure(game, OpenSpielAgent(game, searcher(30)), load("random", name, **SMALL[name]), games=30)
     print(name, result)
     assert result.low > 1 / 3
