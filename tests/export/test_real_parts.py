@@ -138,3 +138,13 @@ def test_what_is_still_refused_names_its_cause(shipped, ask_module):
             probabilities(exported.agent, decision_in(exported.game, case["view"], 1), case.get("only"))
         assert cause in str(raised.value)
         assert cause in answer["error"]
+
+
+@pytest.mark.filterwarnings("ignore:champion was not trained")
+def test_a_turn_that_is_left_out_is_never_taken_for_the_last(both, shipped):
+    own, auction = {"cash": 60, "states": ["CA", "TX", "FL", "NY"]}, {"state": "VT", "bids": [5, None, None]}
+    cases = view(own, auction=auction), view(own, auction=auction, turn=4)
+    (guessed, facts), (last, _) = both(*cases, exported=shipped("presidency", rules='{"max_turns": 5}'))
+    assert facts["turns_left"] == 2
+    assert guessed["bid 7.5"] > 0
+    assert last["bid 7.5"] == last["pass"] == 0

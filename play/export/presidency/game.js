@@ -85,8 +85,10 @@ function readRow({ owners, up }, given) {
   return row.length > size ? row.sort((a, b) => (b === up) - (a === up)) : row;
 }
 
+/** Never the last, on which a leader bids all that it has. */
 function usualTurn({ owners }) {
-  return Math.min(Math.floor(AGENT.shortViews.turnsAState * owners.size), AGENT.rules.max_turns - 1);
+  const latest = Math.max(AGENT.rules.max_turns - 2, 0);
+  return Math.min(Math.floor(AGENT.shortViews.turnsAState * owners.size), latest);
 }
 
 /** Any state can be contested, as a Recount of the one that its owner gained last. */

@@ -55,8 +55,8 @@ class Completion:
     def completed(self) -> Position:
         view = self.view
         view.pop("last_turn", None)  # no agent observes it, and it is slow to read
-        if "turn" not in view:
-            view["turn"] = min(int(TURNS_A_STATE * len(self.owners)), self.options.max_turns - 1)
+        if "turn" not in view:  # never the last, on which a leader bids all that it has
+            view["turn"] = min(int(TURNS_A_STATE * len(self.owners)), max(self.options.max_turns - 2, 0))
         view["event"] = fields.one_of(view["event"], "event", EVENTS) if "event" in view else self._event()
         if "initiator" not in view:
             view["initiator"] = self._initiator()
