@@ -25,8 +25,9 @@ _REFUSALS = {
 }
 
 
-def create_app(catalogue: Catalogue, host: str = LOOPBACK, origins: Collection[str] = ()) -> FastAPI:
+def create_app(roster: Catalogue, host: str = LOOPBACK, origins: Collection[str] = ()) -> FastAPI:
     """An app that will listen on `host`, and that pages from `origins` may call."""
+    catalogue = roster  # released programs may name the argument
     app = FastAPIOffline(
         title="bidzoo",
         summary="Send what one seat knows, and get its action. Nothing is kept between requests.",
