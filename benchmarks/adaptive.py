@@ -159,7 +159,9 @@ def rules(scale: float) -> None:
     results = {}
     for options in OTHER_RULES:
         bench = Bench(scale, **options)
-        results[f"`{' '.join(bench.game.options.as_flags())}`"] = mean_of(bench.tables_of(STRANGERS[::4], 2))
+        results[", ".join(f"`{name}={value}`" for name, value in options.items())] = mean_of(
+            bench.tables_of(STRANGERS[::4], 2)
+        )
     show("Mean against three held-out bidders", results)
 
 

@@ -107,7 +107,7 @@ def with_term(best: Line, sheet: Array, count: int, term: int) -> Line:
     cost = NUMBER_COST + term_cost(term)
     if cost >= best[0]:
         return best
-    _, x, y, variance, covariance = moments(sheet, count, term, np.int64(BID))
+    _, x, y, variance, covariance = moments(sheet, count, term, BID)
     if variance + x * x > 0:
         best = better(best, sheet, count, cost, term, (covariance + x * y) / (variance + x * x), 0.5)
     if variance > 1e-9 * x * x:
@@ -118,11 +118,11 @@ def with_term(best: Line, sheet: Array, count: int, term: int) -> Line:
 
 @rule
 def rough_line(sheet: Array, count: int) -> Line:
-    best = (1e30, np.int64(0), 0.0, 0.0)
+    best = (1e30, 0, 0.0, 0.0)
     for slope in range(2):  # nothing, and all in
-        best = better(best, sheet, count, EXTREME_COST, np.int64(TOKENS), float(slope), 0.5)
-    mean = moments(sheet, count, np.int64(BID), np.int64(BID))[1]
-    best = better(best, sheet, count, NUMBER_COST, np.int64(TOKENS), 0.0, np.floor(mean + 0.5) + 0.5)
+        best = better(best, sheet, count, EXTREME_COST, TOKENS, float(slope), 0.5)
+    mean = moments(sheet, count, BID, BID)[1]
+    best = better(best, sheet, count, NUMBER_COST, TOKENS, 0.0, np.floor(mean + 0.5) + 0.5)
     for term in range(TERMS):
         best = with_term(best, sheet, count, term)
     return best
@@ -131,7 +131,7 @@ def rough_line(sheet: Array, count: int) -> Line:
 @rule
 def in_round_numbers(best: Line, sheet: Array, count: int, term: int) -> Line:
     """People use simple fractions, and round up, down or to the nearest. Such a formula can be exact."""
-    _, x, y, variance, covariance = moments(sheet, count, term, np.int64(BID))
+    _, x, y, variance, covariance = moments(sheet, count, term, BID)
     if variance + x * x <= 0:
         return best
     plain = (covariance + x * y) / (variance + x * x)
@@ -163,9 +163,9 @@ def trim(sheet: Array, count: int, line: Line) -> None:
 def second_term(sheet: Array, count: int, term: int) -> tuple[float, int, float, float, float]:
     """The best formula with one more term: its cost, that term, both slopes and the offset."""
     best = (1e30, term, 0.0, 0.0, 0.0)
-    free, x, y, xx, xy = moments(sheet, count, term, np.int64(BID))
+    free, x, y, xx, xy = moments(sheet, count, term, BID)
     for other in range(TERMS if free > 5 else 0):
-        _, z, _, zz, zy = moments(sheet, count, other, np.int64(BID))
+        _, z, _, zz, zy = moments(sheet, count, other, BID)
         xz = moments(sheet, count, term, other)[4]
         determinant = xx * zz - xz * xz
         if determinant > 1e-4 * xx * zz and xx > 1e-9 * x * x and zz > 1e-9 * z * z:

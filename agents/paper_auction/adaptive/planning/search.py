@@ -114,7 +114,7 @@ def _follow(
     part = 0.0 if second == NOBODY else rivals[second].threat / (rivals[first].threat + rivals[second].threat)
     option.decided = option.draw = 0.0
     for ending in range(3):
-        winner = (np.int64(setting.me), first, second)[ending]
+        winner = setting.me if ending == 0 else first if ending == 1 else second
         chance = (mine, (1 - mine) * (1 - part), (1 - mine) * part)[ending]
         option.chances[ending] = option.children[ending] = 0
         if winner == NOBODY or not chance:
@@ -158,7 +158,7 @@ def _search(
             for wish in (yielding_bid(usual, high, setting), usual + 1, high + 1, 0 if sale.bag else tokens):
                 if min(wish, tokens) > tried:
                     tried, option = min(wish, tokens), options[listed]
-                    count = _follow(option, tried, np.bool_(False), tree, count, rivals, habits, setting)
+                    count = _follow(option, tried, False, tree, count, rivals, habits, setting)
                     option.position, listed = position, listed + 1
             options[begin].draw = 1 / sale.left
         position += 1
@@ -226,11 +226,11 @@ def bid_values(
     room = MOST_POSITIONS if 3 < sale.left <= SEARCHED_PRIZES else MOST_POSITIONS // 8
     places[: 2 * room] = 0
     tree = _Tree(sales[:room], keys, places[: 2 * room], _recalls(habits))
-    own, worth, count = np.empty(tokens + 1, _OPTION), np.zeros(room), np.int64(1)
+    own, worth, count = np.empty(tokens + 1, _OPTION), np.zeros(room), 1
     tree.sales[0] = sale
     for bid in range(tokens + 1):
         if values[bid] == 0:
-            count = _follow(own[bid], bid, np.bool_(True), tree, count, rivals, habits, setting)
+            count = _follow(own[bid], bid, True, tree, count, rivals, habits, setting)
     if sale.left > SEARCHED_PRIZES or not _search(tree, count, options, worth, rivals, habits, setting):
         for position in range(1, count):
             worth[position] = rolled_out(tree.sales, position, rivals, habits, setting, luck)
