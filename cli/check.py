@@ -7,6 +7,7 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
+from bidzoo.agents.loading import built_in
 from bidzoo.agents.program.sandbox import check_sandbox
 from bidzoo.cli.common import add_game, add_json, print_json
 from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys
@@ -31,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     season = Season.read({"seed": 0} | overlaid(opening, settings))
     if season.sandbox:
         check_sandbox()
-    application = from_argument(args.agent, Path())
+    application = from_argument(args.agent, Path(), built_in(season.game.id))
     try:
         with contextlib.closing(KEPT):
             trial = try_out(entrant_of(application, season), season)

@@ -1,6 +1,7 @@
 """Opens a season or goes on with one, and lets the fit entrants in, all in one transaction."""
 
 import contextlib
+import dataclasses
 import itertools
 import os
 import secrets
@@ -8,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from bidzoo.agents.loading import built_in
 from bidzoo.agents.program.bot import COMMAND
 from bidzoo.agents.program.sandbox import check_sandbox, is_shown
 from bidzoo.envs import InputError
@@ -61,14 +63,14 @@ def admit(
         trials: Whether strangers must first play a few games without a fault.
         watcher: Is told how many applicants have been examined, and their number.
     """
-    notices, applications = Notices(), [from_argument(argument, Path()) for argument in arguments]
+    notices = Notices()
+    found: list[Application] = []
     if entries is not None:
         found, others = from_entries(entries)
-        applications += found
         if others := [name for name in others if not name.startswith(path.name)]:
             notices.append(f"No entry is made of {joined(others)}.")
-    if len(applications) > MAX_NAMES:
-        raise InputError(f"An arena holds at most {MAX_NAMES} entrants, not {len(applications):,}.")
+    if (count := len(arguments) + len(found)) > MAX_NAMES:
+        raise InputError(f"An arena holds at most {MAX_NAMES} entrants, not {count:,}.")
     owners = {name: read_name(owner, "The owner") for name, owner in (owners or {}).items()}
     with contextlib.ExitStack() as on_refusal, contextlib.ExitStack() as stack:
         on_refusal.callback(KEPT.close)
@@ -77,6 +79,7 @@ def admit(
         first = {"seed": secrets.randbelow(MAX_SEED + 1), **overlaid(opening or {}, settings)}
         season = stored.season().amended(settings, path) if stored else Season.read(first)
         _check_secrecy(season, path)
+        applications = _from_arguments(arguments, Path(), season) + found
         examiner, named = Examiner(season, path, stored, trials), stored.entries() if stored else []
         references = {} if stored else _references(examiner, home)
         admitted = _examine(examiner, applications, named, references, notices, watcher)
@@ -116,11 +119,15 @@ def _check_secrecy(season: Season, path: Path) -> None:
             raise InputError(f"Every sandbox would show {path} with the system's files; keep it elsewhere.")
 
 
+def _from_arguments(arguments: Sequence[str], folder: Path, season: Season) -> list[Application]:
+    return [from_argument(argument, folder, built_in(season.game.id)) for argument in arguments]
+
+
 def _references(examiner: Examiner, home: Path) -> Admitted:
     found: Admitted = {}
-    for application in (from_argument(argument, home) for argument in examiner.season.references):
+    for application in _from_arguments(examiner.season.references, home, examiner.season):
         try:
-            _add(found, application, examiner.entrant(application))
+            _add(found, dataclasses.replace(application, owner=None), examiner.entrant(application))
         except FailedTrialError as error:
             raise InputError(f"The reference {application.name} is unfit. {error}") from None
     return found
@@ -157,8 +164,10 @@ def _examine(
             if application.origin:
                 _check_claim(application, admitted, holder, reserved)
             entrant = examiner.entrant(application)
+            if application.origin and holder and not holder.origin and holder.hash != entrant.hash:
+                raise InputError(f"The name {name} is taken by an entrant that the host entered.")
         except InputError as error:
-            if not application.origin and _is_bare_name(application):
+            if not application.origin and not application.objection and _is_bare_name(application):
                 raise
             label = name if name not in (*notices.unfit, *admitted, *reserved) else application.origin or name
             notices.unfit[label] = str(error)

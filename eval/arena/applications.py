@@ -5,7 +5,7 @@ import dataclasses
 import os
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -43,11 +43,11 @@ class Application:
     """Why it could not be read."""
 
 
-def from_argument(argument: str, folder: Path) -> Application:
+def from_argument(argument: str, folder: Path, built_in: Container[str] = ()) -> Application:
     """`SPEC` or `NAME=SPEC`. SPEC may also be an entry, as it would lie in a folder of entries."""
     name, spec = split_name(argument, folder)
     path = folder / spec
-    if spec.startswith(COMMAND) or not _is_entry(path):
+    if spec.startswith(COMMAND) or spec in built_in or not _is_entry(path):
         return Application(name, spec, folder)
     path = Path(os.path.abspath(path))
     if path.is_dir():
@@ -57,7 +57,8 @@ def from_argument(argument: str, folder: Path) -> Application:
             each for each in path.parent.iterdir() if each.stem == path.stem and each.is_file()
         )
         found = next(_from_files(*each) for each in _entries_among(namesakes) if path in each[1])
-    return found if name == spec else dataclasses.replace(found, name=name)
+    # What the host names is known by that name alone: many people call their file bot.py.
+    return _owned(found) if name == spec else dataclasses.replace(found, name=name, origin="")
 
 
 def from_entries(folder: Path) -> tuple[list[Application], list[str]]:
@@ -75,7 +76,12 @@ def from_entries(folder: Path) -> tuple[list[Application], list[str]]:
             found += [_from_files(*each) for each in _entries_among(files)]
         else:
             others += [path.name for path in files]
-    return found, others
+    return list(map(_owned, found)), others
+
+
+def _owned(entry: Application) -> Application:
+    """Without an owner, its later versions are still one owner's."""
+    return dataclasses.replace(entry, owner=entry.owner or printable(Path(entry.origin).name).strip())
 
 
 def _is_entry(path: Path) -> bool:
@@ -147,8 +153,7 @@ def _read(
         given = dict(fields.mapping({key.lower(): value for key, value in given.items()}, "entry", _KEYS))
         check_format(given.get("format", FORMAT), FORMAT, "The entry")
         name = read_name(given.get("name") or origin.name, "The name")
-        # Without an owner, its later versions are still one owner's.
-        owner = read_name(given.get("owner") or origin.name, "The owner")
+        owner = read_name(given["owner"], "The owner") if given.get("owner") else None
         if "files" in given:
             if folder != origin:
                 raise InputError("An entry that names files must be a folder that holds them.")

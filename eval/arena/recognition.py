@@ -31,6 +31,9 @@ def entrant_of(application: Application, season: Season) -> Entrant:
         return entrant
     if season.sandbox and (link := next(filter(os.path.islink, application.visible), None)):
         raise InputError(f"{link} is a link, which could show a sandbox what is not the entry's own.")
+    for path in entrant.files if season.sandbox else ():
+        if not is_shown(path, application.visible):
+            raise InputError(f"It needs {path}, which is not its own, so no sandbox shows it.")
     return dataclasses.replace(entrant, visible=application.visible)
 
 

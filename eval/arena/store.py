@@ -44,8 +44,9 @@ CREATE INDEX faults ON games (entrant, rival, deal, seat) WHERE fault IS NOT NUL
 # By table: the columns that schema 2 adds, each with what it holds for a row of schema 1.
 _ADDED = {
     "entrants": {"visible": "'null'", "habits": "''"},
-    "names": {"owner": "''", "origin": "''"},
+    "names": {"owner": "''", "origin": "''", "host_owner": "''"},
 }
+_VERSIONS = "(name = ? OR origin = nullif(?, '')) AND NOT reference"
 
 Pairing = tuple[int, int]
 """The ids of an entrant in one seat, and of the rival in all the others."""
@@ -150,8 +151,8 @@ class Store:
         )
         entries = []
         owners: dict[int, str] = {}  # a later name cannot claim another's entrant for its own owner
-        for name, number, digest, kind, reference, retired, owner, origin in rows:
-            owner = owners.setdefault(number, owner)
+        for name, number, digest, kind, reference, retired, owner, origin, host_owner in rows:
+            owner = owners.setdefault(number, host_owner or owner)
             entries.append(Entry(name, number, digest, kind, bool(reference), bool(retired), owner, origin))
         return sorted(entries, key=lambda entry: (entry.hash, entry.name))
 
@@ -194,6 +195,7 @@ class Store:
         number = self._value("SELECT id FROM entrants WHERE hash = ?", entrant.hash)
         if entrant.content:
             self.query("INSERT OR IGNORE INTO contents VALUES (?, ?)", [number, entrant.content])
+        host_owner = self._value(f"SELECT max(host_owner) FROM names WHERE {_VERSIONS}", name, origin) or ""
         holder, moved = next((entry for entry in self.entries() if entry.name == name), None), None
         if holder and holder.entrant != number:
             if holder.reference:
@@ -204,21 +206,22 @@ class Store:
         owner = (holder.owner if holder else "") if owner is None else owner
         if origin:  # an entry whose owner has renamed it
             self.query(
-                "UPDATE OR IGNORE names SET name = ?1 WHERE origin = ?2 AND entrant = ?3",
+                "UPDATE OR IGNORE names SET name = ?1 WHERE origin = ?2 AND entrant = ?3 AND NOT reference",
                 [name, origin, number],
             )
         self.query(
-            "INSERT INTO names VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE "
+            "INSERT INTO names VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE "
             "SET owner = excluded.owner, origin = coalesce(nullif(excluded.origin, ''), origin) "
             "WHERE NOT reference",
-            [name, number, reference, owner, origin],
+            [name, number, reference, owner, origin, host_owner],
         )
         return moved
 
     def set_owner(self, name: str, owner: str) -> None:
-        if self.entry(name).reference:
+        """The host's word, which stands for all versions of an entry, whatever they state."""
+        if (entry := self.entry(name)).reference:
             raise InputError(f"{name} is a reference of this season, so it has no owner.")
-        self.query("UPDATE names SET owner = ? WHERE name = ?", [owner, name])
+        self.query(f"UPDATE names SET host_owner = ? WHERE {_VERSIONS}", [owner, name, entry.origin])
 
     def set_habits(self, entrant: int, habits: str) -> None:
         self.query("UPDATE entrants SET habits = ? WHERE id = ?", [habits, entrant])

@@ -107,3 +107,27 @@ def test_chance_alone_marks_nothing(deals):
         logs = rng.normal(size=8)
         chance = 1 / (1 + 2 * np.exp(logs[pairings[:, 1]] - logs[pairings[:, 0]]))
         assert not surprises(pairings, rng.binomial(3, chance[:, None], (len(pairings), deals)) / 3, 3)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_hosts_word_on_an_owner_outlasts_what_an_entry_states(db, tmp_path, ranked):
+    files = {"a.sh": bidding(0), "feeder.sh": bidding(1), "feeder.toml": 'owner = "Nobody"'}
+    again = ["--entries", write(tmp_path / "entries", files), "--deals", 1, "--no-trial", *PATIENT]
+    assert arena(db, *again, "random", "--owner", "feeder=a") == 0
+    write(tmp_path / "entries", {"feeder.sh": bidding(2), "feeder.toml": 'owner = "Eve"\nname = "new"'})
+    assert arena(db, *again) == 0
+    owners = {name: entry["owner"] for name, entry in ranked(db).items()}
+    assert owners == {"a": "a", "feeder": "a", "new": "a", "random": ""}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_files_that_are_called_alike_are_not_one_owners(db, tmp_path, ranked, monkeypatch):
+    files = {f"{folder}/bot.sh": bidding(bid) for bid, folder in enumerate(("old", "a", "b"))}
+    files |= {
+        "b/bot.toml": 'owner = "bot"',
+        "cup.toml": 'game = "paper_auction"\nreferences = ["old/bot.sh"]',
+    }
+    monkeypatch.chdir(write(tmp_path, files))
+    named = ["a=a/bot.sh", "copy=a/bot.sh", "b=b/bot.sh"]
+    assert arena(db, *named, "--season", "cup.toml", "--deals", 1, "--no-trial", *PATIENT) == 0
+    assert ranked(db)["b"]["head_to_head"].keys() == {"a", "copy", "bot"}

@@ -121,6 +121,14 @@ def test_an_entry_cannot_take_the_name_of_another_or_of_a_reference(db, tmp_path
     assert sql(db, "SELECT origin FROM names WHERE name = 'zoe'") == [(str(folder / "zoe"),)]
 
 
+def test_an_entry_cannot_take_a_name_that_the_host_gave(db, tmp_path, bidzoo):
+    played(bidzoo, db, "mine=paced", "random", "--deals", 1)
+    unfit = played(bidzoo, db, "--entries", write(tmp_path / "entries", {"mine.sh": MEEK}), "--no-trial")[
+        "unfit"
+    ]
+    assert "that the host entered" in unfit["mine"]
+
+
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
@@ -200,3 +208,12 @@ def test_progress_and_time_left_show_in_piped_output(db, capsys, monkeypatch):
     monkeypatch.setattr(seasons, "FIRST_LINE_SECONDS", 0)
     assert arena(db, "random", "paced", "--deals", 2) == 0
     assert "Playing: 6 of 12 games (50%), about 0:" in capsys.readouterr().err
+
+
+def test_a_built_in_name_is_not_taken_for_a_folder_of_that_name(db, tmp_path, bidzoo, monkeypatch):
+    season = 'game = "paper_auction"\nreferences = ["random"]'
+    monkeypatch.chdir(write(tmp_path, {"random/bot.sh": MEEK, "paced/notes.txt": "", "cup.toml": season}))
+    summary = played(bidzoo, db, "paced", "empty=./paced", "--season", "cup.toml", "--deals", 1)
+    assert list(summary["unfit"]) == ["empty"]
+    assert sql(db, "SELECT kind FROM entrants") == [("built-in",)] * 2
+    assert "is fit" in bidzoo("check", "paper_auction", "paced").out

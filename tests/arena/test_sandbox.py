@@ -105,3 +105,14 @@ def test_without_a_sandbox_nothing_is_run(db, tmp_path, refused, monkeypatch, bw
     assert "needs a sandbox" in refused(arena(db, program, "random", "--season", tmp_path / "season.toml"))
     assert not db.exists()
     assert not (tmp_path / "ran").exists()
+
+
+def test_an_entry_is_not_shown_a_file_by_naming_it(bubblewrap, db, tmp_path, bidzoo):
+    files = {"rival.sh": FINE, "thief.toml": 'command = "sh ./rival.sh"'}
+    files["nosy.toml"] = f"command = {json.dumps(['sh', '-c', FINE, '../season.toml'])}"
+    write(tmp_path, {"season.toml": SEASON % "true"})
+    flags = ["--entries", write(tmp_path / "entries", files), "--season", tmp_path / "season.toml"]
+    summary = bidzoo.json("arena", "paper_auction", "random", *flags, "--db", db, "--workers", 1, *PATIENT)
+    assert summary["unfit"].keys() == {"nosy", "thief"}
+    assert all("which is not its own" in reason for reason in summary["unfit"].values())
+    assert (summary["played"], summary["faults"]) == (2, 0)
