@@ -67,6 +67,8 @@ for update in range(updates):
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
+    if update % 50 == 0:
+        print(f"Update {update:,} of {updates:,}", flush=True)
 
 agent = save_agent(policy, args.out, game, state_size=WIDTH)
 print(f"Saved {args.out}. Its win share in each game of a series:")
