@@ -11,7 +11,7 @@ from bidzoo.support.arrays import Array
 
 
 @dataclasses.dataclass
-class Tally:
+class SoFar:
     games: int = 0
     sales: int = 0
     """In this game."""
@@ -25,14 +25,14 @@ class Tally:
 class TwoFaced(SeatedAgent):
     """Plays as `first`, or as `second` whenever `turns` says so."""
 
-    def __init__(self, first: Agent, second: Agent, turns: Callable[[Tally], bool]) -> None:
+    def __init__(self, first: Agent, second: Agent, turns: Callable[[SoFar], bool]) -> None:
         super().__init__(first.game, f"{first.name}, then {second.name}")
         self.first, self.second, self.turns = first, second, turns
 
-    def sit(self, seat: int) -> Tally:
-        return Tally(seat=seat)
+    def sit(self, seat: int) -> SoFar:
+        return SoFar(seat=seat)
 
-    def inform(self, memory: Tally, event: Event) -> None:
+    def inform(self, memory: SoFar, event: Event) -> None:
         if event["type"] == "bids" and not event["round"]:
             memory.first_bids = event["bids"]
         elif event["type"] == "sale":
@@ -71,7 +71,9 @@ def changers(named: Callable[[str], Agent]) -> dict[str, Agent]:
         ("champion", "crowd/fives"),
     ]
     return {
-        f"`{first}`, then `{second}`": TwoFaced(named(first), named(second), lambda tally: tally.games >= 10)
+        f"`{first}`, then `{second}`": TwoFaced(
+            named(first), named(second), lambda so_far: so_far.games >= 10
+        )
         for first, second in pairs
     }
 
@@ -81,21 +83,21 @@ def baiters(named: Callable[[str], Agent]) -> dict[str, Agent]:
     bait, strong, champion = named("crowd/fives"), named("crowd/majority"), named("champion")
     return {
         "Baits for 2 games, then plays as the champion": TwoFaced(
-            bait, champion, lambda tally: tally.games >= 2
+            bait, champion, lambda so_far: so_far.games >= 2
         ),
         "Baits for 3 games, then bids 4 more": TwoFaced(
-            bait, Overbidder(bait, 4), lambda tally: tally.games >= 3
+            bait, Overbidder(bait, 4), lambda so_far: so_far.games >= 3
         ),
         "Baits and bids 4 more in alternate games": TwoFaced(
-            bait, Overbidder(bait, 4), lambda tally: tally.games % 2 == 1
+            bait, Overbidder(bait, 4), lambda so_far: so_far.games % 2 == 1
         ),
         "Baits for 1 game in 3, else the champion": TwoFaced(
-            strong, champion, lambda tally: tally.games % 3 > 0
+            strong, champion, lambda so_far: so_far.games % 3 > 0
         ),
         "Baits on 2 prizes of each game, then the champion": TwoFaced(
-            bait, champion, lambda tally: tally.sales >= 2
+            bait, champion, lambda so_far: so_far.sales >= 2
         ),
         "Turns champion for a game once it is narrowly outbid": TwoFaced(
-            strong, champion, lambda tally: tally.bitten > 0
+            strong, champion, lambda so_far: so_far.bitten > 0
         ),
     }

@@ -54,7 +54,7 @@ class Chance(NamedTuple):
     weight: float = 1
 
 
-Habit = Callable[[Sight], Amount | list[Chance]]
+Wish = Callable[[Sight], Amount | list[Chance]]
 
 
 def _around(wish: Amount, reach: Amount) -> list[Chance]:
@@ -65,7 +65,7 @@ def _now_and_then(rare: Amount, chance: float, usual: Amount) -> list[Chance]:
     return [Chance(rare, rare, chance), Chance(usual, usual, 1 - chance)]
 
 
-HABITS: dict[str, tuple[str, Habit]] = {
+HABITS: dict[str, tuple[str, Wish]] = {
     "half_budget": ("Always bids 15", lambda s: 15 * s.unit),
     "six": ("Always bids 6", lambda s: 6 * s.unit),
     "ten": ("Always bids 10", lambda s: 10 * s.unit),

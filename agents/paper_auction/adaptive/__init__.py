@@ -8,7 +8,7 @@ from bidzoo.agents import champions
 from bidzoo.agents.paper_auction.adaptive import memory as memory_format
 from bidzoo.agents.paper_auction.adaptive import noticing, trust
 from bidzoo.agents.paper_auction.adaptive.memory import Memory
-from bidzoo.agents.paper_auction.adaptive.reading import Reader
+from bidzoo.agents.paper_auction.adaptive.reading import TableReader
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import InputError
 from bidzoo.envs.events import Event
@@ -28,7 +28,7 @@ class Adaptive(SeatedAgent):
         rules = {name: getattr(game.options, name) for name in ("players", "tokens", "prizes", "max_rebids")}
         # Champions are for first price. Under another payment it still falls back on their bids.
         self.champion = champions.load_level("champion", type(game)(**rules))
-        self.reader = Reader(game.options)
+        self.reader = TableReader(game.options)
 
     def sit(self, seat: int) -> Memory:
         return Memory(seat, [[] for _ in range(self.game.players)])

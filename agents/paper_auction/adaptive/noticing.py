@@ -10,7 +10,7 @@ from bidzoo.agents.paper_auction.adaptive.habits import sales as by
 from bidzoo.agents.paper_auction.adaptive.habits.forecasts import LEAF, Habit
 from bidzoo.agents.paper_auction.adaptive.habits.formulas import BID, make_sheet
 from bidzoo.agents.paper_auction.adaptive.memory import Memory
-from bidzoo.agents.paper_auction.adaptive.reading import Reader
+from bidzoo.agents.paper_auction.adaptive.reading import TableReader
 from bidzoo.support.arrays import Array
 from bidzoo.support.text import counted, joined
 
@@ -72,7 +72,7 @@ class _Bound(NamedTuple):
         return over if self.over else under
 
 
-def noticed(reader: Reader, memory: Memory, seat: int, name: str | None) -> list[str]:
+def noticed(reader: TableReader, memory: Memory, seat: int, name: str | None) -> list[str]:
     setting, habits = reader.setting(memory), reader.habits(memory)
     sheet = make_sheet(memory.sales, setting)
     sheet = sheet[:, sheet[by.SEAT] == seat]

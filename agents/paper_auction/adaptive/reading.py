@@ -37,7 +37,7 @@ FIRST_SALES = 8
 ROLLOUTS = 12
 
 
-class Reader:
+class TableReader:
     """Holds what follows from the rules alone, and serves any number of memories."""
 
     def __init__(self, options: Options) -> None:

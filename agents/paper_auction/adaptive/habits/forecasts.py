@@ -5,7 +5,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from bidzoo.agents.paper_auction.adaptive.habits.sales import WIDTHS, Sale, Setting, quantity, richest_rival
+from bidzoo.agents.paper_auction.adaptive.habits.sales import WIDTHS, OnSale, Setting, quantity, richest_rival
 from bidzoo.envs.engine.jit import compiled, rule
 from bidzoo.envs.engine.records import record_type
 from bidzoo.support.arrays import Array
@@ -50,7 +50,7 @@ HABIT, FORECAST = record_type(Habit), record_type(Forecast)
 
 
 @rule
-def leaf_for(habits: Array, sale: Sale, setting: Setting, seat: int) -> int:
+def leaf_for(habits: Array, sale: OnSale, setting: Setting, seat: int) -> int:
     at = 0
     while habits[at].asks != LEAF:
         habit = habits[at]
@@ -64,7 +64,7 @@ def noise_unit(growth: float, wish: float) -> float:
 
 
 @rule
-def foresee(forecast: Forecast, habits: Array, leaf: int, sale: Sale, setting: Setting, seat: int) -> None:
+def foresee(forecast: Forecast, habits: Array, leaf: int, sale: OnSale, setting: Setting, seat: int) -> None:
     habit = habits[leaf]
     wish = habit.offset + NUDGE + habit.slope * quantity(habit.term, sale, setting, seat)
     if habit.second_slope:

@@ -33,7 +33,7 @@ class Setting(Protocol):
     widths: Annotated[Array, np.float64, WIDTHS]  # rising from 0: the sizes in which noise comes
 
 
-class Sale(Protocol):
+class OnSale(Protocol):
     """All of it is public."""
 
     game: int  # of the series
@@ -53,11 +53,11 @@ class Sale(Protocol):
     champion_surprise: SmallPerSeat  # the same for the champion in that seat; NOTHING until it is asked
 
 
-SETTING, SALE = record_type(Setting), record_type(Sale)
+SETTING, SALE = record_type(Setting), record_type(OnSale)
 
 
 @rule
-def put_up(sale: Sale, setting: Setting, place: int) -> None:
+def put_up(sale: OnSale, setting: Setting, place: int) -> None:
     """Take a prize out of the bag."""
     sale.bag &= ~(1 << place)
     sale.prize = sale.to_come = setting.prizes[place]
@@ -104,7 +104,7 @@ TERMS, QUANTITIES = OVER_BEST, SEAT + 1
 
 
 @rule
-def richest_rival(sale: Sale, setting: Setting, seat: int) -> int:
+def richest_rival(sale: OnSale, setting: Setting, seat: int) -> int:
     most = 0
     for other in range(setting.players):
         if other != seat:
@@ -113,7 +113,7 @@ def richest_rival(sale: Sale, setting: Setting, seat: int) -> int:
 
 
 @rule
-def best_rival_points(sale: Sale, setting: Setting, seat: int) -> int:
+def best_rival_points(sale: OnSale, setting: Setting, seat: int) -> int:
     most = 0
     for other in range(setting.players):
         if other != seat:
@@ -122,7 +122,7 @@ def best_rival_points(sale: Sale, setting: Setting, seat: int) -> int:
 
 
 @rule
-def quantity(which: int, sale: Sale, setting: Setting, seat: int) -> float:
+def quantity(which: int, sale: OnSale, setting: Setting, seat: int) -> float:
     """As the bidder in `seat` sees it."""
     prize, tokens = float(sale.prize), float(sale.tokens[seat])
     if which == PRIZE:
@@ -160,7 +160,7 @@ def quantity(which: int, sale: Sale, setting: Setting, seat: int) -> float:
 
 
 @rule
-def _of_the_others(which: int, sale: Sale, setting: Setting, seat: int) -> float:
+def _of_the_others(which: int, sale: OnSale, setting: Setting, seat: int) -> float:
     if which == LAST_PRICE:
         return float(sale.last_price)
     if which == GOING_RATE:

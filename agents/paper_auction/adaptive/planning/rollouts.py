@@ -2,7 +2,7 @@
 
 import math
 
-from bidzoo.agents.paper_auction.adaptive.habits.sales import Sale, Setting, best_rival_points, put_up
+from bidzoo.agents.paper_auction.adaptive.habits.sales import OnSale, Setting, best_rival_points, put_up
 from bidzoo.agents.paper_auction.adaptive.planning.rounds import (
     outcome,
     settle,
@@ -34,7 +34,7 @@ def rolled_out(
 
 
 @rule
-def _play_out(sale: Sale, rivals: Array, habits: Array, setting: Setting, luck: Array, aim: float) -> float:
+def _play_out(sale: OnSale, rivals: Array, habits: Array, setting: Setting, luck: Array, aim: float) -> float:
     me = int(setting.me)
     while sale.bag:
         drawn = -1

@@ -12,7 +12,7 @@ from bidzoo.agents.paper_auction.adaptive.habits.forecasts import (
     foresee,
     leaf_for,
 )
-from bidzoo.agents.paper_auction.adaptive.habits.sales import Sale, Setting, best_rival_points
+from bidzoo.agents.paper_auction.adaptive.habits.sales import OnSale, Setting, best_rival_points
 from bidzoo.envs.engine.jit import rule
 from bidzoo.envs.engine.records import NOBODY, record_type
 from bidzoo.envs.paper_auction_v0.rules import ALL_PAY, SECOND_PRICE
@@ -21,17 +21,17 @@ from bidzoo.support.arrays import Array
 UNDECIDED = -1.0
 
 
-class Contender(Forecast, Protocol):
+class RivalBid(Forecast, Protocol):
     winning_bid: int
     strength: Real  # its chance to beat the other rivals
     threat: Real  # its chance to take the prize from the bid that was last weighed
 
 
-CONTENDER = record_type(Contender)
+RIVAL_BID = record_type(RivalBid)
 
 
 @rule
-def size_up(rivals: Array, habits: Array, sale: Sale, setting: Setting) -> None:
+def size_up(rivals: Array, habits: Array, sale: OnSale, setting: Setting) -> None:
     """Forecast the first bids. My own entry of `rivals` is a seat that does not bid."""
     for seat in range(setting.players):
         if seat == setting.me:
@@ -42,7 +42,7 @@ def size_up(rivals: Array, habits: Array, sale: Sale, setting: Setting) -> None:
 
 
 @rule
-def withdraw(rival: Contender) -> None:
+def withdraw(rival: RivalBid) -> None:
     rival.ceiling = rival.usual = rival.high = -1
 
 
@@ -110,7 +110,7 @@ def chief_threats(rivals: Array, setting: Setting) -> tuple[int, int]:
 
 
 @rule
-def settle(sale: Sale, rivals: Array, setting: Setting, winner: int, my_bid: int, at_least: int) -> None:
+def settle(sale: OnSale, rivals: Array, setting: Setting, winner: int, my_bid: int, at_least: int) -> None:
     """Hand over the prize, and take the payments. A rival who wins bids `at_least` if it can."""
     bid = my_bid
     if winner != setting.me:
@@ -128,7 +128,7 @@ def settle(sale: Sale, rivals: Array, setting: Setting, winner: int, my_bid: int
 
 
 @rule
-def outcome(sale: Sale, setting: Setting) -> float:
+def outcome(sale: OnSale, setting: Setting) -> float:
     """My share of the win after a sale is settled, or UNDECIDED."""
     me, rest = setting.me, sale.to_come - sale.prize
     lead = sale.points[me] - best_rival_points(sale, setting, me)

@@ -20,7 +20,7 @@ from bidzoo.agents.paper_auction.adaptive.habits.sales import (
 )
 from bidzoo.agents.paper_auction.adaptive.planning.rollouts import rolled_out
 from bidzoo.agents.paper_auction.adaptive.planning.rounds import (
-    CONTENDER,
+    RIVAL_BID,
     UNDECIDED,
     chief_threats,
     outcome,
@@ -203,7 +203,7 @@ def bid_values(
         luck: For the rollouts.
         space: From `working_space`.
     """
-    setting, sale, rivals = settings[0], now[0], np.empty(len(leaves), CONTENDER)
+    setting, sale, rivals = settings[0], now[0], np.empty(len(leaves), RIVAL_BID)
     for seat in range(setting.players):
         leaf = leaf_for(habits, sale, setting, seat) if leaves[seat] == LEAF else leaves[seat]
         if leaf == ABSENT:
