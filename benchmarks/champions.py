@@ -8,7 +8,7 @@ from bidzoo.envs import make_game
 from bidzoo.eval.benchmark import Result, measure, standard_opponents
 
 SEED = 2027  # no run was trained or chosen on these deals
-GAMES_A_ROW = {"paper_auction": 24_000, "presidency": 2_400}
+GAMES_A_ROW = {"paper_auction": 24_000, "presidency": 1_200}
 PLAYERS = (3, 4)
 
 

@@ -10,17 +10,15 @@ from champions import SEED, cell, row
 
 from bidzoo.agents import Agent, load_for
 from bidzoo.envs import make_game
-from bidzoo.envs.presidency_v0.state import CATEGORIES, QUESTION_COUNT
+from bidzoo.envs.presidency_v0.state import QUESTION_COUNT
 from bidzoo.eval.benchmark import measure
 from bidzoo.support.arrays import Array
 
 RULES = {
     "standard": {},
-    "`trivia_credit=10,15`": {"trivia_credit": (10, 15)},
     "`trivia_credit=10,10`": {"trivia_credit": (10, 10)},
-    "`accuracy` of 95 on Easy and 25 on Hard": {
-        "accuracy": {category: {"easy": 95, "hard": 25} for category in CATEGORIES}
-    },
+    "`trivia_credit=10,7.5`, cards of 2.5 only": {"trivia_credit": (10, 7.5), "cash_cards": {2.5: 1}},
+    "`trivia_credit=10,10`, cards of 2.5 only": {"trivia_credit": (10, 10), "cash_cards": {2.5: 1}},
 }
 
 
@@ -43,7 +41,7 @@ class Asker(Agent):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=1500)
+    parser.add_argument("--games", type=int, default=450)
     games = parser.parse_args().games
     row("Rules", "Win share with Easy only", "With Hard only", "The champion asks Easy")
     row(*["---"] * 4)

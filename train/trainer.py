@@ -213,7 +213,8 @@ class Trainer:
 
 def _was_warmed_up(checkpoint: dict[str, Any], settings: Settings) -> bool:
     """Then a run that is resumed for longer does not imitate again. Format 1 has only the milestone."""
-    return bool(checkpoint.get("warmed_up", checkpoint["milestone"] > settings.warm_up * SNAPSHOTS_A_RUN))
+    guess = settings.start == SCRATCH or checkpoint["milestone"] > settings.warm_up * SNAPSHOTS_A_RUN
+    return bool(checkpoint.get("warmed_up", guess))
 
 
 def _stored_widths(checkpoint: dict[str, Any]) -> tuple[int, ...]:

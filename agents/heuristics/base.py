@@ -59,16 +59,16 @@ class Heuristic(Agent):
         self._check_shapes(observations, masks)
         return self.choose(Facts(self.layout, np.asarray(observations), self.settings), np.asarray(masks))
 
-    def varied_settings(self, noise: Array) -> Array:
-        """Its settings, moved by `noise` (rows × parameters or more) as shares of each range."""
+    def varied_settings(self, whims: Array) -> Array:
+        """Its settings, moved by `whims` (rows × parameters or more) as shares of each range."""
         low, high = np.array(list(self.parameters.values())).T
-        moved = list(self.settings.values()) + noise[:, : len(low)] * (high - low)
+        moved = list(self.settings.values()) + whims[:, : len(low)] * (high - low)
         varied: Array = np.clip(moved, low, high).astype(np.float32)
         return varied
 
-    def varied_probabilities(self, observations: Array, masks: Array, noise: Array) -> Array:
+    def varied_probabilities(self, observations: Array, masks: Array, whims: Array) -> Array:
         """As if each row had a player of its own, so that one call serves a whole crowd of them."""
-        settings = dict(zip(self.parameters, self.varied_settings(noise).T, strict=True))
+        settings = dict(zip(self.parameters, self.varied_settings(whims).T, strict=True))
         return self.choose(Facts(self.layout, observations, settings), masks)
 
 

@@ -89,7 +89,7 @@ def test_an_agent_warns_outside_the_ranges_of_its_own_run(tiny):
 
 
 def test_training_goes_on_from_a_general_networks_weights(tiny):
-    trainer = Trainer(tiny("presidency", rules={}, start="champion"))
+    trainer = Trainer(tiny("presidency", rules={"players": 5}, start="champion"))
     step = Batch(trainer.config.game, 8).reset(0)
     champion = load_for("champion", trainer.config.game)
     np.testing.assert_allclose(

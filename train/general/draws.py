@@ -10,7 +10,7 @@ from bidzoo.train.recipes import variety_for
 from bidzoo.train.recipes.dice import Dice
 
 Ranges = dict[str, tuple[float, float]]
-_MOST = 10**6
+_MOST = 100_000
 
 
 def read_ranges(game: Game[Any], given: object) -> Ranges:

@@ -79,11 +79,13 @@ class Room(Tables):
         self.encoder.write(seen, masks, learner.trajectories.features[rows], learner.trajectories.masks[rows])
 
     def _lesson(self, taught: Array, allowed: Array) -> Array:
-        """What the teacher gives to actions that are not allowed goes to the first that is."""
+        """What the teacher gives to actions that are not allowed goes to the nearest that is."""
         lesson = np.zeros(allowed.shape, np.float32)
         lesson[:, self.encoder.places] = taught
+        away = np.abs(np.arange(lesson.shape[1]) - (lesson * (1 - allowed)).argmax(axis=1)[:, None])
+        nearest = np.where(allowed, away, lesson.shape[1]).argmin(axis=1)
         lesson *= allowed
-        lesson[np.arange(len(lesson)), allowed.argmax(axis=1)] += (1 - lesson.sum(axis=1)).clip(min=0)
+        lesson[np.arange(len(lesson)), nearest] += (1 - lesson.sum(axis=1)).clip(min=0)
         return lesson
 
     def _game_ids(self, actions: Array) -> Array:

@@ -11,6 +11,7 @@ from bidzoo.envs.presidency_v0.money import STEP
 from bidzoo.envs.presidency_v0.options import MAX_STARTING_CARDS, by_question
 from bidzoo.envs.presidency_v0.state import CATEGORIES, DIFFICULTIES
 from bidzoo.envs.seats import relative_names
+from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.train.recipes import Knots, Recipe, Variety
 from bidzoo.train.recipes.dice import Dice
@@ -61,7 +62,7 @@ def _draw_board(own: tuple[str, ...], dice: Dice) -> list[str]:
         return list(own)
     left, region = dice.rng.permutation(list(STATES)).tolist(), dice.rng.random() < 0.5
     board: list[str] = []
-    for _ in range(dice.whole("state_count")):
+    for _ in range(fields.whole(dice.whole("state_count"), "state_count", 1, len(STATES))):
         beside = (code for code in left if region and not STATES[code].neighbours.isdisjoint(board))
         board.append(next(beside, left[0]))
         left.remove(board[-1])
@@ -124,9 +125,8 @@ def _shorten(game: Game[Any], observations: Array) -> None:
     for rival in relative_names(game.players)[1:]:
         observations[:, column(f"{rival}.cards")] = observations[:, column("me.cards")]
     owned = len(options.states) * (1 - observations[:, column("unowned.states")])
-    observations[:, column("turns_left")] = (
-        np.maximum(options.max_turns - (1.25 * owned).round(), 1) / options.max_turns
-    )
+    left = np.maximum(options.max_turns - np.floor(1.25 * owned.round()), min(2, options.max_turns))
+    observations[:, column("turns_left")] = left / options.max_turns
 
 
 _GENERAL = {
