@@ -80,10 +80,10 @@ class Room(Tables):
 
     def _lesson(self, taught: Array, allowed: Array) -> Array:
         """What the teacher gives to actions that are not allowed goes to the nearest that is."""
-        lesson = np.zeros(allowed.shape, np.float32)
+        lesson: Array = np.zeros(allowed.shape, np.float32)
         lesson[:, self.encoder.places] = taught
         away = np.abs(np.arange(lesson.shape[1]) - (lesson * (1 - allowed)).argmax(axis=1)[:, None])
-        nearest = np.where(allowed, away, lesson.shape[1]).argmin(axis=1)
+        nearest = (away + len(away.T) * (allowed == 0)).argmin(axis=1)
         lesson *= allowed
         lesson[np.arange(len(lesson)), nearest] += (1 - lesson.sum(axis=1)).clip(min=0)
         return lesson
