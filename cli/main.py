@@ -64,7 +64,8 @@ def _came_of_interrupt(error: BaseException | None) -> bool:
 def _interrupt_again(lost: Any) -> None:
     """Ctrl-C is swallowed if it lands in a finaliser, or in one of the compiler's callbacks."""
     if not isinstance(lost.exc_value, KeyboardInterrupt):
-        return sys.__unraisablehook__(lost)
+        sys.__unraisablehook__(lost)
+        return
     import _thread
     import threading
 

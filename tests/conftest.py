@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -16,6 +17,8 @@ PLUG_IN = [
 ]
 sys.path += PLUG_IN
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), *PLUG_IN]))
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell hides Ctrl-C from what it runs with &
 
 settings.register_profile(
     "bidzoo", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -85,7 +85,7 @@ def _file_digest(path: str) -> str:
 
 def _spelled(kind: Any) -> object:
     """An argument's type, with the field names that Numba's name for a named tuple leaves out."""
-    if isinstance(kind, tuple | types.BaseTuple):
+    if isinstance(kind, tuple | types.BaseTuple):  # type: ignore[attr-defined]
         return getattr(kind, "fields", ()), [_spelled(entry) for entry in kind]
     return str(kind)
 

@@ -38,7 +38,7 @@ def make_callable(function: Callable[..., Any], allocates: bool) -> None:
 
     templates.infer_global(function, types.Function(Typing))
 
-    @lower_builtin(function, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+    @lower_builtin(function, types.VarArg(types.Any))  # type: ignore[attr-defined, untyped-decorator]
     def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         callee = lowered(tuple(signature.args))
         context.add_linking_libs(_callers_first(callee.library))
@@ -46,7 +46,7 @@ def make_callable(function: Callable[..., Any], allocates: bool) -> None:
 
 
 def _widened(kind: Any) -> Any:
-    kind = types.unliteral(kind)
+    kind = types.unliteral(kind)  # type: ignore[attr-defined]
     return types.int64 if kind in types.signed_domain else kind
 
 

@@ -13,7 +13,7 @@ def prefetch(record: object, size: int) -> None:
     """Begin to load the first `size` bytes of a record. In plain Python it does nothing."""
 
 
-@overload(prefetch, jit_options={"_nrt": False})  # type: ignore[untyped-decorator]
+@overload(prefetch, jit_options={"_nrt": False})
 def _compiled_prefetch(record, size):  # type: ignore[no-untyped-def]
     whole = record.size
 

@@ -121,7 +121,8 @@ def _at(line: int) -> Iterator[None]:
 
 
 def _row(line: int, columns: list[Column], cells: list[str]) -> _Row:
-    needed, wrong, choices = dict.fromkeys(NEEDED, ""), [], []
+    needed, choices = dict.fromkeys(NEEDED, ""), []
+    wrong: list[str] = []
     is_lone = sum(column.role.startswith(("wrong", "choice")) for column in columns) == 1
     with _at(line):
         if any(map(tidy, cells[len(columns) :])):

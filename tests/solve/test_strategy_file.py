@@ -55,7 +55,7 @@ def test_other_rules_and_formats_are_named(tmp_path):
         load(STORED, "paper_auction", **RULES, max_rebids=1)
     with pytest.raises(InputError, match="solver, and presidency has none"):
         load(STORED, "presidency")
-    with pytest.raises(InputError, match="strategy format 2, but this bidzoo reads 1"):
+    with pytest.raises(InputError, match=r"strategy file .* has format 2, but this bidzoo reads 1"):
         opened(edited(tmp_path, header=header_with(format=2)))
     with pytest.raises(InputError, match="cannot be read: No such file"):
         opened(tmp_path / "absent.npz")
@@ -120,7 +120,7 @@ def test_a_file_cannot_claim_more_memory_than_its_rules_need(tmp_path, member):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("a.txt", "must end in .npz"), ("no/a.npz", "not a writable folder")]
+    ("name", "cause"), [("a.txt", "must end in .npz"), ("no/a.npz", "there is no folder")]
 )
 def test_a_bad_place_to_save_is_refused_before_solving(auction, tmp_path, name, cause):
     reports = []

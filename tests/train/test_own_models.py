@@ -9,7 +9,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-SHORTER = {"200_000": "4096", "--games 3000": "--games 30", "--steps 5_000_000": "--steps 2000 --games 30 --set tables=64"}
+SHORTER = {
+    "200_000": "4096",
+    "--games 3000": "--games 30",
+    "--steps 5_000_000": "--steps 2000 --games 30 --set tables=64",
+}
 
 pytestmark = pytest.mark.slow
 

@@ -82,7 +82,7 @@ class Room(Tables):
         """What the teacher gives to actions that are not allowed goes to the nearest that is."""
         lesson: Array = np.zeros(allowed.shape, np.float32)
         lesson[:, self.encoder.places] = taught
-        away = np.abs(np.arange(lesson.shape[1]) - (lesson * (1 - allowed)).argmax(axis=1)[:, None])
+        away: Array = np.abs(np.arange(lesson.shape[1]) - (lesson * (1 - allowed)).argmax(axis=1)[:, None])
         nearest = (away + len(away.T) * (allowed == 0)).argmin(axis=1)
         lesson *= allowed
         lesson[np.arange(len(lesson)), nearest] += (1 - lesson.sum(axis=1)).clip(min=0)
