@@ -12,7 +12,7 @@ from bidzoo.train.general.encoding import GeneralEncoding
 from bidzoo.train.policy import BidderPolicy
 
 
-class _Layers(nn.Module):
+class _TorchLayers(nn.Module):
     """Makes each layer when an architecture first asks for it."""
 
     def __init__(self, encoding: GeneralEncoding, widths: Sequence[int]) -> None:
@@ -39,14 +39,14 @@ class _Layers(nn.Module):
         return torch.arange(count, dtype=torch.float32)
 
 
-class _Actor(_Layers):
+class _Actor(_TorchLayers):
     def forward(self, features: Tensor) -> Any:
         return self.encoding.architecture.logits(self, self.groups(features), self.encoding.sections).squeeze(
             1
         )
 
 
-class _Critic(_Layers):
+class _Critic(_TorchLayers):
     def forward(self, features: Tensor) -> Any:
         """It judges the share of the win, which means the same at a table of any size."""
         seen = self.groups(features)
