@@ -70,7 +70,7 @@ def test_actions_are_drawn_and_a_seed_repeats_the_draw(client, question):
 
 
 def test_with_no_name_the_champion_answers_under_any_rules(client, question):
-    assert "warning" not in explained(client, question | {"rules": {"bid_steps": 5}})
+    assert "warning" not in explained(client, question | {"rules": {"max_turns": 149}})
     reply = explained(client, question | {"rules": {"starting_cards": 400}})
     assert reply["agent"] == "champion"
     assert "champion was not trained for starting_cards of 400" in reply["warning"]
