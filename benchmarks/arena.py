@@ -237,7 +237,7 @@ def main() -> None:
         if args.write:
             page = "leaderboard.md" if args.part == "marks" else "arena.md"
             doc, between = DOCS / page, rf"(?s)(?<=<!-- {args.part} -->\n).*?(?=<!-- end -->)"
-            doc.write_text(re.sub(between, lambda _: result, doc.read_text("utf-8")), "utf-8")
+            doc.write_text(re.sub(between, lambda _: result, doc.read_text("utf-8"), count=1), "utf-8")
         if args.write and args.part == "seasons":
             photograph(folder / "paper_auction.html", DOCS / "images" / "leaderboard.png")
 
