@@ -20,6 +20,7 @@ NAMES: dict[str, str] = _TABLE["names"]
 _LOST_A_NAME = {_ROOT + old.partition(":")[0] for old in NAMES}
 
 Class = TypeVar("Class", bound=type)
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def present_path(module: str) -> str:
@@ -87,6 +88,19 @@ def renamed(given: Mapping[str, Any], old_names: Mapping[str, str]) -> dict[str,
     return {old_names.get(name, name): value for name, value in given.items()}
 
 
+def old_keywords(old_names: Mapping[str, str]) -> Callable[[Function], Function]:
+    """Let a function take its arguments' old names."""
+
+    def decorate(function: Any) -> Any:
+        @functools.wraps(function)
+        def call(*values: Any, **named: Any) -> Any:
+            return function(*values, **renamed(named, old_names))
+
+        return call
+
+    return decorate
+
+
 def answers_to(old_names: Mapping[str, str]) -> Callable[[Class], Class]:
     """Let a class take its fields' old names, as keywords and as attributes."""
 
@@ -94,13 +108,8 @@ def answers_to(old_names: Mapping[str, str]) -> Callable[[Class], Class]:
         return property(lambda self: getattr(self, new), lambda self, value: setattr(self, new, value))
 
     def decorate(cls: Any) -> Any:
-        build = cls.__init__
-
-        @functools.wraps(build)
-        def __init__(self: object, /, *values: Any, **named: Any) -> None:
-            build(self, *values, **renamed(named, old_names))
-
-        cls.__init__ = __init__
+        maker = "__new__" if issubclass(cls, tuple) else "__init__"
+        setattr(cls, maker, old_keywords(old_names)(getattr(cls, maker)))
         for old, new in old_names.items():
             setattr(cls, old, alias(new))
         return cls

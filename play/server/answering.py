@@ -20,8 +20,10 @@ from bidzoo.play.short_views import Decision, ShortViews, views_of
 from bidzoo.play.short_views.base import Chances, by_name
 from bidzoo.support import fields
 from bidzoo.support.errors import InputError
+from bidzoo.support.moved import old_keywords
 
 
+@old_keywords({"roster": "catalogue"})
 def answer(catalogue: Catalogue, request: ActRequest) -> ActReply:
     rules = dict(request.rules or {})
     if "players" not in rules and isinstance(players := request.view.get("players"), list):
@@ -48,6 +50,7 @@ def answer(catalogue: Catalogue, request: ActRequest) -> ActReply:
     return ActReply(action=action, **told)
 
 
+@old_keywords({"roster": "catalogue"})
 def warm_up(catalogue: Catalogue) -> None:
     """Ask every agent once, so that no caller waits while code compiles."""
     for offer in catalogue.listing():

@@ -60,6 +60,18 @@ def test_every_public_name_in_the_manual_imports():
             exec(f"from {module} import {names.replace('`', '')}")
 
 
+def test_a_move_takes_trivia_by_its_name():
+    from bidzoo.eval.replay import Move, Trivia
+
+    answers = Trivia(0, (True,))
+    assert Move(0, "challenge", trivia=answers).trivia == Move(0, "challenge", answers).annotation == answers
+
+
+def test_its_settings_keep_their_places():
+    settings = Settings("scratch", 0.2, (8,), (4,), 64, 5)
+    assert (settings.critic_layers, settings.tables, settings.horizon) == ((4,), 64, 5)
+
+
 def test_its_setting_names_work():
     old = {"pull": 0.3, "whim": 0.2, "solidarity": 0.1}
     for settings in (Settings.read(make_game("paper_auction"), old), Settings(**old, opponents=("random",))):
