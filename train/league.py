@@ -121,9 +121,8 @@ class League:
             league, member = self._parent
             # As at a table of its size: a fair share stays fair, and a win stays a win.
             here, there = self.game.players, league.game.players
-            shares = 1 - (1 - shares) * (here * (there - 1) / (there * (here - 1)))
-            league._tally(np.where(rivals == FIRST_OPPONENT, member, rivals), shares)
-            return
+            converted = 1 - (1 - shares) * (here * (there - 1) / (there * (here - 1)))
+            league._tally(np.where(rivals == FIRST_OPPONENT, member, rivals), converted)
         games, wins = np.bincount(rivals, minlength=self.size), np.bincount(rivals, shares, self.size)
         memory = _MEMORY / (_MEMORY + games) * _FADING
         self.wins, self.games = self.wins * memory + wins, self.games * memory + games

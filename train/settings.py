@@ -41,13 +41,6 @@ class Settings:
     layers: tuple[int, ...] = (128, 128)
     critic_layers: tuple[int, ...] = (128, 64)
 
-    plain_moves: bool = False
-    general: bool = False
-    drawn_rules: float = _within(0, 0, 1)
-    ranges: dict[str, tuple[float, float]] = dataclasses.field(default_factory=dict)
-    drawn_positions: float = _within(0, 0, 1)
-    short_views: float = _within(0, 0, 1)
-
     tables: int = _within(4096, 1, 2**20)
     horizon: int = _within(16, 1, 4096)
     minibatch: int = _within(2048, 16, 2**20)
@@ -73,6 +66,14 @@ class Settings:
     threads: int = _within(1, 1, 256)
     checkpoint_seconds: float = _within(30, 0, 86_400)
 
+    plain_moves: bool = False
+    general: bool = False
+    drawn_rules: float = _within(0, 0, 1)
+    ranges: dict[str, tuple[float, float]] = dataclasses.field(default_factory=dict)
+    revisits: float = _within(0, 0, 0.99)
+    drawn_positions: float = _within(0, 0, 1)
+    short_views: float = _within(0, 0, 1)
+
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             if limits := field.metadata.get("range"):
@@ -87,7 +88,7 @@ class Settings:
             setattr(self, name, tuple(fields.whole(width, f"Each of {name}", 1, 1024) for width in widths))
         self.plain_moves = fields.flag(self.plain_moves, "plain_moves")
         self.general = fields.flag(self.general, "general")
-        for name in ("drawn_rules", "ranges", "drawn_positions", "short_views"):
+        for name in ("drawn_rules", "ranges", "revisits", "drawn_positions", "short_views"):
             if getattr(self, name) and not self.general:
                 raise InputError(f"{name} is a setting of a general network, so it needs general=true.")
         if not any(self.table_shares):

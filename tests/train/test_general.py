@@ -12,6 +12,7 @@ from bidzoo.train.checkpoint import read_checkpoint, write_checkpoint
 from bidzoo.train.general import rooms
 from bidzoo.train.general.draws import draw_game, read_ranges
 from bidzoo.train.general.encoding import Encoder
+from bidzoo.train.league import FIRST_OPPONENT
 from bidzoo.train.policy import log_chances
 from bidzoo.train.trainer import Trainer
 
@@ -49,7 +50,7 @@ def test_the_saved_agent_is_the_trained_network_under_other_rules_too(tiny, name
 
 
 def test_a_resumed_run_is_the_unbroken_one_and_meets_many_rule_sets(tiny, small_rooms, tmp_path):
-    config = tiny(steps=600, general=True, snapshot_tables=0.5, exploiter_tables=0.1)
+    config = tiny(steps=600, general=True, revisits=0.5, snapshot_tables=0.5, exploiter_tables=0.1)
     unbroken, met = Trainer(config), set()
     for number, _ in enumerate(unbroken.rollouts()):
         met |= {str(room.game.options) for room in unbroken.tables.rooms}
@@ -60,6 +61,18 @@ def test_a_resumed_run_is_the_unbroken_one_and_meets_many_rule_sets(tiny, small_
     list(resumed.rollouts())
     assert resumed.agent().content == unbroken.agent().content
     assert len(met) > 4
+
+
+@pytest.mark.parametrize(("taken", "revisited"), [(0, True), (1, False)])
+def test_rules_are_met_again_only_where_the_guest_beat_the_learner(tiny, taken, revisited):
+    tables = Trainer(tiny(general=True, revisits=0.99)).tables
+    (room,) = tables.rooms
+    room.league.games[FIRST_OPPONENT], room.league.wins[FIRST_OPPONENT] = 100, 100 * taken
+    followers = [tables._follow(room) for _ in range(5)]
+    alike = sum(
+        other.member == room.member and other.game.players == room.game.players for other in followers
+    )
+    assert (alike == 5) == revisited
 
 
 @pytest.mark.parametrize("name", GAMES)

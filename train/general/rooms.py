@@ -23,8 +23,10 @@ from bidzoo.train.recipes import load_opponent, variety_for
 from bidzoo.train.tables import Learners, Tables
 
 TABLES_A_ROOM = 384  # fewer cost more than they play, and more leave a rollout with few rule sets
-_LEAST_MOVES, _MOST_MOVES = 64, 4000
+_LEAST_MOVES, _MOST_MOVES = 24, 4000
 _ENOUGH_FINISHED = 0.9
+_BEATEN, _SAFE = 0.75, 1.15  # multiples of the fair share
+_REVISIT_LOYALTY = 0.9
 
 
 class Room(Tables):
@@ -49,6 +51,12 @@ class Room(Tables):
     @property
     def is_spent(self) -> bool:
         return self.moves >= (_LEAST_MOVES if self.finished.mean() >= self.enough else _MOST_MOVES)
+
+    @property
+    def trouble(self) -> float:
+        """From 0 if the learner did well against the guest, to 1 if it was beaten."""
+        taken = self.league.win_shares()[FIRST_OPPONENT] * self.game.players
+        return float(np.interp(taken, (_BEATEN, _SAFE), (1, 0)))
 
     def start_from_positions(self, share: float) -> None:
         states = self.batch.states
@@ -121,7 +129,7 @@ class Rooms:
         """Between rollouts."""
         for index, room in enumerate(self.rooms):
             if room.is_spent:
-                self.rooms[index] = self._open(room.tables)
+                self.rooms[index] = self._follow(room)
                 for learner in learners.values():
                     learner.trajectories.forget(slice(room.tables.start, room.tables.stop))
 
@@ -150,13 +158,27 @@ class Rooms:
                 return False
         return True
 
+    def _follow(self, room: Room) -> Room:
+        """The rules under which a guest beats the learner are too rare to leave to the draw."""
+        settings, players = self.league.settings, room.game.players
+        if not (settings.revisits and self.rng.random() < settings.revisits * room.trouble):
+            return self._open(room.tables)
+        game = room.game
+        if game.options != self.league.game.options:
+            ranges = settings.ranges | {"players": (players, players)}
+            game = draw_game(game, ranges, self.rng, _REVISIT_LOYALTY)
+        return self._furnish(room.tables, game, room.member)
+
     def _open(self, tables: range) -> Room:
         game, settings, member = self.league.game, self.league.settings, self.league.draw_guest()
         if self.rng.random() < settings.drawn_rules:
             # Some sets differ from the run's own in a rule or two, and others in every one.
             game = draw_game(game, settings.ranges, self.rng, loyalty=self.rng.random() ** 2)
+        return self._furnish(tables, game, member)
+
+    def _furnish(self, tables: range, game: Game[Any], member: int) -> Room:
         room = Room(self.league, self.encoding, game, self._guest(game, member), member, tables)
-        room.start_from_positions(settings.drawn_positions)
+        room.start_from_positions(self.league.settings.drawn_positions)
         return room
 
     def _guest(self, game: Game[Any], member: int) -> Agent:
