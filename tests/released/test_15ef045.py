@@ -68,7 +68,7 @@ def test_a_move_takes_trivia_by_its_name():
 
 
 def test_its_settings_keep_their_places():
-    settings = Settings("scratch", 0.2, (8,), (4,), 64, 5)
+    settings = Settings("scratch", 0.2, (8,), (4,), 64, 5, opponents=("random",))
     assert (settings.critic_layers, settings.tables, settings.horizon) == ((4,), 64, 5)
 
 
