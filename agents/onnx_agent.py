@@ -16,7 +16,7 @@ from bidzoo.agents.general import refit
 from bidzoo.agents.network import Network
 from bidzoo.agents.plain_moves import without_plain_moves
 from bidzoo.agents.seated import Decisions, SeatedAgent
-from bidzoo.agents.stamp import HOW_TO_SAVE, check_stamp, known_columns, stamp_of
+from bidzoo.agents.stamp import HOW_TO_SAVE, MAX_BYTES, check_stamp, known_columns, stamp_of
 from bidzoo.envs import Game, InputError
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
@@ -24,7 +24,6 @@ from bidzoo.support.files import read_limited, write_atomically
 from bidzoo.support.formats import check_format
 
 FORMAT = 1
-MAX_BYTES = 64 * 2**20
 MAX_STATE_SIZE = 4096
 _ROWS_A_CALL = 1024  # keeps the activations in the processor's cache
 

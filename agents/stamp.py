@@ -10,6 +10,7 @@ from bidzoo.support.arrays import Array
 from bidzoo.support.errors import shown
 
 HOW_TO_SAVE = "`bidzoo.train.save_agent(model, path, game)` writes one"
+MAX_BYTES = 64 * 2**20
 
 
 def stamp_of(game: Game[Any]) -> dict[str, Any]:

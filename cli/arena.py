@@ -5,19 +5,21 @@ import dataclasses
 import shlex
 import sys
 from pathlib import Path
+from typing import Any
 
 from bidzoo.cli.common import add_game, add_json, print_json, whole_argument
 from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys, steps_shown
 from bidzoo.envs import InputError
 from bidzoo.eval.arena import season
-from bidzoo.eval.arena.admission import admit
+from bidzoo.eval.arena.admission import Notices, admit
+from bidzoo.eval.arena.entrants import split_name
 from bidzoo.eval.arena.running import Summary, play_missing
 from bidzoo.eval.arena.store import open_store
 from bidzoo.support.cluster import check_ray
 from bidzoo.support.errors import shown
 from bidzoo.support.outputs import check_outputs
 from bidzoo.support.text import counted, printable
-from bidzoo.support.workers import available_cores
+from bidzoo.support.workers import Workers, available_cores
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,11 +63,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.workers and args.ray:
         raise InputError("Give --workers or --ray, not both.")
-    check_outputs({"--db": args.db}, [args.season], replaces="arena")
     if args.ray is not None:
         check_ray(args.ray)
     settings, opening, home = season_keys(args)
-    with steps_shown("Examining", "entrant") as show:
+    references = (settings | opening).get("references", [])
+    inputs = [args.season, *args.agents, *(home / split_name(each, home)[1] for each in references)]
+    check_outputs({"--db": args.db}, inputs, replaces="arena")
+    with Workers(1 if args.ray else args.workers or available_cores()) as workers:
+        notices = _admit(args, settings, opening, home, workers)
+        with open_store(args.db) as store, steps_shown("Playing", "game") as show:
+            summary = play_missing(store, workers, args.ray, lambda part: show(part.played, part.missing))
+    for name, reason in summary.absences.items():
+        print(printable(f"{name} could not play, because {reason}."), file=sys.stderr)
+    if args.json:
+        print_json(dataclasses.asdict(summary) | {"unfit": notices.unfit})
+    else:
+        unfit = f" {len(notices.unfit):,} unfit and left out." if notices.unfit else ""
+        print(
+            f"{_outcome(summary)}{unfit} For the ranking: bidzoo leaderboard --db {shlex.quote(str(args.db))}"
+        )
+
+
+def _admit(
+    args: argparse.Namespace, settings: dict[str, Any], opening: dict[str, Any], home: Path, workers: Workers
+) -> Notices:
+    with steps_shown("Trying", "entrant") as show:
         notices = admit(
             args.db,
             settings,
@@ -76,23 +98,12 @@ def run(args: argparse.Namespace) -> None:
             entries=args.entries,
             owners=dict(map(_read_owner, args.owner)),
             trials=not args.no_trial,
+            workers=workers,
             watcher=show if args.entries else None,
         )
     for notice in notices:
         print(printable(notice), file=sys.stderr)
-
-    with open_store(args.db) as store, steps_shown("Playing", "game") as show:
-        workers = args.workers or available_cores()
-        summary = play_missing(store, workers, args.ray, lambda so_far: show(so_far.played, so_far.missing))
-    for name, reason in summary.absences.items():
-        print(printable(f"{name} could not play, because {reason}."), file=sys.stderr)
-    if args.json:
-        print_json(dataclasses.asdict(summary) | {"unfit": notices.unfit})
-    else:
-        unfit = f" {len(notices.unfit):,} unfit and left out." if notices.unfit else ""
-        print(
-            f"{_outcome(summary)}{unfit} For the ranking: bidzoo leaderboard --db {shlex.quote(str(args.db))}"
-        )
+    return notices
 
 
 def _read_owner(pair: str) -> tuple[str, str]:

@@ -15,7 +15,7 @@ from bidzoo.eval.arena import season
 from bidzoo.support.text import counted
 
 SPEC_HELP = 'a built-in name, a file, an entry\'s folder, module:attribute or "cmd:PROGRAM ARGS"'
-FIRST_LINE_SECONDS, LINE_SECONDS = 3, 10  # of progress that goes to a pipe or a file
+FIRST_LINE_SECONDS, LINE_SECONDS = 2, 10  # of progress that goes to a pipe or a file
 
 
 def add_season(parser: argparse.ArgumentParser) -> None:
@@ -55,17 +55,19 @@ def season_keys(args: argparse.Namespace) -> tuple[dict[str, Any], dict[str, Any
 @contextlib.contextmanager
 def steps_shown(doing: str, noun: str) -> Iterator[Callable[[int, int], None]]:
     """A function of the steps done and their total, which moves a bar, or off a terminal writes lines."""
-    began = time.monotonic()
-    due = began + FIRST_LINE_SECONDS
+    due = 0.0
+    first: list[tuple[float, int]] = []  # the pace counts from the first step, which had to wait for start-up
 
     def show(done: int, total: int) -> None:
         nonlocal due
         bar.update(task, completed=done, total=total)
-        if bar.disable and done and (now := time.monotonic()) >= due:
-            left, due = (
-                datetime.timedelta(seconds=round((now - began) * (total / done - 1))),
-                now + LINE_SECONDS,
-            )
+        now = time.monotonic()
+        if done and not first:
+            first.append((now, done))
+            due = now + FIRST_LINE_SECONDS
+        if bar.disable and first and first[0][1] < done < total and now >= due:
+            (began, before), due = first[0], now + LINE_SECONDS
+            left = datetime.timedelta(seconds=round((now - began) * (total - done) / (done - before)))
             so_far = f"{done:,} of {counted(total, noun)} ({done / total:.0%})"
             print(f"{doing}: {so_far}, about {left} left", file=sys.stderr, flush=True)
 

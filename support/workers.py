@@ -1,6 +1,7 @@
 """Maps a function over this machine's cores. Results come in order of completion."""
 
 import concurrent.futures
+import contextlib
 import itertools
 import multiprocessing
 import os
@@ -9,7 +10,7 @@ import sys
 import threading
 from collections.abc import Callable, Generator, Iterable
 from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from bidzoo.support.errors import InputError
 
@@ -23,31 +24,63 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_on_cores(
-    workers: int, function: Callable[[Argument], Result], arguments: Iterable[Argument]
-) -> Generator[Result, None, None]:
-    """One worker is this process. More are new processes, which end when this one does, however it ends."""
-    if workers == 1:
-        yield from map(function, arguments)
-        return
-    if sys.platform == "win32":
-        workers = min(workers, MOST_WINDOWS_WORKERS)
-    context = multiprocessing.get_context("spawn")
-    far_end, lifeline = context.Pipe(duplex=False)
-    pool = concurrent.futures.ProcessPoolExecutor(workers, context, _hold_on, (far_end,))
-    waiting = iter(arguments)
-    running: set[concurrent.futures.Future[Result]] = set()
-    with far_end, pool, lifeline:
+class Workers:
+    """One worker is this process. More are new processes, which end when this one does, however it ends.
+
+    They start when they are first needed, and keep what they have loaded from one `map` to the next.
+    """
+
+    def __init__(self, count: int) -> None:
+        self.count = min(count, MOST_WINDOWS_WORKERS) if sys.platform == "win32" else count
+        self._pool: concurrent.futures.ProcessPoolExecutor | None = None
+        self._held = contextlib.ExitStack()
+
+    @property
+    def started(self) -> bool:
+        return self._pool is not None
+
+    def map(
+        self, function: Callable[[Argument], Result], arguments: Iterable[Argument]
+    ) -> Generator[Result, None, None]:
+        if self.count == 1:
+            yield from map(function, arguments)
+            return
+        pool, waiting = self._pool or self._start(), iter(arguments)
+        running: set[concurrent.futures.Future[Result]] = set()
         try:
             while running := running | {
                 pool.submit(function, argument)
-                for argument in itertools.islice(waiting, 2 * workers - len(running))
+                for argument in itertools.islice(waiting, 2 * self.count - len(running))
             }:
                 done, running = concurrent.futures.wait(running, return_when="FIRST_COMPLETED")
                 yield from (future.result() for future in done)
         except concurrent.futures.BrokenExecutor:
             raise InputError("A worker process was killed, perhaps for want of memory; run again.") from None
-        pool.shutdown()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        """After a failure they are not waited for."""
+        pool, self._pool = self._pool, None
+        with self._held:
+            if pool and not failure:
+                pool.shutdown()
+
+    def _start(self) -> concurrent.futures.ProcessPoolExecutor:
+        context = multiprocessing.get_context("spawn")
+        far_end, lifeline = context.Pipe(duplex=False)
+        self._pool = concurrent.futures.ProcessPoolExecutor(self.count, context, _hold_on, (far_end,))
+        for held in (far_end, self._pool, lifeline):
+            self._held.enter_context(held)
+        return self._pool
+
+
+def map_on_cores(
+    workers: int, function: Callable[[Argument], Result], arguments: Iterable[Argument]
+) -> Generator[Result, None, None]:
+    with Workers(workers) as started:
+        yield from started.map(function, arguments)
 
 
 def _hold_on(lifeline: Connection) -> None:

@@ -14,8 +14,8 @@ from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.vec_env import VecNormalize
 
 from bidzoo.agents.base import RandomAgent
-from bidzoo.agents.onnx_agent import MAX_BYTES, MAX_STATE_SIZE, OnnxAgent, describe
-from bidzoo.agents.stamp import check_stamp, stamp_of
+from bidzoo.agents.onnx_agent import MAX_STATE_SIZE, OnnxAgent, describe
+from bidzoo.agents.stamp import MAX_BYTES, check_stamp, stamp_of
 from bidzoo.envs import Batch, Game, InputError, make_game
 from bidzoo.envs.adapters.single import observation_box
 from bidzoo.support import fields

@@ -1,6 +1,5 @@
 """An outside program, in any language: one line of JSON in, one line out."""
 
-import contextlib
 import dataclasses
 import json
 import os
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bidzoo.agents.program.child import Child, Fault, Limits
+from bidzoo.agents.program.child import Child, Fault, Limits, Overtime
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game, InputError, Position
 from bidzoo.envs.events import Event
@@ -108,6 +107,7 @@ class ProgramAgent(SeatedAgent):
     def __init__(self, game: Game[Any], name: str, programs: Mapping[int, Program], listens: bool) -> None:
         super().__init__(game, name)
         self.programs, self.listens = programs, listens
+        self.overtime = Overtime()
 
     def sit(self, seat: int) -> _Untold:
         return _Untold(seat)
@@ -120,7 +120,7 @@ class ProgramAgent(SeatedAgent):
         if event["type"] == "result":
             last, program = self._news(memory), self.programs[memory.seat]
             if program.running:
-                with contextlib.suppress(Fault):  # the game is over, so a fault costs only the process
+                with self.overtime.counted():
                     program.exchange({"seat": memory.seat, "view": None, "legal": [], **last})
 
     def decide(self, asked: Decisions) -> Array:
@@ -147,6 +147,8 @@ class _OwnProgram(ProgramAgent):
 
     def decide(self, asked: Decisions) -> Array:
         try:
+            if self.overtime.fault:
+                raise self.overtime.fault
             return super().decide(asked)
         except Fault as fault:
             raise InputError(f"The program {shown(self.name)} {fault.detail}.") from None

@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -47,6 +47,24 @@ class Limits:
     """For each process, on Linux."""
     game_seconds: float | None = None
     """The time bank: for all the moves of one seat in one game."""
+
+
+@dataclasses.dataclass
+class Overtime:
+    """What a listener's answer to the end of a game cost. That game is decided, so its next one pays."""
+
+    seconds: float = 0
+    fault: Fault | None = None
+
+    @contextlib.contextmanager
+    def counted(self) -> Iterator[None]:
+        began = time.perf_counter()
+        try:
+            yield
+        except Fault as fault:
+            self.fault = Fault(fault.kind, f"{fault.detail}, when told the end of its last game", fault.log)
+        else:
+            self.seconds = max(self.seconds, time.perf_counter() - began)
 
 
 class Child:

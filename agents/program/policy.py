@@ -4,7 +4,6 @@ Only JSON and raw float32 cross the pipe. `policy_host.py` is the other end.
 """
 
 import base64
-import contextlib
 import dataclasses
 import itertools
 import json
@@ -15,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents.base import checked
-from bidzoo.agents.program.child import Child, Fault, Limits
+from bidzoo.agents.program.child import Child, Fault, Limits, Overtime
 from bidzoo.agents.program.launcher import Launcher
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game, InputError
@@ -128,6 +127,7 @@ class GuardedPolicy(SeatedAgent):
         self._source, self._key = source, next(_numbers)
         self._process = process or PolicyProcess(game, folder, limits)
         self._left: list[int] = []
+        self.overtime = Overtime()
         self.seated, self.listens, self.state_size = False, False, 0
         self.seconds = limits.move_seconds
         """What its next answer may take."""
@@ -169,7 +169,7 @@ class GuardedPolicy(SeatedAgent):
     def inform(self, memory: _Memory, event: Event) -> None:
         memory.untold.append(event)
         if event["type"] == "result" and self._process.holds(self._key):
-            with contextlib.suppress(Fault):  # the game is over, so a fault costs only the memory
+            with self.overtime.counted():
                 self._process.call({"key": self._key, "rows": 0, **self._news([memory])}, self.seconds)
 
     def decide(self, asked: Decisions) -> Array:

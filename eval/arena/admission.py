@@ -19,7 +19,9 @@ from bidzoo.eval.arena.kept import KEPT
 from bidzoo.eval.arena.recognition import Examiner, FailedTrialError
 from bidzoo.eval.arena.season import MAX_SEED, Season, overlaid
 from bidzoo.eval.arena.store import Entry, Store, open_store
+from bidzoo.support.outputs import check_outputs
 from bidzoo.support.text import joined
+from bidzoo.support.workers import Workers
 
 MAX_NAMES = 500
 GUESSABLE_SEEDS = 2**48
@@ -47,6 +49,7 @@ def admit(
     entries: Path | None = None,
     owners: Mapping[str, str] | None = None,
     trials: bool = True,
+    workers: Workers | None = None,
     watcher: Callable[[int, int], None] | None = None,
 ) -> Notices:
     """Some entrants' processes are left running for `play_missing`.
@@ -61,7 +64,8 @@ def admit(
         entries: A folder of entries.
         owners: By name.
         trials: Whether strangers must first play a few games without a fault.
-        watcher: Is told how many applicants have been examined, and their number.
+        workers: Where newcomers play those games. By default, in this process.
+        watcher: Is told how many newcomers have played them, and their number.
     """
     notices = Notices()
     found: list[Application] = []
@@ -71,6 +75,7 @@ def admit(
             notices.append(f"No entry is made of {joined(others)}.")
     if (count := len(arguments) + len(found)) > MAX_NAMES:
         raise InputError(f"An arena holds at most {MAX_NAMES} entrants, not {count:,}.")
+    _check_apart(path, found)
     owners = {name: read_name(owner, "The owner") for name, owner in (owners or {}).items()}
     with contextlib.ExitStack() as on_refusal, contextlib.ExitStack() as stack:
         on_refusal.callback(KEPT.close)
@@ -79,10 +84,12 @@ def admit(
         first = {"seed": secrets.randbelow(MAX_SEED + 1), **overlaid(opening or {}, settings)}
         season = stored.season().amended(settings, path) if stored else Season.read(first)
         _check_secrecy(season, path)
-        applications = _from_arguments(arguments, Path(), season) + found
+        _check_apart(path, given := _from_arguments(arguments, Path(), season))
+        applications = given + found
         examiner, named = Examiner(season, path, stored, trials), stored.entries() if stored else []
         references = {} if stored else _references(examiner, home)
-        admitted = _examine(examiner, applications, named, references, notices, watcher)
+        examiner.try_newcomers(applications, workers or Workers(1), watcher)
+        admitted = _examine(examiner, applications, named, references, notices)
         absences = {entry.entrant: examiner.absence(entry) for entry in named if entry.name not in withdrawn}
         if not stored and len(references | admitted) < 2:
             raise InputError(
@@ -112,6 +119,19 @@ def admit(
     return notices
 
 
+def _check_apart(path: Path, applications: Sequence[Application]) -> None:
+    """As one of an entry's files, the arena file would change that entry with every game."""
+    for application in applications:
+        # A link is the entrant's doing and not the host's, and must not stop the others' games.
+        own = [each for each in application.visible or () if not os.path.islink(each)]
+        check_outputs({"--db": path}, own, replaces="arena")
+        place, origin = path.resolve(), Path(application.origin)
+        if any(map(place.is_relative_to, own)) or (own and place.with_suffix("") == origin):
+            raise InputError(
+                f"--db cannot write {path}, because it would be a file of the entry {application.name}."
+            )
+
+
 def _check_secrecy(season: Season, path: Path) -> None:
     if season.sandbox:
         check_sandbox()
@@ -139,20 +159,14 @@ def _examine(
     named: list[Entry],
     references: Admitted,
     notices: Notices,
-    watcher: Callable[[int, int], None] | None,
 ) -> Admitted:
     """The host's own mistakes are refused, and so is a request of which nothing can even be loaded."""
     holders = {entry.name: entry for entry in named}
     reserved = {name: entrant.hash for name, (_, entrant) in references.items()}
     reserved |= {entry.name: entry.hash for entry in named if entry.reference}
-    if any(application.spec.lower().endswith(".onnx") for application in applications):
-        KEPT.graph_process(examiner.season).launch()  # it gets ready while the others are examined
     admitted: Admitted = {}
     unloaded: list[InputError] = []
-    in_order = sorted(applications, key=_precedence)
-    for count, application in enumerate(in_order):
-        if watcher:
-            watcher(count, len(in_order))
+    for application in sorted(applications, key=_precedence):
         name, holder = application.name, holders.get(application.name)
         if holder and holder.kind == "shipped" and examiner.known[holder.entrant].spec == application.spec:
             if not examiner.is_current(holder):
@@ -184,11 +198,9 @@ def _examine(
     return admitted
 
 
-def _precedence(application: Application) -> tuple[bool, bool]:
-    """A name goes to the entry whose file is called so. ONNX files wait for their process."""
-    if not application.origin:
-        return False, False
-    return application.name != Path(application.origin).name, application.spec.lower().endswith(".onnx")
+def _precedence(application: Application) -> bool:
+    """A name goes to the entry whose file is called so."""
+    return bool(application.origin) and application.name != Path(application.origin).name
 
 
 def _is_bare_name(application: Application) -> bool:

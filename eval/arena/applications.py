@@ -69,8 +69,10 @@ def from_entries(folder: Path) -> tuple[list[Application], list[str]]:
     found, others = [_from_folder(path) for path in paths if path.is_dir()], []
     by_stem: dict[str, list[Path]] = {}
     for path in paths:
-        if not path.is_dir():
+        if path.is_file():
             by_stem.setdefault(path.stem, []).append(path)
+        elif not path.is_dir():  # a broken link, or a pipe that reading would wait on for ever
+            others.append(path.name)
     for files in by_stem.values():
         if any(_is_playable(path) or _is_entry_file(path) for path in files):
             found += [_from_files(*each) for each in _entries_among(files)]
@@ -118,14 +120,23 @@ def _is_entry_file(path: Path, if_unreadable: bool = True) -> bool:
     return if_unreadable
 
 
-def _from_folder(folder: Path) -> Application:
+def _from_folder(origin: Path) -> Application:
     try:
+        folder = _unwrapped(origin)
         files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
         named = (path for path in files if path.name.lower() == ENTRY_FILE)
         settings = next(named, None) or next(filter(_is_entry_file, files), None)
-        return _read(folder, folder, settings, files, files_under(folder), [folder])
+        return _read(origin, folder, settings, files, files_under(folder), [origin])
     except (InputError, OSError) as error:
-        return _unreadable(folder.name, folder, error)
+        return _unreadable(origin.name, origin, error)
+
+
+def _unwrapped(folder: Path) -> Path:
+    """Unzipping often leaves an entry in a folder within a folder."""
+    match [path for path in folder.iterdir() if not path.name.startswith((".", "__"))]:
+        case [only] if only.is_dir() and not only.is_symlink():
+            return _unwrapped(only)
+    return folder
 
 
 def _from_files(origin: Path, files: list[Path]) -> Application:
@@ -155,7 +166,7 @@ def _read(
         name = read_name(given.get("name") or origin.name, "The name")
         owner = read_name(given["owner"], "The owner") if given.get("owner") else None
         if "files" in given:
-            if folder != origin:
+            if not folder.is_relative_to(origin):
                 raise InputError("An entry that names files must be a folder that holds them.")
             data = files_in(folder, given["files"], "files")
         spec = _spec(given, folder, files)

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from bidzoo.agents.base import Agent, are_distributions, draw_actions
-from bidzoo.agents.program import Fault
+from bidzoo.agents.program import Fault, GuardedPolicy
 from bidzoo.agents.program.bot import ProgramAgent
+from bidzoo.agents.program.child import Overtime
 from bidzoo.agents.program.policy import ROWS_A_CALL
 from bidzoo.agents.seating import Seating
 from bidzoo.envs.engine.kernels import FORFEIT
@@ -84,6 +85,7 @@ class Guarded(Contender):
         self.timeouts_in_a_row = 0
         self.slowest_move = self.slowest_game = 0.0
         self._spent: dict[tuple[int, int], float] = {}  # by row and seat
+        self._owed: dict[int, Overtime] = collections.defaultdict(Overtime)  # by seat, from the last games
 
     @abstractmethod
     def wake(self, place: Place, seconds: float) -> bool:
@@ -114,6 +116,12 @@ class Guarded(Contender):
     def end_game(self) -> dict[int, Fault]:
         self.slowest_game = max([self.slowest_game, *self._spent.values()])
         faults, self.faults, self._spent = self.faults, {}, {}
+        for seat in {seat for _, seat in self.agents}:
+            self._owed[seat] = Overtime(fault=self._owed[seat].fault)
+        for (_, seat), agent in self.agents.items():
+            if isinstance(agent, ProgramAgent | GuardedPolicy):
+                last, owed, agent.overtime = agent.overtime, self._owed[seat], Overtime()
+                self._owed[seat] = Overtime(max(owed.seconds, last.seconds), owed.fault or last.fault)
         if self.timeouts_in_a_row < PATIENCE and all(fault.kind != "timeout" for fault in faults.values()):
             self.timeouts_in_a_row = 0
         return faults
@@ -121,8 +129,12 @@ class Guarded(Contender):
     def _timed(self, seating: Seating, ply: Ply, own: Array, place: Place, uniforms: Array) -> Array:
         if self.timeouts_in_a_row >= PATIENCE:
             raise Fault("timeout", f"was not asked, after {PATIENCE} timeouts in a row")
+        owed = self._owed[place[1]]
+        if fault := owed.fault:
+            owed.fault = None
+            raise fault
         accounts = list(zip(ply.rows[own].tolist(), ply.seats[own].tolist(), strict=True))
-        spent = [self._spent.get(account, 0.0) for account in accounts]
+        spent = [self._spent.get(account, owed.seconds) for account in accounts]
         left, a_move = self.bank - min(spent), self.season.limits.move_seconds
         was_running, began = self.wake(place, min(a_move, left)), time.perf_counter()
         try:

@@ -20,6 +20,7 @@ from bidzoo.agents.loading import built_in, load_for
 from bidzoo.agents.program import GuardedPolicy, Limits
 from bidzoo.agents.program.bot import COMMAND, EVENTS_FLAG, Command
 from bidzoo.agents.program.policy import PolicyProcess
+from bidzoo.agents.stamp import MAX_BYTES
 from bidzoo.envs import Game, InputError
 from bidzoo.eval.match import play_series
 from bidzoo.support import fields
@@ -133,8 +134,6 @@ def identify(spec: str, game: Game[Any], folder: Path, data_files: Iterable[str]
         load_for(spec, game)  # says what is wrong
     if path.suffix.lower() in (".py", ".js", ".mjs", ".sh"):
         raise InputError(f'{spec} is a program, so enter it with its command, as in "cmd:python bot.py".')
-    from bidzoo.agents.onnx_agent import MAX_BYTES
-
     content = read_limited(path, MAX_BYTES, "agent file")
     if not content:
         raise InputError(f"The agent file {spec} is empty.")

@@ -1,9 +1,13 @@
 """Tells whether an applicant is fit, and whether it is an entrant that the file already has."""
 
+import contextlib
 import dataclasses
+import functools
 import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from bidzoo.agents.loading import built_in
 from bidzoo.agents.program.sandbox import is_shown
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.applications import Application
@@ -12,6 +16,7 @@ from bidzoo.eval.arena.entrants import Entrant, hash_json, identify
 from bidzoo.eval.arena.season import Season
 from bidzoo.eval.arena.store import Entry, Store
 from bidzoo.eval.arena.trial import SPOILT, Trial, differing, try_out
+from bidzoo.support.workers import Workers
 
 UNSTEADY = "?"
 """The habits of code that does not play the same way twice, and is known by its files alone."""
@@ -59,13 +64,36 @@ class Examiner:
         self.known = store.entrants() if store else {}
         self.habits: dict[int, str] = {}
         """What has been learnt of stored entrants, by id."""
+        self._identified: dict[int, Entrant] = {}  # by the application's id, as it was before its trial
         self._tried: dict[tuple[str, str], Trial] = {}
         self._built_in: dict[str, Entrant] = {}
         self._verdicts: dict[tuple[int, str], bool] = {}
 
+    def try_newcomers(
+        self,
+        applications: Iterable[Application],
+        workers: Workers,
+        watcher: Callable[[int, int], None] | None,
+    ) -> None:
+        """Side by side, and in the workers, which then have them loaded or running for the season."""
+        newcomers = {}
+        for application in applications:
+            if application.spec in built_in(self.season.game.id):
+                continue
+            with contextlib.suppress(InputError):  # `entrant` says what is wrong
+                entrant = self._identified[id(application)] = entrant_of(application, self.season)
+                is_known = any(self._has_files_of(each, entrant) for each in self.known.values())
+                if entrant.is_stranger and not is_known and not self._would_see_seed(entrant):
+                    newcomers[_place(entrant)] = entrant
+        trial = functools.partial(_placed_trial, self.season.public(), not self.trials)
+        for count, tried in enumerate(workers.map(trial, newcomers.values()) if newcomers else (), 1):
+            self._tried |= tried
+            if watcher:
+                watcher(count, len(newcomers))
+
     def entrant(self, application: Application) -> Entrant:
         """A known one, or a new one that is fit. Anything else raises `InputError`."""
-        entrant = entrant_of(application, self.season)
+        entrant = self._identified.pop(id(application), None) or entrant_of(application, self.season)
         if entrant.kind in ("built-in", "shipped"):
             self._built_in[entrant.spec] = entrant
             return next(
@@ -73,7 +101,7 @@ class Examiner:
             )
         if not entrant.is_stranger:
             return entrant
-        if self.season.sandbox and is_shown(str(self.path), entrant.visible):
+        if self._would_see_seed(entrant):
             raise InputError("Its sandbox would show it the arena file, which holds the seed.")
         namesakes = [number for number, each in self.known.items() if self._has_files_of(each, entrant)]
         for number in reversed(namesakes):
@@ -125,6 +153,9 @@ class Examiner:
         except InputError:
             return False
 
+    def _would_see_seed(self, entrant: Entrant) -> bool:
+        return self.season.sandbox and is_shown(str(self.path), entrant.visible)
+
     def _is_built_in(self, number: int, entrant: Entrant) -> bool:
         """Hashes differ with an old bidzoo's files and a machine's rounding too, so stored games decide."""
         known = self.known[number]
@@ -169,6 +200,12 @@ class Examiner:
         if key not in self._tried:
             self._tried[key] = try_out(entrant, self.season, only_load=not self.trials)
         return self._tried[key]
+
+
+def _placed_trial(season: Season, only_load: bool, entrant: Entrant) -> dict[tuple[str, str], Trial]:
+    with contextlib.suppress(InputError):  # it comes again, for this entrant alone, when it is examined
+        return {_place(entrant): try_out(entrant, season, only_load)}
+    return {}
 
 
 def _place(entrant: Entrant) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from bidzoo.eval.arena.schedule import blocks, in_playing_order, open_pairings
 from bidzoo.eval.arena.store import Pairing, Store
 from bidzoo.support.arrays import Array
 from bidzoo.support.cluster import map_on_ray
-from bidzoo.support.workers import map_on_cores
+from bidzoo.support.workers import Workers, map_on_cores
 
 # Blocks are cut the same way whoever plays them, because a network's last bit can depend on its batch.
 DEALS_A_BLOCK = 2000
@@ -32,9 +32,12 @@ class Summary:
 
 
 def play_missing(
-    store: Store, workers: int = 1, ray: str | None = None, watcher: Callable[[Summary], None] | None = None
+    store: Store,
+    workers: int | Workers = 1,
+    ray: str | None = None,
+    watcher: Callable[[Summary], None] | None = None,
 ) -> Summary:
-    """On `workers` processes, or on the Ray cluster at `ray`. `watcher` is told of each block."""
+    """On `workers`, or that many, or on the Ray cluster at `ray`. `watcher` is told of each block."""
     season, entries = store.season(), store.entries()
     players, names = season.game.players, {entry.entrant: entry.name for entry in entries}
     programs = {entry.entrant for entry in entries if entry.kind == "program"}
@@ -61,12 +64,15 @@ def play_missing(
             ):
                 yield Block(season, pairing, (entrant(pairing[0]), entrant(pairing[1])), left)
 
+    count = workers.count if isinstance(workers, Workers) else workers
     if ray is not None:
         reports = map_on_ray(ray, play_block, still_wanted())
+    elif isinstance(workers, Workers) and workers.started:
+        reports = workers.map(play_block, still_wanted())
     else:
-        workers = max(min(workers, len(wanted)), 1)
-        reports = map_on_cores(workers, play_block, still_wanted())
-    if ray is not None or workers > 1:
+        count = max(min(count, len(wanted)), 1)
+        reports = map_on_cores(count, play_block, still_wanted())
+    if ray is not None or count > 1:
         KEPT.close()  # what the trials left running
     if watcher:
         watcher(summary)

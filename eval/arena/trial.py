@@ -80,6 +80,8 @@ def try_out(entrant: Entrant, season: Season, only_load: bool = False) -> Trial:
             trial.games += len(referee.results)
             trial.faults += referee.faults
             trial.habits += map(_digest, sorted(referee.results)[:TABLES])
+            if any(fault.kind == "timeout" for fault in referee.faults):
+                break  # each further game could be as long a wait
         if (
             trial.faults
             or own.moves + twin.moves > ENOUGH_MOVES

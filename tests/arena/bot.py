@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import sys
 import time
 
@@ -45,7 +44,9 @@ if mode == "daemon":
 for number, line in enumerate(sys.stdin):
     request = json.loads(line)
     legal = request["legal"] or [None]
-    reply = json.dumps({"action": random.choice(legal) if mode == "dice" else legal[len(legal) // 3]})
+    reply = json.dumps(
+        {"action": legal[os.urandom(1)[0] % len(legal) if mode == "dice" else len(legal) // 3]}
+    )
     match mode:
         case "spy":
             note(f"{os.getpid()}.requests", line.strip())
@@ -58,6 +59,10 @@ for number, line in enumerate(sys.stdin):
             time.sleep(600)
         case "slow":
             time.sleep(0.02)
+        case "lingering":
+            time.sleep(0.25)
+        case "leaving" if not request["legal"]:
+            sys.exit(4)
         case "crash":
             raise ValueError("\x1b[2Jno more")
         case "quitter" if not request["view"]["bag"]:

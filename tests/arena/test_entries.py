@@ -1,6 +1,7 @@
 """`bidzoo check`, admission, folders of entries and time limits."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -9,7 +10,7 @@ from bidzoo.agents import load
 from bidzoo.cli import seasons
 from bidzoo.eval.arena.applications import from_argument, from_entries
 
-from .hosting import PATIENT, ROOT, arena, bidding, bot, noted, sql, write
+from .hosting import PATIENT, ROOT, UNTRIED, arena, bidding, bot, noted, sql, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 MEEK, READS = bidding(0), bidding("$(cat taste)")
@@ -60,6 +61,27 @@ def test_a_time_bank_stops_a_program_that_is_slow_within_the_limit_a_move(db, tm
     assert sql(db, "SELECT fault, count(*) FROM games GROUP BY fault") == [("timeout", 20)]
 
 
+@pytest.mark.parametrize(
+    ("mode", "bank", "fault"), [("lingering", 0.45, "timeout"), ("leaving", 60, "crash")]
+)
+def test_a_listeners_next_game_pays_for_its_answer_to_the_end(db, tmp_path, mode, bank, fault):
+    """A game is one move and the end, and `lingering` takes 0.25 s over each."""
+    listener = bot(mode, tmp_path).replace("cmd:", "cmd:--events ")
+    duels = ["--rule", "players=2", "--rule", "prizes=[1]", "--rule", "max_rebids=0", "--deals", 2]
+    assert arena(db, listener, "random", *duels, "--limit", f"game_seconds={bank}", *UNTRIED) == 0
+    assert sql(db, "SELECT fault, count(*) FROM games GROUP BY fault") == [(None, 2), (fault, 2)]
+
+
+@pytest.mark.parametrize("name", ["entries/a/empty", "entries/a/new.db", "entries/b.db", "named"])
+def test_the_arena_file_is_never_one_of_an_entrants(tmp_path, bidzoo, monkeypatch, name):
+    files = {"entries/a/bot.sh": MEEK, "entries/a/empty": "", "entries/b.sh": MEEK, "named": ""}
+    monkeypatch.chdir(write(tmp_path, files))
+    entrants = ["cmd:sh entries/b.sh named", "--entries", "entries"]
+    assert "--db cannot write" in bidzoo.refusal("arena", "paper_auction", *entrants, "--db", name)
+    found = (path for path in tmp_path.rglob("*") if path.is_file())
+    assert {path.relative_to(tmp_path).as_posix(): path.read_text() for path in found} == files
+
+
 def test_the_unfit_are_named_and_the_rest_play(db, tmp_path, bidzoo):
     folder = write(
         tmp_path / "entries",
@@ -74,6 +96,7 @@ def test_the_unfit_are_named_and_the_rest_play(db, tmp_path, bidzoo):
             "README.md": "Send your entries here.",
         },
     )
+    os.mkfifo(folder / "pipe.py")
     printed = bidzoo(
         "arena", "paper_auction", "--entries", folder, "--db", db, "--deals", 1, "--workers", 1, *PATIENT
     )
@@ -87,7 +110,7 @@ def test_the_unfit_are_named_and_the_rest_play(db, tmp_path, bidzoo):
         assert any(
             line.startswith(f"{name} is unfit") and telling in line for line in printed.err.splitlines()
         )
-    assert "No entry is made of README.md" in printed.err
+    assert "No entry is made of pipe.py and README.md" in printed.err
     assert sorted(sql(db, "SELECT name FROM names")) == [("meek",), ("right",)]
     assert sql(db, "SELECT count(*), count(fault) FROM games") == [(6, 0)]
 
@@ -134,6 +157,7 @@ def test_an_entry_cannot_take_a_name_that_the_host_gave(db, tmp_path, bidzoo):
     [
         ({"x/agent.onnx": "", "x/config.toml": 'game = "presidency"'}, "./agent.onnx"),
         ({"x/main.sh": "", "x/helper.sh": "", "x/model.onnx": ""}, "cmd:sh ./main.sh"),
+        ({"x/x/bot.sh": "", "x/__MACOSX/._bot.sh": ""}, "cmd:sh ./bot.sh"),
         ({"x/one.sh": "", "x/two.sh": ""}, "one.sh or two.sh"),
         ({"x/Entry.TOML": 'Command = ["sh", "my bot.sh"]\nevents = true'}, "cmd:--events sh 'my bot.sh'"),
         ({"x/team.toml": 'agent = "policy:act"\r\n'.encode("utf-16")}, "policy:act"),
@@ -206,8 +230,8 @@ def test_a_program_starts_a_few_times_whatever_the_number_of_rivals(db, tmp_path
 
 def test_progress_and_time_left_show_in_piped_output(db, capsys, monkeypatch):
     monkeypatch.setattr(seasons, "FIRST_LINE_SECONDS", 0)
-    assert arena(db, "random", "paced", "--deals", 2) == 0
-    assert "Playing: 6 of 12 games (50%), about 0:" in capsys.readouterr().err
+    assert arena(db, "random", "paced", "saver", "--deals", 2) == 0
+    assert "Playing: 12 of 36 games (33%), about 0:" in capsys.readouterr().err
 
 
 def test_a_built_in_name_is_not_taken_for_a_folder_of_that_name(db, tmp_path, bidzoo, monkeypatch):

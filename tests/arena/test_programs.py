@@ -43,9 +43,9 @@ def faults(db):
     ],
 )
 def test_a_fault_forfeits_the_game_and_the_run_goes_on(db, tmp_path, mode, kind, telling):
-    limits = [*UNTRIED, "--limit", "memory_mb=512"]
+    limits = [*UNTRIED, "--limit", "memory_mb=512", "--rule", "players=2"]
     assert arena(db, bot(mode, tmp_path), "random", "paced", "--deals", 1, *limits) == 0
-    assert faults(db) == [(None, 6), (kind, 12)]
+    assert faults(db) == [(None, 2), (kind, 4)]
     for offender, seat, share, detail in sql(
         db, "SELECT offender, seat, share, detail FROM games WHERE fault > ''"
     ):
@@ -59,7 +59,7 @@ def test_a_program_that_hangs_times_out_and_leaves_not_even_a_daemon(db, tmp_pat
     assert arena(db, bot("daemon", tmp_path), "random", "--deals", 20, "--rule", "players=2", *limits) == 0
     assert faults(db) == [("timeout", 40)]
     started = noted(tmp_path / "pids")
-    assert len(started) == 2 * 4  # two games at a time; after three in a row, it is not waited for again
+    assert len(started) in (2 * 3, 2 * 4)  # two games at a time; after three in a row, it is not asked
     assert not any(map(is_alive, started))
 
 

@@ -83,14 +83,14 @@ def test_a_season_is_played_in_it(bubblewrap, db, tmp_path, monkeypatch):
 
 
 def test_an_entry_that_would_be_shown_more_than_its_own_is_unfit(bubblewrap, tmp_path, bidzoo):
-    write(tmp_path, {"season.toml": SEASON % "true", "private/bot.sh": FINE, "entries/host/bot.sh": FINE})
+    write(tmp_path, {"season.toml": SEASON % "true", "private/bot.sh": FINE})
+    (tmp_path / "entries").mkdir()
     (tmp_path / "entries/link").symlink_to(tmp_path / "private")
     flags = ["--entries", tmp_path / "entries", "--season", tmp_path / "season.toml", "--workers", 1]
-    summary = bidzoo.json(
-        "arena", "paper_auction", "random", "paced", *flags, "--db", tmp_path / "entries/host/a.db"
-    )
+    summary = bidzoo.json("arena", "paper_auction", "random", "paced", *flags, "--db", tmp_path / "a.db")
     assert "is a link" in summary["unfit"]["link"]
-    assert "would show it the arena file" in summary["unfit"]["host"]
+    inside = ["--db", write(tmp_path / "entries/host", {"bot.sh": FINE}) / "a.db"]
+    assert "a file of the entry host" in bidzoo.refusal("arena", "paper_auction", "random", *flags, *inside)
 
 
 @pytest.mark.parametrize(
