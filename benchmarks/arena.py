@@ -8,9 +8,12 @@ seasons   the standard seasons, and the picture of the leaderboard
 """
 
 import argparse
+import array
 import contextlib
+import functools
 import itertools
 import json
+import math
 import os
 import re
 import shutil
@@ -23,9 +26,13 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from bidzoo.agents import load_for
+from bidzoo.agents import Agent, load_for
 from bidzoo.agents.loading import built_in
-from bidzoo.envs import GAMES, make_game
+from bidzoo.envs import GAMES, Game, make_game
+from bidzoo.eval.arena.entrants import Entrant
+from bidzoo.eval.arena.season import Season
+from bidzoo.eval.arena.store import GameRecord, Store, open_store
+from bidzoo.eval.leaderboard.imitation import imitated_share
 from bidzoo.eval.leaderboard.surprises import surprises
 from bidzoo.eval.match import play as play_games
 
@@ -153,33 +160,73 @@ def thirty(folder: Path, deals: int) -> str:
     return ENTRANTS_HEADING + whole + timed("One more program, late", *season)[0]
 
 
-def marks(seasons: int) -> str:
-    """Seasons of 20 deals among honest agents, and the same with one even pair's games thrown."""
-    rng, built = np.random.default_rng(0), [load_for(name, PAPER) for name in shipped("paper_auction")]
-    agents, deals = [*built, *PAPER.part("crowd").members(PAPER).values()], 60
-    seeds, seats = rng.integers(2**53, size=deals).repeat(3), np.tile(np.arange(3), deals * len(agents))
-    rivals, results = np.arange(len(agents)).repeat(3 * deals)[:, None], []
-    for own in range(len(agents)):
-        lineup = np.where(np.arange(3) == seats[:, None], own, rivals)
-        shares = play_games(PAPER, agents, lineup, np.tile(seeds, len(agents)))[np.arange(len(seats)), seats]
-        results.append(shares.reshape(len(agents), deals, 3).mean(axis=2))
+def store_season(store: Store, game: Game, agents: list[Agent], seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The arena's games at 20 deals, in one batch. Returns the pairings by place, and their shares."""
+    season, players = Season.read({"game": game.id, "deals": 20, "seed": seed}), game.players
+    store.set_season(season)
+    store.upgrade()
+    for agent in agents:
+        store.enter(agent.name, Entrant(agent.name, "built-in", agent.name))
+    pairings = np.array([*itertools.permutations(range(len(agents)), 2)])
+    pairing, deals, seats = np.indices((len(pairings), season.deals, players)).reshape(3, -1)
+    lineup = np.where(np.arange(players) == seats[:, None], *pairings[pairing].T[:, :, None])
+    moves = [array.array("H") for _ in seats]
+
+    def note(_: object, rows: np.ndarray, actions: np.ndarray) -> None:
+        for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
+            moves[row].append(action)
+
+    shares = play_games(game, agents, lineup, season.seeds(deals.tolist()), note)[range(len(seats)), seats]
+    records = map(GameRecord, deals.tolist(), seats.tolist(), shares.tolist(), map(bytes, moves))
+    for ids in (pairings + 1).tolist():
+        store.add_results(tuple(ids), [*itertools.islice(records, season.deals * players)], [(0, 0)] * 2)
+    return pairings, shares.reshape(len(pairings), season.deals, players).mean(axis=2)
+
+
+def marks_in(store: Store, game: Game, agents: list[Agent], rng: np.random.Generator) -> list[float]:
+    """An honest season's marks, and whether a feeder is marked that throws each part of its deals."""
+    pairings, honest = store_season(store, game, agents, int(rng.integers(2**62)))
+    ids = [*map(tuple, (pairings + 1).tolist())]
+    imitated = functools.cache(lambda one, other: imitated_share(store, ids, (one + 1, other + 1)))
+    found = [len(surprises(pairings, honest, game.players, imitated))]
+    strength = honest.mean(axis=1).reshape(len(agents), -1).mean(axis=1)
+    pair = np.argsort(strength)[rng.integers(len(agents) - 1) :][:2].tolist()  # neighbours in strength
+    for part in (1, 0.9):
+        shares, thrown = honest.copy(), slice(round(part * honest.shape[1]))
+        for order, share in ((pair, 1), (pair[::-1], 0)):
+            shares[(pairings == order).all(axis=1), thrown] = share
+        found.append(pair in [[*each[:2]] for each in surprises(pairings, shares, game.players, imitated)])
+    return found
+
+
+def marks(folder: Path, most_seasons: int) -> str:
+    """Fresh seasons among honest agents, and the same with the results of one even pair thrown."""
+    rng, presidency = np.random.default_rng(0), make_game("presidency")
+    built = {game: [load_for(name, game) for name in shipped(game.id)] for game in (PAPER, presidency)}
+    mixed = [*built[PAPER], *PAPER.part("crowd").members(PAPER).values()]
     rows = [
-        "| Entrants | Seasons | Honest seasons marked | Honest pairs marked | Feeders marked |",
-        "| --- | --: | --: | --: | --: |",
+        "| Entrants | Seasons | Honest seasons marked | Honest pairs marked | Feeders marked "
+        "| Those that throw 9 deals in 10 |",
+        "| --- |" + " --: |" * 5,
     ]
-    for pool, count in ((len(built), 8), (len(agents), 8), (len(agents), 15), (len(agents), 35)):
-        pairings, marked, caught = np.array([*itertools.permutations(range(count), 2)]), [], []
-        for _ in range(seasons):
-            one, other = rng.choice(pool, count, replace=False)[pairings].T
-            shares = np.array(results)[one, other][:, rng.choice(deals, 20, replace=False)]
-            marked.append(len(surprises(pairings, shares, 3)))
-            strength = shares.mean(axis=1).reshape(count, -1).mean(axis=1)
-            pair = np.argsort(strength)[rng.integers(count - 1) :][:2].tolist()  # neighbours in strength
-            shares[(pairings == pair).all(axis=1)], shares[(pairings == pair[::-1]).all(axis=1)] = 1, 0
-            caught.append(pair in [[*each[:2]] for each in surprises(pairings, shares, 3)])
-        among = "built-in agents" if pool == len(built) else "of those and the crowd"
-        rates = np.mean(np.array(marked) > 0), 2 * np.mean(marked) / len(pairings), np.mean(caught)
-        rows.append("| {} {} | {} | {:.0%} | {:.2%} | {:.0%} |".format(count, among, seasons, *rates))
+    for label, game, pool, count, share in (
+        ("built-in agents", PAPER, built[PAPER], 8, 0.5),
+        ("of those and the crowd", PAPER, mixed, 8, 1),
+        ("of those and the crowd", PAPER, mixed, 15, 0.5),
+        ("of those and the crowd", PAPER, mixed, 30, 0.1),
+        ("built-in agents of Presidency", presidency, built[presidency], 6, 0.2),
+    ):
+        found = []
+        for _ in range(math.ceil(share * most_seasons)):
+            with open_store(folder / "marks.db", create=True) as store:
+                store.query("PRAGMA synchronous = OFF")
+                found.append(marks_in(store, game, rng.choice(pool, count, replace=False).tolist(), rng))
+            store.path.unlink()
+        marked, always, mostly = np.array(found).T
+        rows.append(
+            f"| {count} {label} | {len(found)} | {np.mean(marked > 0):.0%} "
+            f"| {marked.mean() / math.comb(count, 2):.2%} | {always.mean():.0%} | {mostly.mean():.0%} |"
+        )
     return "\n".join(rows) + "\n"
 
 
@@ -219,7 +266,7 @@ def main() -> None:
     parser.add_argument("part", choices=["speed", "nine", "thirty", "marks", "seasons"])
     parser.add_argument("--repeats", type=int, default=3, help="of each run in `nine`")
     parser.add_argument("--deals", type=int, default=20, help="in `thirty`")
-    parser.add_argument("--seasons", type=int, default=200, help="for each row of `marks`")
+    parser.add_argument("--seasons", type=int, default=100, help="for the longest row of `marks`")
     parser.add_argument("--games", type=int, nargs="+", default=[1, 10**5, 10**6], help="sizes for `speed`")
     parser.add_argument("--best-response", action="store_true", help="in `seasons`; takes minutes more")
     parser.add_argument("--write", action="store_true", help="also put the result in the docs")
@@ -230,7 +277,7 @@ def main() -> None:
             "speed": lambda: speed(folder, args.games),
             "nine": lambda: nine(folder, args.repeats),
             "thirty": lambda: thirty(folder, args.deals),
-            "marks": lambda: marks(args.seasons),
+            "marks": lambda: marks(folder, args.seasons),
             "seasons": lambda: seasons(folder, args.best_response),
         }[args.part]()
         print(result)

@@ -8,6 +8,7 @@ import numpy as np
 
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.store import Entry, Store
+from bidzoo.eval.leaderboard.imitation import imitated_share
 from bidzoo.eval.leaderboard.rating import Ratings, rate, surely_above
 from bidzoo.eval.leaderboard.surprises import surprises
 from bidzoo.eval.leaderboard.tally import Share, Tally
@@ -95,7 +96,7 @@ def leaderboard(store: Store, rank_by: str | None = None) -> Leaderboard:
         references=[row.name for row in entries if row.reference],
         entries=entries,
         rank_by=ranking.by,
-        marked=ranking.marked(),
+        marked=ranking.marked(store),
     )
 
 
@@ -158,11 +159,13 @@ class _Ranking:
         games = season.game.players * season.series * len(self.references)
         return surely_above(shares, games), np.isfinite(shares).any(axis=1)
 
-    def marked(self) -> list[dict[str, Any]]:
-        names = list(self.names.values())
-        found = surprises(
-            self.pairings, self.shares, self.tally.season.game.players, self.tally.season.series
-        )
+    def marked(self, store: Store) -> list[dict[str, Any]]:
+        entrants, names, season = list(self.names), list(self.names.values()), self.tally.season
+
+        def imitated(one: int, other: int) -> float:
+            return imitated_share(store, self.tally.shares, (entrants[one], entrants[other]))
+
+        found = surprises(self.pairings, self.shares, season.game.players, imitated, season.series)
         return [
             each._asdict() | {"entrant": names[each.entrant], "rival": names[each.rival]} for each in found
         ]

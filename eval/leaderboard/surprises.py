@@ -1,5 +1,7 @@
 """Finds the pairs whose result is far from what both sides' other games predict, as a thrown match is."""
 
+import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +10,10 @@ from scipy.special import logit
 from bidzoo.eval.leaderboard.rating import strengths
 from bidzoo.support.arrays import Array
 
-LEAST_GAP = 0.15
-"""Between the share and the expected one, which must be three standard errors too."""
-LEAST_DEVIATIONS = 4.5
-"""Honest styles trump each other too, so the gap is set against those in both sides' other results."""
+LEAST_GAP, LEAST_MISS = 0.1, 2
+"""Between the share and a predicted one, as shares and in log-odds. It must be three standard errors too."""
+LEAST_DEVIATIONS = 7
+"""Of the ratings' usual miss for the two sides. Beyond that, it is no excuse that imitations do the same."""
 _LEAST_SPREAD = 0.3  # in log-odds
 _MOST_SUSPECTS = 40
 
@@ -24,8 +26,13 @@ class Surprise(NamedTuple):
     expected: float
 
 
-def surprises(pairings: Array, shares: Array, players: int, series: int = 1) -> list[Surprise]:
-    """The greatest first. The arguments are as for `rate`, and a column of `shares` is `series` deals."""
+def surprises(
+    pairings: Array, shares: Array, players: int, imitated: Callable[[int, int], float], series: int = 1
+) -> list[Surprise]:
+    """The greatest first. The arguments are as for `rate`, and a column of `shares` is `series` deals.
+
+    `imitated` gives a second opinion on one entrant's share against another, where the ratings are far off.
+    """
     useful = (pairings[:, 0] != pairings[:, 1]) & np.isfinite(shares).any(axis=1)
     pairings, shares = pairings[useful], shares[useful]
     if not len(pairings):
@@ -43,7 +50,7 @@ def surprises(pairings: Array, shares: Array, players: int, series: int = 1) -> 
         return np.where(met > 0, (lone + (games - lone).T + 1) / (met + 2), np.nan)
 
     usual = expected_from(np.ones(len(pairings), np.bool_))
-    suspicion = np.where(observed - usual > LEAST_GAP / 3, _odds(observed) - _odds(usual), 0)
+    suspicion = np.where(observed - usual > LEAST_GAP / 2, _odds(observed) - _odds(usual), 0)
     found = []
     for place in np.argsort(-suspicion, axis=None, kind="stable")[:_MOST_SUSPECTS].tolist():
         one, other = divmod(place, count)
@@ -56,12 +63,18 @@ def surprises(pairings: Array, shares: Array, players: int, series: int = 1) -> 
             continue
         elsewhere = elsewhere[np.isfinite(elsewhere)]
         spread = np.sqrt(elsewhere @ elsewhere / (len(elsewhere) - 2) + _LEAST_SPREAD**2)
-        gap = observed[one, other] - expected[one, other]
-        error = np.sqrt(expected[one, other] * (1 - expected[one, other]) / met[one, other])
-        if gap > max(LEAST_GAP, 3 * error) and misses[one, other] > LEAST_DEVIATIONS * spread:
+        result = observed[one, other], met[one, other]
+        if _is_far_above(*result, expected[one, other]) and (
+            misses[one, other] > LEAST_DEVIATIONS * spread or _is_far_above(*result, imitated(one, other))
+        ):
             share = (wins + (games - wins).T)[one, other] / met[one, other]
             found.append(Surprise(one, other, float(share), float(expected[one, other])))
     return found
+
+
+def _is_far_above(share: float, games: float, predicted: float) -> bool:
+    error, odds = math.sqrt(predicted * (1 - predicted) / games), _odds(np.array([share, predicted]))
+    return bool(share - predicted > max(LEAST_GAP, 3 * error) and odds[0] - odds[1] > LEAST_MISS)
 
 
 def _odds(shares: Array) -> Array:

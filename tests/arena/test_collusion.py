@@ -106,7 +106,22 @@ def test_chance_alone_marks_nothing(deals):
     for _ in range(5):
         logs = rng.normal(size=8)
         chance = 1 / (1 + 2 * np.exp(logs[pairings[:, 1]] - logs[pairings[:, 0]]))
-        assert not surprises(pairings, rng.binomial(3, chance[:, None], (len(pairings), deals)) / 3, 3)
+        shares = rng.binomial(3, chance[:, None], (len(pairings), deals)) / 3
+        assert not surprises(pairings, shares, 3, imitated=lambda *_: 0)
+
+
+def test_a_style_that_trumps_another_is_not_marked_but_a_thrown_pairing_beside_it_is(db, bidzoo):
+    """Bidding 1 more wins every game, though both do alike against the others."""
+    bids = {"ten": 10, "nine": 9}
+    programs = [f"{name}=cmd:sh {write(db.parent, {name: bidding(bids[name])}) / name}" for name in bids]
+    duels = ["--rule", "players=2", "--rule", "tokens=50", "--deals", 30, "--seed", 1, "--no-trial", *PATIENT]
+    assert arena(db, *programs, "random", "paced", "saver", "gambler", "proportional", *duels) == 0
+    board = bidzoo.json("leaderboard", "--db", db)
+    ten = next(entry for entry in board["entries"] if entry["name"] == "ten")
+    assert (ten["head_to_head"]["nine"]["win_share"], board["marked"]) == (1, [])
+    throw(db, "ten", "nine")
+    marked = bidzoo.json("leaderboard", "--db", db)["marked"]
+    assert [(pair["entrant"], pair["rival"]) for pair in marked] == [("nine", "ten")]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
