@@ -1,6 +1,7 @@
 """Makes the files of a site."""
 
 import contextlib
+import dataclasses
 import hashlib
 import json
 import re
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from bidzoo.envs.replay import Replay
 from bidzoo.eval.arena.kept import KEPT
 from bidzoo.eval.arena.store import Entry, Store
 from bidzoo.eval.leaderboard import Leaderboard, Standing, text
@@ -17,6 +19,7 @@ from bidzoo.play.site.folder import publish
 from bidzoo.play.table.viewer import MAX_MOVES, viewer_files, viewer_json
 
 SAMPLES = 3  # for each entrant
+SEAT_NAME = 16  # characters, as many as a seat has room for
 
 
 def write_site(
@@ -42,7 +45,7 @@ def write_site(
             for number, (rival, sample) in enumerate(_samples(store, board, row, entries, place, closed)):
                 name = f"{slugs[row.name]}-{number + 1}"
                 files[f"viewer/games/{name}.json"] = viewer_json(
-                    sample.replay, f"../entrants/{links[row.name]}"
+                    _with_short_names(sample.replay), f"../entrants/{links[row.name]}"
                 )
                 outcome = _outcome(sample)
                 samples[row.name].append(
@@ -84,6 +87,11 @@ def _samples(
             yield rival, sample
             if (found := found + 1) == SAMPLES:
                 return
+
+
+def _with_short_names(replay: Replay) -> Replay:
+    short = text.short_names([*dict.fromkeys(replay.seats)], SEAT_NAME)
+    return dataclasses.replace(replay, seats=tuple(map(short.__getitem__, replay.seats)))
 
 
 def _outcome(sample: Sample) -> str:

@@ -19,7 +19,7 @@ def watch(replay: Replay) -> Json:
     if len(replay.moves) > MAX_MOVES:
         raise InputError(f"The replay has {len(replay.moves):,} moves, and at most {MAX_MOVES:,} are shown.")
     names = [_plain(name) or f"player_{seat}" for seat, name in enumerate(replay.seats)]
-    names = [f"{name} {seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
+    names = [f"{name} ({seat})" if names.count(name) > 1 else name for seat, name in enumerate(names)]
     story, frames = story_of(replay.game, names, None), []
     for state, events in zip(replay.states(), replay.events(), strict=True):
         position = position_of(replay.game, state)

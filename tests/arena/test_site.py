@@ -55,6 +55,8 @@ def test_it_is_clicked_through_from_the_ranking_to_the_end_of_a_game_and_back(ad
     assert len({*page.locator("#grid thead bdi").all_text_contents()}) == len(NAMES)
     assert page.locator("#ranking .tied").first.is_visible()
     assert fits()
+    share = page.get_by_role("columnheader", name="Win share").bounding_box()
+    assert share["x"] + share["width"] < width - 12
     page.locator("#ranking .who a", has_text="version 2").click()
     assert page.locator("h1").inner_text() == NAMES[1]
     assert page.locator("#habits tbody tr").count() == 4
@@ -62,6 +64,7 @@ def test_it_is_clicked_through_from_the_ranking_to_the_end_of_a_game_and_back(ad
     page.locator("#samples a").first.click()
     page.get_by_label("Step", exact=True).press("End")
     assert page.locator("#log li").count() > 5
+    assert max(map(len, page.locator(".seat h2").all_inner_texts())) < 24
     assert fits()
     page.get_by_role("link", name="Back").click()
     page.locator("#matchups a", has_text="index").click()

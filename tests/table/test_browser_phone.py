@@ -7,6 +7,11 @@ from bidzoo.play.questions import Question
 from .browsing import PHONE
 from .conftest import RIVALS_KNOW
 
+MIXED = {
+    "text": "The champion would mix its play:",
+    "choices": [{"action": bid, "chance": 0.25} for bid in ("bid 20", "bid 22", "bid 28", "bid 30")],
+}
+
 
 @pytest.fixture(autouse=True)
 def _phone(page):
@@ -42,6 +47,10 @@ def test_presidency(page, visitor, house, players):
 def test_the_paper_auction(page, visitor, house, players):
     visitor.sit(house("paper_auction", players=players, prizes=range(1, 21), max_rebids=0))
     assert not visitor.unseen(".prize.up small, .seat :is(h2, .points, .tokens), #prompt button")
+    page.route("**/hint?*", lambda route: route.fulfill(json=MIXED))
+    visitor.click("Hint")
+    page.locator(".advice li").nth(3).wait_for()
+    assert not visitor.unseen(".seat :is(h2, .points, .tokens), #prompt button")
     visitor.set_pace("Normal")
     visitor.press("9", "Enter")
     number, word = (page.locator(f".slip.won {part}").bounding_box() for part in ("b", "small"))

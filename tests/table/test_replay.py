@@ -22,7 +22,7 @@ def test_a_match_game_replays_to_the_same_result(name, tmp_path):
     Replay.from_actions(game, seed, ["a", "b", "b"], actions).save(tmp_path / "game.json")
     replay = Replay.load(tmp_path / "game.json")
     assert replay.winners() == np.flatnonzero(shares).tolist()
-    assert watch(replay)["names"] == ["a", "b 1", "b 2"]
+    assert watch(replay)["names"] == ["a", "b (1)", "b (2)"]
 
 
 @pytest.mark.parametrize("name", GAMES)
