@@ -252,7 +252,7 @@ class Game(ABC, Generic[Options]):
         rules["pays_score"] = False
         return rules
 
-    # In a lone game, Numba would take longer to look up the arguments' types than to run the rules.
+    # In a few games, Numba would take longer to look up the arguments' types than to run the rules.
 
     @functools.cached_property
     def _look(self) -> Callable[..., None]:
@@ -264,6 +264,20 @@ class Game(ABC, Generic[Options]):
     def act_kernel(self) -> Callable[..., int]:
         arrays = self._seen, self._mask, np.empty(self.players)
         return specialised(self.kernels.act, self.blank_states(1), self.rules, 0, *arrays)
+
+    @functools.cached_property
+    def check_kernel(self) -> Callable[..., int]:
+        return specialised(
+            self.kernels.first_illegal, self.blank_states(1), _ONLY_ROW, _ONLY_ROW, self._mask[None], 0
+        )
+
+    @functools.cached_property
+    def step_kernel(self) -> Callable[..., None]:
+        given = self.blank_states(1), self.rules, True, np.empty(1), _ONLY_ROW, _ONLY_ROW
+        seen = self._seen[None]
+        return specialised(
+            self.kernels.step_many, *given, seen, self._mask[None], _ONLY_ROW, seen, np.empty(1, bool)
+        )
 
     @functools.cached_property
     def branch_kernel(self) -> Callable[[bytearray, int], int]:

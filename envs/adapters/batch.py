@@ -141,7 +141,8 @@ class Batch:
             self.game.kernels.start(self.states, self.game.rules, rows, True)
         else:
             seeds = [next_seed(seed) for seed in self.states["seed"][rows]] if seeds is None else seeds
-            self.states[rows] = deal_many(self.game, seed_array(seeds, len(rows)), positions)
+            # Indexing would copy the records field by field.
+            self.states.put(rows, deal_many(self.game, seed_array(seeds, len(rows)), positions))
         return self._opening(rows, positions)
 
     def step(
@@ -159,13 +160,7 @@ class Batch:
         chosen = self._read_actions(actions, rows, forfeit)
         step = self._blank_step(len(rows))
         before = None if self._events is None else self.states.take(rows)
-
-        def play(part: slice) -> None:
-            arrays = [array[part] for array in (rows, chosen, *step)]
-            payout = np.empty(self.game.players)
-            self.game.kernels.step_many(self.states, self.game.rules, self.autoreset, payout, *arrays)
-
-        share_out(play, len(rows), self.threads, self._head_start)
+        share_out(self._play, (rows, chosen, *step), self.threads, self._head_start)
         self._masks[slice(None) if only is None else rows] = step.action_mask
         if self._events is not None and before is not None:
             self._events.stepped(before, self.states, rows, chosen)
@@ -175,11 +170,9 @@ class Batch:
         """The observation and mask of one chosen seat a game, asked or not."""
         rows = self._read_rows(only)
         seats = integer_array(seats, "seats", len(rows))
-        if len(seats) and not 0 <= seats.min() <= seats.max() < self.game.players:
+        if np.count_nonzero(seats.view(np.uint64) >= self.game.players):
             raise InputError(f"seats must be from 0 to {self.game.players - 1}.")
-        seen, masks, *_ = self._blank_step(len(rows))
-        self.game.kernels.look_many(self.states, self.game.rules, rows, seats, seen, masks)
-        return seen, masks
+        return self._look(rows, seats)
 
     def events(self, row: int, viewer: Viewer = None) -> list[Event]:
         """What the latest call that started or moved games told a seat, an onlooker or "all", in one game."""
@@ -216,6 +209,15 @@ class Batch:
         self.states = np.array(self.states).view(record_type(self.game.state_protocol))
         self._masks = np.array(self._masks)
 
+    def _look(self, rows: Array, seats: Array) -> tuple[Array, Array]:
+        seen, masks, *_ = self._blank_step(len(rows))
+        self.game.kernels.look_many(self.states, self.game.rules, rows, seats, seen, masks)
+        return seen, masks
+
+    def _play(self, *arrays: Array) -> None:
+        game = self.game
+        game.step_kernel(self.states, game.rules, self.autoreset, np.empty(game.players), *arrays)
+
     def _state(self, row: int) -> Array:
         self._read_rows(None)
         row = fields.whole(row, "The game's number", 0, self.size - 1)
@@ -241,7 +243,7 @@ class Batch:
         if self._events is not None:
             self._events.started(self.states, rows, origins)
         seats = self.states["seat"][rows].astype(np.int64)
-        seen, masks = self.observe(np.maximum(seats, 0), rows)
+        seen, masks = self._look(rows, np.maximum(seats, 0))
         self._masks[rows] = masks
         return Step(seen, masks, seats, np.zeros((len(rows), self.game.players), np.float32), seats == NOBODY)
 
@@ -251,7 +253,7 @@ class Batch:
         if only is None:
             return self._every_row
         rows = integer_array(only, "only", None)
-        if len(rows) and (rows[0] < 0 or rows[-1] >= self.size or (rows[1:] <= rows[:-1]).any()):
+        if len(rows) and (rows[0] < 0 or rows[-1] >= self.size or np.count_nonzero(rows[1:] <= rows[:-1])):
             raise InputError(f"only must hold rising row numbers from 0 to {self.size - 1}.")
         return rows
 
@@ -264,7 +266,7 @@ class Batch:
                 raise InputError(f"forfeit must hold one flag for each of {len(rows):,} games.")
             chosen[quitting] = FORFEIT
         masked = []
-        index, first_illegal = -1, self.game.kernels.first_illegal
+        index, first_illegal = -1, self.game.check_kernel
         while (index := first_illegal(self.states, rows, chosen, self._masks, index + 1)) >= 0:
             if forfeit is None or not quitting[index]:
                 action_id(int(chosen[index]), self.game.action_count, f"game {rows[index]}")

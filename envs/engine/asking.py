@@ -9,7 +9,8 @@ from bidzoo.envs.engine.records import NOBODY, CommonRules, CommonState
 def clockwise(rules: CommonRules, seat: int, steps: int) -> int:
     """The seat `steps` places on, for up to one lap."""
     onward = seat + steps
-    return onward - rules.players if onward >= rules.players else onward
+    # The mask changes no seat. It shows the compiler that an index is not one from the end.
+    return (onward - rules.players if onward >= rules.players else onward) & 7
 
 
 @rule

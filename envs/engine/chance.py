@@ -45,10 +45,10 @@ def draw_weighted(seed: int, name: int, weights: Array) -> int:
         total += weight
     ticket = draw(seed, name, total)
     index = 0
-    while ticket >= weights[index]:
-        ticket -= weights[index]
-        index += 1
-    return index
+    for weight in weights:  # with no early exit, which the processor could not predict
+        ticket -= weight
+        index += ticket >= 0
+    return int(index)
 
 
 @rule

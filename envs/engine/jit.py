@@ -32,6 +32,13 @@ def allocating_rule(function: Function) -> Function:
     return function
 
 
+def unaliased_rule(function: Function) -> Function:
+    """A `rule` whose arguments share no memory, so that a write to one makes it read no other again."""
+    DECORATORS[function] = "unaliased rule"
+    make_callable(function, allocates=False, apart=True)
+    return function
+
+
 def named(function: Function, label: str) -> Function:
     """For a function that is defined once for each game: Numba names symbols and cache files after it."""
     function.__qualname__ = f"{function.__name__}_{label}"

@@ -10,7 +10,7 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import end_game, first_from
 from bidzoo.envs.engine.cache import fingerprint
 from bidzoo.envs.engine.chance import BATCH_SLOT, SEED_RANGE, draw, key, next_seed
-from bidzoo.envs.engine.jit import Function, compiled, named, rule
+from bidzoo.envs.engine.jit import Function, compiled, named, rule, unaliased_rule
 from bidzoo.envs.engine.linking import KernelCompiler
 from bidzoo.envs.engine.prefetch import prefetch
 from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, CommonRules, CommonState
@@ -20,7 +20,7 @@ WAIT = 0  # the one action of a seat that is not asked
 FORFEIT = -1  # in place of an action: the asked seat gives the game up
 ILLEGAL = -2  # what `act` returns in place of the next seat
 _AHEAD = 4  # games
-_BLOCK = 16  # games whose observations are zeroed at once, and are still in the cache when they are written
+_BLOCK = 1024  # bytes of observations that are zeroed at once, rounded up to whole games
 
 
 class Mechanics(NamedTuple):
@@ -71,6 +71,15 @@ def _copy(source: Array, target: Array) -> None:
 
 
 @rule
+def _clear_block(seen: Array, first: int) -> int:
+    """Zero the observations from `first` on, and begin to load later ones. Returns where it stopped."""
+    count = _BLOCK // seen.strides[0] + 1
+    prefetch(seen, first + _AHEAD * count, count * seen.strides[0])
+    _clear_rows(seen[first : first + count])
+    return first + count
+
+
+@rule
 def _forget_choices(game: CommonState) -> None:
     for seat in range(MAX_SEATS):
         game.choice[seat] = NOTHING
@@ -88,13 +97,13 @@ def slot_seeds(seed: int, count: int) -> Array:
 def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Kernels:
     """Close over one game's rules. Nothing compiles until it is called.
 
-    `busy_bytes` is how much of the start of a state most moves use. A batch loads that ahead of time.
+    `busy_bytes` is how much of the start of a state the moves use. A batch loads that ahead of time.
     """
     deal, legal, apply, observe, standing = mechanics
     label = fingerprint(*mechanics)[:12]
 
     def own_rule(function: Function) -> Function:
-        return rule(named(function, label))
+        return unaliased_rule(named(function, label))
 
     def entry_point(function: Function, allocates: bool = False) -> Function:
         options = {"_nrt": allocates, "pipeline_class": KernelCompiler, "no_cfunc_wrapper": True}
@@ -169,6 +178,13 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
         else:
             mask[WAIT] = 1
 
+    @own_rule
+    def prepare(games: Array, rows: Array, index: int, seen: Array, zeroed: int) -> int:
+        """Begin to load a later game, and zero this one's observation. Returns how many are `zeroed`."""
+        if index + _AHEAD < len(rows):
+            prefetch(games, rows[index + _AHEAD], busy_bytes)
+        return _clear_block(seen, index) if index == zeroed else zeroed
+
     @entry_point
     def start(games: Array, rules: Array, rows: Array, follow: bool) -> None:
         """Deal each of `rows` from its seed, or from the seed that follows it."""
@@ -240,11 +256,9 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
         _clear(payout)
         _clear_rows(masks)
         _clear_rows(rewards)
+        zeroed = 0
         for index, row in enumerate(rows):
-            game = games[row]
-            prefetch(games[rows[min(index + _AHEAD, len(rows) - 1)]], busy_bytes)
-            if index % _BLOCK == 0:
-                _clear_rows(seen[index : index + _BLOCK])
+            game, zeroed = games[row], prepare(games, rows, index, seen, zeroed)
             if game.seat != NOBODY:
                 play(game, rules[0], actions[index], payout)
                 if rules[0].pays_score or game.seat == NOBODY:
@@ -258,10 +272,10 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
 
     @entry_point
     def look_many(games: Array, rules: Array, rows: Array, seats: Array, seen: Array, masks: Array) -> None:
-        _clear_rows(seen)
         _clear_rows(masks)
+        zeroed = 0
         for index, row in enumerate(rows):
-            seat = seats[index]
+            seat, zeroed = seats[index], prepare(games, rows, index, seen, zeroed)
             see(games[row], rules[0], seat, games[row].seat == seat, seen[index], masks[index])
 
     return Kernels(start, act, branch, look, result, first_illegal, step_many, look_many, mechanics)

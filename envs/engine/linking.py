@@ -10,19 +10,20 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite.binding import Linkage
+from llvmlite import binding as llvm
 from numba.core import codegen, compiler, types
 from numba.core.registry import cpu_target
 from numba.core.typing import templates
 from numba.extending import lower_builtin
 
 
-def make_callable(function: Callable[..., Any], allocates: bool) -> None:
+def make_callable(function: Callable[..., Any], allocates: bool, apart: bool = False) -> None:
+    """`apart` promises that no two arguments share memory."""
     parameters = inspect.signature(function)
 
     @functools.cache
     def lowered(arguments: tuple[Any, ...]) -> Any:
-        return _lower(function, arguments, allocates)
+        return _lower(function, arguments, allocates, apart)
 
     class Typing(templates.AbstractTemplate):  # type: ignore[misc]
         key = function
@@ -50,10 +51,10 @@ def _widened(kind: Any) -> Any:
     return types.int64 if kind in types.signed_domain else kind
 
 
-def _lower(function: Callable[..., Any], arguments: tuple[Any, ...], allocates: bool) -> Any:
+def _lower(function: Callable[..., Any], arguments: tuple[Any, ...], allocates: bool, apart: bool) -> Any:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.nrt, flags.error_model = allocates, "numpy"
+    flags.nrt, flags.noalias, flags.error_model = allocates, apart, "numpy"
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _Unlinked(target.codegen(), function.__qualname__)
     return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library)
@@ -100,9 +101,13 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
 class _Kernel(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
-            if function.linkage == Linkage.linkonce_odr:
-                function.linkage = Linkage.internal  # so that a rule with one caller is inlined
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = llvm.Linkage.internal  # so that a rule with one caller is inlined
                 function.name += ".own"  # its arguments may change, so no other kernel may link to it
-        # Rules loop over a few seats or cards. Vectorising those is slow to compile, and gains nothing.
-        passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False)
+        # Rules loop over a few seats or cards. Unrolled or vectorised, they compile and run more slowly.
+        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_vectorization, tuning.loop_unrolling, tuning.slp_vectorization = False, False, True
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        passes = builder.getModulePassManager()
+        passes.add_refprune_pass()
         passes.run(self._final_module, builder)

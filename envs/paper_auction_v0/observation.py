@@ -54,9 +54,10 @@ def observe(game: State, rules: Rules, seat: int, seen: Array) -> None:
         seen[at + int(up)] = 1
         bag = seen[at + rules.kind_count :]
         bag_points = 0
-        for place in range(game.sold + 1, rules.prize_count):
-            bag[game.order[place]] += 1
-            bag_points += rules.worth[game.order[place]]
+        for place in range(1, rules.prize_count):  # the processor predicts a loop of fixed length
+            kind, unsold = game.order[place], place > game.sold
+            bag[kind] += np.float32(unsold)
+            bag_points += rules.worth[kind] * unsold
         if rules.kind_count < rules.prize_count:
             for kind in range(rules.kind_count):
                 bag[kind] /= np.float32(rules.copies[kind])

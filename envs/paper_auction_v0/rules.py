@@ -38,7 +38,7 @@ class Rules(CommonRules, Protocol):
 class State(CommonState, Protocol):
     tokens: PerSeat
     points: PerSeat
-    order: Annotated[Array, np.int8, MAX_PRIZES]  # kinds: those sold, then the one that is up, then the bag
+    order: Annotated[Array, np.uint8, MAX_PRIZES]  # kinds: those sold, then the one that is up, then the bag
     sold: int
     bidders: int  # the set of seats still bidding for this prize
     rebids: int

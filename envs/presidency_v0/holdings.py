@@ -30,10 +30,10 @@ def gain(game: State, rules: Rules, seat: int, state: int) -> None:
 def _lose(game: State, rules: Rules, seat: int, state: int) -> None:
     game.held[seat] &= ~sets.only(state)
     game.votes[seat] -= rules.votes[state]
-    game.bordered[seat] = 0
-    for kept in range(rules.board_size):
-        if sets.has(game.held[seat], kept):
-            game.bordered[seat] |= rules.borders[kept]
+    game.bordered[seat], kept = 0, int(game.held[seat])
+    while kept:
+        game.bordered[seat] |= rules.borders[sets.lowest(kept)]
+        kept &= kept - 1
 
 
 @rule
@@ -88,9 +88,10 @@ def _exposed(game: State, rules: Rules, seat: int) -> int:
     """A seat's state with the most votes in an October Surprise, and its latest in a Recount."""
     exposed, highest = NOTHING, -1
     by_votes, held = game.now.event == OCTOBER_SURPRISE, int(game.held[seat])
-    for state in range(rules.board_size):
-        if sets.has(held, state):
-            rank = rules.votes[state] if by_votes else game.gained_at[state]
-            if rank > highest:
-                exposed, highest = state, rank
+    while held:
+        state = sets.lowest(held)
+        rank = rules.votes[state] if by_votes else game.gained_at[state]
+        if rank > highest:
+            exposed, highest = state, rank
+        held &= held - 1
     return exposed

@@ -73,11 +73,7 @@ def observe(game: State, rules: Rules, seat: int, seen: Array) -> None:
     for offer in range(game.offer_count):
         _see_offer(game, rules, seat, game.offers[offer], seen[at + offer * width :])
     at += max(rules.row_size, rules.players - 1) * width
-    for steps in range(rules.players):
-        held = game.held[clockwise(rules, seat, steps)]
-        while held:
-            seen[at + sets.lowest(held) * rules.players + steps] = 1
-            held &= held - 1
+    _see_map(game, rules, seat, seen[at:])
     if rules.history:
         at += rules.board_size * rules.players
         for steps in range(rules.players):
@@ -212,6 +208,16 @@ def _see_offer(game: State, rules: Rules, seat: int, state: int, seen: Array) ->
         other = clockwise(rules, seat, steps)
         seen[3 + steps] = np.float32(border_credit(game, rules, other, state)) * _PER_CREDIT
         seen[3 + rules.players + steps] = game.owner[state] == other
+
+
+@rule
+def _see_map(game: State, rules: Rules, seat: int, seen: Array) -> None:
+    owned = sets.first(rules.board_size) & ~int(game.unowned)
+    while owned:
+        state = sets.lowest(owned)
+        steps = game.owner[state] - seat + (rules.players if game.owner[state] < seat else 0)
+        seen[np.uint64(state * rules.players + steps)] = 1  # an unsigned index needs no test of its sign
+        owned &= owned - 1
 
 
 def _describe_past(options: Options, seat: str, most_money: float, most_cards: float) -> list[Element]:

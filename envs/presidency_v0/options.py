@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Any
@@ -130,6 +131,7 @@ class Options(CommonOptions):
         ]
         rules.denominations = len(self.cash_cards)
         rules.card_value[: len(self.cash_cards)] = [value // STEP for value in self.cash_cards]
+        rules.cards_divide = all(large % small == 0 for small, large in itertools.pairwise(self.cash_cards))
         rules.card_weight[: len(self.cash_cards)] = list(self.cash_cards.values())
         rules.event_weight[:] = list(self.events.values())
         for seat, accuracy in enumerate(self.accuracy):

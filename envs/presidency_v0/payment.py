@@ -12,7 +12,7 @@ from bidzoo.envs.presidency_v0.state import Rules, State
 from bidzoo.support.arrays import Array
 
 _UNREACHABLE = 1_000_000
-_BITS = 31  # totals and cards below this can be added up in the bits of an int64
+_BITS = 63  # totals below this fit in the bits of an int64
 
 
 @rule
@@ -45,10 +45,20 @@ def pay(game: State, rules: Rules, payer: int, payee: int, debt: int) -> None:
     tell_list(rules, game.now.paid, rules.denominations)
 
 
-@allocating_rule
+@rule
 def choose_cards(hand: Array, rules: Rules, debt: int, chosen: Array) -> None:
     """The smallest total that covers the debt, then the fewest cards, then the largest cards."""
     total = smallest_cover(hand, rules, debt)
+    if rules.cards_divide:  # then a card always does better than smaller ones that add up to it
+        for card in range(rules.denominations - 1, -1, -1):
+            chosen[card] = min(hand[card], total // rules.card_value[card])
+            total -= chosen[card] * rules.card_value[card]
+    else:
+        _choose_by_table(hand, rules, total, chosen)
+
+
+@allocating_rule
+def _choose_by_table(hand: Array, rules: Rules, total: int, chosen: Array) -> None:
     fewest = _fewest_cards(hand, rules, total)
     for card in range(rules.denominations - 1, -1, -1):
         value = rules.card_value[card]
@@ -62,13 +72,27 @@ def choose_cards(hand: Array, rules: Rules, debt: int, chosen: Array) -> None:
 @rule
 def smallest_cover(hand: Array, rules: Rules, debt: int) -> int:
     """What a hand that is worth at least `debt` really pays for it."""
-    if max(debt, rules.card_value[rules.denominations - 1]) > _BITS:
+    if rules.cards_divide:
+        return _smallest_dividing_cover(hand, rules, debt)
+    if debt + rules.card_value[rules.denominations - 1] > _BITS:
         return _smallest_large_cover(hand, rules, debt)
     totals = 1  # the set of totals that some of the cards make
     for card in range(rules.denominations):
         for _ in range(min(hand[card], debt)):
             totals |= (totals & sets.first(debt)) << int(rules.card_value[card])
     return sets.lowest(totals & ~sets.first(debt))
+
+
+@rule
+def _smallest_dividing_cover(hand: Array, rules: Rules, debt: int) -> int:
+    """Pay the largest cards that stay short of the debt. The smallest card left over then covers it."""
+    paid, cover = 0, 0
+    for card in range(rules.denominations - 1, -1, -1):
+        value = int(rules.card_value[card])
+        count = min(int(hand[card]), max(debt - 1 - paid, 0) // value)
+        paid += count * value
+        cover = paid + value if count < hand[card] else cover
+    return cover
 
 
 @allocating_rule

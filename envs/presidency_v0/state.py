@@ -50,6 +50,7 @@ class Rules(CommonRules, Protocol):
     denominations: int
     card_value: PerDenomination
     card_weight: PerDenomination
+    cards_divide: int  # 1 if each card is a multiple of the one below, as the published ones are
     starting_cards: int
     event_weight: Annotated[Array, np.int32, len(EVENTS)]
     accuracy: Accuracies  # NOTHING where it is dealt
@@ -124,10 +125,10 @@ class State(CommonState, Protocol):
     verdicts: PerAnswer  # on people's real answers this turn; they replace the draw
     confidence: PerSeat
 
-    # Most moves use nothing from here on.
     last: Turn  # its event is NOTHING before the first turn ends
-    past: Past
     gained_at: Annotated[Array, np.int16, MAX_STATES]  # the count of gains when the owner gained it
 
+    past: Past  # a batch loads all that comes before this ahead of time
 
-BUSY_BYTES = record_type(State).fields["last"][1]  # type: ignore[index]
+
+BUSY_BYTES = record_type(State).fields["past"][1]  # type: ignore[index]

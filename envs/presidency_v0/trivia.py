@@ -29,7 +29,8 @@ def difficulty(question: int) -> int:
 @rule
 def trivia_credit(game: State, rules: Rules, seat: int) -> int:
     """The credit belongs to whoever answered rightly."""
-    return int(rules.trivia_credit[difficulty(game.now.question)]) if game.now.answers[seat, 0] == 1 else 0
+    credit = int(rules.trivia_credit[difficulty(game.now.question)])
+    return credit if game.now.answers[seat, 0] == 1 else 0
 
 
 @rule

@@ -71,11 +71,11 @@ def test_an_error_in_a_thread_reaches_the_caller_once_every_slice_is_played():
 
     def job(rows):
         played[rows] += 1
-        if rows.stop == 100:
+        if rows[-1] == 99:
             raise MemoryError
 
     with pytest.raises(MemoryError):
-        share_out(job, 100, threads=3, head_start=10)
+        share_out(job, [np.arange(100)], threads=3, head_start=10)
     assert (played == 1).all()
 
 

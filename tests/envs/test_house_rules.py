@@ -66,9 +66,10 @@ def test_the_board():
     assert len({state.tile for state in STATES.values()}) == 51
 
 
-@given(st.lists(st.sampled_from([2.5, 5, 7.5, 10, 20, 100]), min_size=1, max_size=9), st.data())
-def test_the_cards_paid_are_the_smallest_total_then_the_fewest_then_the_largest(hand, data):
-    hand = [5, *hand]
+@pytest.mark.parametrize("values", [[2.5, 5, 10, 20, 100], [2.5, 7.5, 10, 20], [7.5, 10, 100, 130]])
+@given(data=st.data())
+def test_the_cards_paid_are_the_smallest_total_then_the_fewest_then_the_largest(values, data):
+    hand = [5, *data.draw(st.lists(st.sampled_from(values), min_size=1, max_size=9))]
     debt = 2.5 * data.draw(st.integers(2, int(sum(hand) / 2.5)))
     position = {
         "initiator": 0,
