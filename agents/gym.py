@@ -84,7 +84,7 @@ class GymGame(gymnasium.Env[Array, Any]):
         if not self._playing:
             raise InputError("No game is in progress: call reset().")
         self.table.step(action)
-        played = int(np.asarray(action).item())
+        played = int(action)
         self._matchmaker.seating.inform(self.table._state, [played if self._mask[played] else FORFEIT])
         return self._play_on(self.max_cycles)
 
@@ -121,7 +121,7 @@ class GymGame(gymnasium.Env[Array, Any]):
         terminated = table.terminations[learner]
         late = max_cycles is not None and int(table._state["cycles"][0]) >= max_cycles
         self._playing = not terminated and not late
-        seen = table.observe(learner)
+        seen = (None if terminated else table.last()[0]) or table.observe(learner)
         self._mask = seen["action_mask"].copy()
         info: dict[str, Any] = {"action_mask": seen["action_mask"], "seat": self.seat}
         if not self._playing:
@@ -135,7 +135,7 @@ class GymGame(gymnasium.Env[Array, Any]):
         table, seating = self.table, self._matchmaker.seating
         reward: float = table.rewards[learner]
         while table.agent_selection != learner and not table.terminations[learner]:
-            action = seating.act(table._state, self.np_random, table.observe(table.agent_selection))
+            action = seating.act(table._state, self.np_random, table.last()[0])
             table.step(action)
             seating.inform(table._state, [action])
             reward += table.rewards[learner]

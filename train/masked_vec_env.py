@@ -96,6 +96,7 @@ class MaskedVecEnv(VecEnv):
         self.max_cycles = None if max_cycles is None else fields.whole(max_cycles, "max_cycles", 1, 2**31 - 1)
         self.masks = np.ones((slots, batch.game.action_count), np.bool_)
         self.seats = np.arange(slots) % self.slots_a_game
+        self._slots_by_game = np.arange(slots).reshape(batch.size, -1)
         self.games_played = np.zeros(batch.size, np.int64)
         """Of each game's present series."""
         self.num_envs, self._slots = slots, [Slot(self, index) for index in range(slots)]
@@ -154,9 +155,10 @@ class MaskedVecEnv(VecEnv):
         ended = self._ended()
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         done = np.zeros(self.num_envs, np.bool_)
-        done[self._slots_of(ended)] = True
-        for slot, info in zip(np.flatnonzero(done).tolist(), self._last_infos(ended), strict=True):
-            infos[slot] = info
+        if len(ended):
+            done[slots := self._slots_of(ended)] = True
+            for slot, info in zip(slots.tolist(), self._last_infos(ended), strict=True):
+                infos[slot] = info
         return self._start(ended, {}), rewards.astype(np.float32), done, infos
 
     def close(self) -> None:
@@ -213,8 +215,7 @@ class MaskedVecEnv(VecEnv):
         return [self._slots[index] for index in listed]
 
     def _slots_of(self, rows: Array) -> Array:
-        slots: Array = rows[:, None] * self.slots_a_game + np.arange(self.slots_a_game)
-        return slots.ravel()
+        return self._slots_by_game.take(rows, axis=0).ravel()
 
     def _deal(self, rows: Array, positions: Positions) -> Step:
         seeds = (self._streams.random(rows) * SEED_RANGE).astype(np.uint64)  # as `integers(SEED_RANGE)`

@@ -11,7 +11,6 @@ from bidzoo.agents.opponents import Matchmaker, Opponents, loaded, seat_opponent
 from bidzoo.envs import Batch, InputError, Step, make_game
 from bidzoo.envs.adapters.actions import action_id
 from bidzoo.envs.engine.kernels import FORFEIT
-from bidzoo.envs.engine.records import NOBODY
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.train.masked_vec_env import MaskedVecEnv, Positions
@@ -54,9 +53,12 @@ class VersusVecEnv(MaskedVecEnv):
             step = self._deal(rows, positions)
             self._open_series(rows)
             self._seat(rows)
-            dealt = ~np.isin(rows, list(positions))
-            self._seating.begin(self.batch.states, rows[dealt])
-            self._seating.begin(self.batch.states, rows[~dealt], dealt=False)
+            if positions:
+                given = np.isin(rows, list(positions))
+                self._seating.begin(self.batch.states, rows[~given])
+                self._seating.begin(self.batch.states, rows[given], dealt=False)
+            else:
+                self._seating.begin(self.batch.states, rows)
             self._play_on(rows, step, np.zeros(self.num_envs))
             if not len(rows := rows[self.games_played[rows] == self.series]):
                 return
@@ -91,13 +93,16 @@ class VersusVecEnv(MaskedVecEnv):
 
     def _play_opponents(self, rows: Array, step: Step, rewards: Array) -> Array:
         """Until the learner is asked or the game is over. Gives the rows where it is over."""
-        finished, states = [], self.batch.states
+        finished, states, seats = np.zeros(self.num_envs, np.bool_), self.batch.states, self.seats[rows]
         while True:
-            self._pay(rows, step.rewards[np.arange(len(rows)), self.seats[rows]], rewards)
-            finished.append(rows[step.done])
-            theirs = np.flatnonzero((step.seat != self.seats[rows]) & ~step.done)
-            if not len(rows := rows[theirs]):
-                return np.sort(np.concatenate(finished))
+            waiting = step.seat != seats
+            if np.count_nonzero(step.rewards) or np.count_nonzero(step.done):
+                self._pay(rows, step.rewards[np.arange(len(rows)), seats], rewards)
+                finished[rows] = step.done
+                waiting &= ~step.done
+            if not len(theirs := waiting.nonzero()[0]):
+                return finished.nonzero()[0]
+            rows, seats = rows[theirs], seats[theirs]
             seen, masks = step.observation.take(theirs, axis=0), step.action_mask.take(theirs, axis=0)
             actions = self._seating.sample(states, seen, masks, self.rng, rows, self._streams.random(rows))
             step = self.batch.step(actions, only=rows)
@@ -129,17 +134,18 @@ class SelfPlayVecEnv(MaskedVecEnv):
 
     def _play(self, actions: Array, rewards: Array) -> None:
         self._check(actions)
-        batch, finished = self.batch, []
+        batch, finished = self.batch, np.zeros(self.batch.size, np.bool_)
         actions = actions.reshape(batch.size, batch.game.players)
         rows, asked = np.arange(batch.size), batch.states["seat"].astype(np.int64)
         waiting = np.bitwise_count(batch.states["asked"])
         while len(rows):
             step = batch.step(actions[rows, asked], only=rows)
-            self._pay(rows, step.rewards.ravel(), rewards)
-            finished.append(rows[step.done])
+            if np.count_nonzero(step.rewards):
+                self._pay(rows, step.rewards.ravel(), rewards)
+            finished[rows] = step.done
             going = (waiting > 1) & ~step.done
             rows, asked, waiting = rows[going], step.seat[going], waiting[going] - 1
-        if len(rows := self._going_on(np.sort(np.concatenate(finished)))):
+        if len(rows := self._going_on(finished.nonzero()[0])):
             self._deal(rows, {})
 
     def _check(self, actions: Array) -> None:
@@ -153,17 +159,22 @@ class SelfPlayVecEnv(MaskedVecEnv):
                 raise InputError(f"Action {actions[slot]} is not legal in slot {slot}.")
 
     def _observe(self, rows: Array) -> tuple[Array, Array]:
-        game, states = self.batch.game, self.batch.states[rows]
-        seen = np.empty((game.players, len(rows), game.observation_size), np.float32)
-        masks = np.empty((game.players, len(rows), game.action_count), np.int8)
-        for seat in range(game.players):
-            # In this copy, each seat that is to answer goes first. Choices are sealed, so it sees the same.
-            states["seat"] = np.where(states["asked"] >> seat & 1, seat, NOBODY)
-            seats = np.full(len(rows), seat)
-            game.kernels.look_many(states, game.rules, np.arange(len(rows)), seats, seen[seat], masks[seat])
-        return seen.swapaxes(0, 1).reshape(-1, seen.shape[2]), masks.swapaxes(0, 1).reshape(
-            -1, masks.shape[2]
-        )
+        slots = self._slots_of(rows)
+        games, seats, states = slots // self.game.players, self.seats[slots], self.batch.states
+        seen, masks = self._look(states, games, seats)
+        later = (states["asked"][games] >> seats & 1 & (states["seat"][games] != seats)).nonzero()[0]
+        if len(later):
+            # In these copies, each seat that is still to answer goes first. Choices are sealed, so it may.
+            copies = states.take(games[later])
+            copies["seat"] = seats[later]
+            masks[later] = self._look(copies, np.arange(len(later)), seats[later])[1]
+        return seen, masks
+
+    def _look(self, states: Array, rows: Array, seats: Array) -> tuple[Array, Array]:
+        seen = np.empty((len(rows), self.game.observation_size), np.float32)
+        masks = np.empty((len(rows), self.game.action_count), np.int8)
+        self.game.kernels.look_many(states, self.game.rules, rows, seats, seen, masks)
+        return seen, masks
 
 
 def vec_env(
