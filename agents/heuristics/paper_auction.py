@@ -30,11 +30,11 @@ class Bidder(Heuristic):
 
     def spread(self, facts: Facts, wish: Array, ceiling: Array) -> Array:
         """Round the wish up or down at random, so that it is the mean bid."""
-        bid = np.clip(wish, 0, ceiling)
+        bid = np.minimum(np.maximum(wish, 0), ceiling)
         lower, rows = bid.astype(np.intp), np.arange(len(bid))
         chances = np.zeros((len(bid), self.game.action_count), np.float32)
-        chances[rows, np.ceil(bid).astype(np.intp)] = bid - lower
-        chances[rows, lower] = 1 - (bid - lower)
+        chances[rows, np.ceil(bid).astype(np.intp)] = upward = bid - lower
+        chances[rows, lower] = 1 - upward
         return chances
 
     def paced_bid(self, facts: Facts, seat: str = "me") -> Array:

@@ -1,5 +1,6 @@
 """How a heuristic Presidency player turns its valuation of a state into picks, questions, calls and bids."""
 
+import functools
 from abc import abstractmethod
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from bidzoo.envs.presidency_v0 import Presidency, trivia
 from bidzoo.envs.presidency_v0.money import STEP
 from bidzoo.envs.presidency_v0.state import CHALLENGE, FIRST_PICK, PASS, PHASES, QUESTIONS
 from bidzoo.support.arrays import Array
+
+_ACCURACIES = ["{}.accuracy." + question.replace(" ", ".") for question in QUESTIONS]
+_HARD = np.array([[trivia.difficulty(question)] for question in range(len(QUESTIONS))])
 
 
 class Lot(NamedTuple):
@@ -47,50 +51,46 @@ class Campaigner(Heuristic):
     def choose(self, facts: Facts, masks: Array) -> Array:
         actions = np.zeros(len(masks), np.intp)
         for phase, decide in zip(PHASES, (self.pick, self.ask, self.call, self.bid, self.blind), strict=True):
-            if len(rows := np.flatnonzero(facts[f"phase.{phase}"])):
+            if len(rows := facts[f"phase.{phase}"].nonzero()[0]):
                 actions[rows] = decide(facts.only(rows))
         rows = np.arange(len(masks))
         # It may have to open when it would rather pass, or wait when it is not asked.
-        forbidden = masks[rows, actions] == 0
-        actions[forbidden] = masks[forbidden].argmax(axis=1)
+        if len(forbidden := (masks[rows, actions] == 0).nonzero()[0]):
+            actions[forbidden] = masks[forbidden].argmax(axis=1)
         chances = np.zeros(masks.shape, np.float32)
         chances[rows, actions] = 1
         return chances
 
     def pick(self, facts: Facts) -> Array:
         """The offer on which its credits give it the best edge."""
-        appeal = []
-        for index in range(self.game.options.most_offers):
-            offer = f"offer_{index}"
-            lot = Lot(
-                facts[f"{offer}.votes"],
-                facts[f"{offer}.unowned_neighbours"],
-                facts[f"{offer}.me.border_credit"],
-                facts.rivals(offer + ".{}.border_credit").max(axis=0),
-                1 - facts[f"{offer}.unowned"],
+
+        def offered(fact: str) -> Array:
+            return np.array(
+                [facts[f"offer_{index}.{fact}"] for index in range(self.game.options.most_offers)]
             )
-            edge = (
-                facts.setting("credit_pull") * lot.my_credit - facts.setting("rival_push") * lot.rival_credit
-            )
-            rich_prize = facts.setting("worth_pull") * self.worth(facts, lot)
-            appeal.append(
-                np.where(
-                    lot.votes > 0, np.where(facts["event.debate"], lot.votes, edge + rich_prize), -np.inf
-                )
-            )
-        picks: Array = FIRST_PICK + np.argmax(appeal, axis=0)
+
+        lots = Lot(
+            offered("votes"),
+            offered("unowned_neighbours"),
+            offered("me.border_credit"),
+            functools.reduce(np.maximum, (offered(f"{rival}.border_credit") for rival in self.layout.rivals)),
+            1 - offered("unowned"),
+        )
+        worths = np.array([self.worth(facts, Lot(*lot)) for lot in zip(*lots, strict=True)])
+        edge = facts.setting("credit_pull") * lots.my_credit - facts.setting("rival_push") * lots.rival_credit
+        appeal = np.where(facts["event.debate"], lots.votes, edge + facts.setting("worth_pull") * worths)
+        picks: Array = FIRST_PICK + np.where(lots.votes > 0, appeal, -np.inf).argmax(axis=0)
         return picks
 
     def ask(self, facts: Facts) -> Array:
         """The question with the best expected credit; in a debate, the category where it leads most."""
-        appeal = []
-        for index, question in enumerate(QUESTIONS):
-            accuracy, hard = "{}.accuracy." + question.replace(" ", "."), trivia.difficulty(index)
-            mine = facts[accuracy.format("me")]
-            in_debate = mine - facts.rivals(accuracy).mean(axis=0) if hard else -np.inf
-            in_auction = mine * (self.game.options.trivia_credit[hard] + facts.setting("sale_bonus"))
-            appeal.append(np.where(facts["event.debate"], in_debate, in_auction))
-        asks: Array = self.game.options.first_ask + np.argmax(appeal, axis=0)
+        mine, debate = np.array([facts[name.format("me")] for name in _ACCURACIES]), facts["event.debate"]
+        credit = np.array(self.game.options.trivia_credit, np.float32)[_HARD]
+        appeal = mine * (credit + facts.setting("sale_bonus"))
+        if debate.any():
+            theirs = np.array([facts.rivals(name) for name in _ACCURACIES]).mean(axis=1)
+            appeal = np.where(debate, np.where(_HARD, mine - theirs, -np.inf), appeal)
+        asks: Array = self.game.options.first_ask + appeal.argmax(axis=0)
         return asks
 
     def call(self, facts: Facts) -> Array:
@@ -136,14 +136,17 @@ class Campaigner(Heuristic):
         options = self.game.options
         weights = options.cash_cards
         mean_card = sum(value * weight for value, weight in weights.items()) / sum(weights.values())
-        turns = np.minimum(facts["turns_left"], 1.5 * facts["unowned.states"])
+        needed = 1.5 * facts["unowned.states"]
+        turns = np.minimum(facts["turns_left"], needed)
         income = facts.setting("income") * mean_card * turns / options.players
-        for_sale = facts["unowned.votes"] * turns / np.maximum(1.5 * facts["unowned.states"], 1)
+        for_sale = facts["unowned.votes"] * turns / np.maximum(needed, 1)
         pace: Array = (facts["me.cash"] + income) * options.players / np.maximum(for_sale, 1)
         return pace
 
     def _bid_action(self, facts: Facts, amount: Array, willing: Array) -> Array:
         options = self.game.options
-        step = (np.minimum(amount, facts["me.power"]) - facts["lowest_bid"]) // STEP
-        bid = options.first_bid + np.clip(step, 0, options.bid_steps - 1)
+        above = np.minimum(amount, facts["me.power"]) - facts["lowest_bid"]
+        # In doubles this rounds down as `//` does, which is ten times slower.
+        step = np.floor(np.divide(above, STEP, dtype=np.float64))
+        bid = options.first_bid + np.minimum(np.maximum(step, 0), options.bid_steps - 1)
         return np.where(willing & (facts["me.power"] >= facts["lowest_bid"]), bid, PASS)
