@@ -1,12 +1,15 @@
 """Measures bidzoo and its peers side by side, and prints the tables of docs/performance.md.
 
-Needs Linux and the extra `bench`. Name sections to run only those: `python benchmarks/speed.py aec start`.
+Needs Linux, Git and the extra `bench`. To run only some sections: `python benchmarks/speed.py aec start`.
 """
 
 import argparse
+import atexit
 import contextlib
+import functools
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -20,8 +23,11 @@ GAMES = {"paper_auction": "Paper auction", "presidency": "Presidency"}
 SMALL, LARGE = 4_096, 40_960
 ALTERNATIONS = 5
 TRAINING_STEPS = 2_000_000
+RELEASE = "15ef045"
+PATIENCE = 45  # seconds of training
 
-EXAMPLE_GAME = Path(__file__).parents[1] / "examples" / "goofspiel" / "src"
+REPOSITORY = Path(__file__).parents[1]
+EXAMPLE_GAME = REPOSITORY / "examples" / "goofspiel" / "src"
 
 Rows = Iterator[list[str]]
 
@@ -39,8 +45,23 @@ def run(*loop: object, cores: int = 1, **environment: str) -> Any:
     return python(Path(__file__).with_name("speed_loops.py"), cores, *loop, **environment)
 
 
-def alternated(*loops: Sequence[object], cores: int = 1) -> list[list[float]]:
-    """The rate of each loop, in each of several turns. Each loop has a process, which waits between turns."""
+def seconds_from_launch(*loop: object, **environment: str) -> float:
+    began = time.time()
+    return float(run(*loop, **environment)) - began
+
+
+@functools.cache
+def released() -> dict[str, str]:
+    """The variables under which `bidzoo` is the earlier release."""
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    archive = subprocess.check_output(["git", "archive", "--prefix=bidzoo/", RELEASE], cwd=REPOSITORY)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return {"PYTHONPATH": folder}
+
+
+def alternated(*loops: Sequence[object], cores: int = 1, **peer_environment: str) -> list[list[float]]:
+    """The rate of two loops, in each of several turns. Each loop has a process, which waits between turns."""
     script = Path(__file__).with_name("speed_loops.py")
     with contextlib.ExitStack() as stack:
         commands = ([sys.executable, script, str(cores), "serve", *map(str, loop)] for loop in loops)
@@ -50,7 +71,10 @@ def alternated(*loops: Sequence[object], cores: int = 1) -> list[list[float]]:
             "text": True,
             "bufsize": 1,
         }
-        processes = [stack.enter_context(subprocess.Popen(command, **pipes)) for command in commands]
+        processes = [
+            stack.enter_context(subprocess.Popen(command, env=os.environ | environment, **pipes))
+            for command, environment in zip(commands, ({}, peer_environment), strict=True)
+        ]
 
         def measure(process: Any) -> float:
             print(file=process.stdin)
@@ -120,20 +144,44 @@ def memory() -> Rows:
 
 
 def start() -> Rows:
-    def seconds_to_first_steps(name: str, cache: str) -> float:
-        began = time.time()
-        return float(run("first_steps", name, NUMBA_CACHE_DIR=cache)) - began
-
     yield ["Start to first step", "First ever", "Warm"]
     for name, title in GAMES.items():
         with tempfile.TemporaryDirectory() as cache:
-            cold = seconds_to_first_steps(name, cache)
-            warm = statistics.median(seconds_to_first_steps(name, cache) for _ in range(5))
-        yield [title, f"{cold:.1f} s", f"{warm:.1f} s"]
+            cold, *warm = (seconds_from_launch("first_steps", name, NUMBA_CACHE_DIR=cache) for _ in range(6))
+        yield [title, f"{cold:.1f} s", f"{statistics.median(warm):.1f} s"]
+
+
+def loops() -> Rows:
+    yield ["Loop", "Game", "Decisions/s", f"{RELEASE}'s", "Ratio"]
+    for name, title in GAMES.items():
+        kinds = {"AEC": ["aec", f"bidzoo.envs.{name}_v0"]}
+        kinds |= {f"`{kind}`": ["versus", kind, name] for kind in ("gym_env", "vec_env")}
+        for kind, loop in kinds.items():
+            yield [kind, title, *compared(alternated(loop, loop, **released()))]
+
+
+def first_eval() -> Rows:
+    def seconds(environment: dict[str, str]) -> float:
+        with tempfile.TemporaryDirectory() as cache:
+            return seconds_from_launch("first_eval", NUMBA_CACHE_DIR=cache, **environment)
+
+    yield ["First ever", "Time", f"{RELEASE}'s", "Ratio"]
+    turns = [[seconds({}), seconds(released())] for _ in range(ALTERNATIONS)]
+    yield ["`bidzoo eval presidency expert`", *compared(turns, "{:.1f} s".format)]
+
+
+def learning() -> Rows:
+    yield ["Seed", "Time to 0.65", f"{RELEASE}'s"]
+    for seed in range(3):
+        times = (
+            run("seconds_to_strength", seed, PATIENCE, **environment) for environment in ({}, released())
+        )
+        yield [str(seed), *(f"{seconds:.0f} s" if seconds else f"over {PATIENCE} s" for seconds in times)]
 
 
 SECTIONS = {
-    section.__name__: section for section in (batch, aec, snapshots, training, threads, memory, start)
+    section.__name__: section
+    for section in (batch, aec, snapshots, training, threads, memory, start, loops, first_eval, learning)
 }
 
 

@@ -3,6 +3,7 @@
 Imports are inside the loops, so that a library sizes its thread pools after the cores have been chosen.
 """
 
+import contextlib
 import importlib
 import json
 import os
@@ -15,9 +16,10 @@ from pathlib import Path
 from typing import Any
 
 GAMES = 4096
-SECONDS = 1  # for each figure
+SECONDS = 0.5  # for each figure
 ROUND_SECONDS = 0.1
 MOVES = 1000  # of whole random games, for `child`
+STRENGTH = 0.65
 MIXING_STEPS = 1000  # by then the games of a batch are spread over every stage
 
 Stretch = Callable[[], tuple[int, float]]
@@ -199,6 +201,48 @@ def stock_ppo() -> float:
     return model.num_timesteps / (time.perf_counter() - began)
 
 
+def versus(kind: str, name: str) -> Stretch:
+    """A random learner against `expert`, in one `gym_env` or in a `vec_env` of the usual size."""
+    import numpy as np
+
+    from bidzoo.agents import gym_env
+
+    rng = np.random.default_rng(0)
+    if kind == "vec_env":
+        from bidzoo.train import vec_env
+    env: Any = vec_env(name, seed=0) if kind == "vec_env" else gym_env(name)
+    env.reset()
+
+    def stretch() -> tuple[int, float]:
+        masks = env.action_masks()
+        actions = (rng.integers(1, 128, masks.shape, np.int8) * masks).argmax(axis=-1)
+        began = time.process_time()
+        if env.step(actions)[2] is True:  # a vector environment restarts by itself
+            env.reset()
+        return actions.size, time.process_time() - began
+
+    return stretch
+
+
+def seconds_to_strength(seed: int, patience: int) -> float | None:
+    """When the default run's agent first takes STRENGTH against `expert`, in seconds of training."""
+    from bidzoo.agents import load_for
+    from bidzoo.eval.benchmark import measure
+    from bidzoo.train import Config
+    from bidzoo.train.trainer import Trainer
+
+    config = Config.read({"game": "paper_auction", "seed": seed, "minutes": 2})
+    trainer, expert, due = Trainer(config), load_for("expert", config.game), 0.0
+    for _ in trainer.rollouts():
+        if trainer.seconds > patience:
+            break
+        if trainer.seconds >= due:
+            due += 1
+            if measure(config.game, trainer.agent(), expert, games=9000).win_share >= STRENGTH:
+                return trainer.seconds
+    return None
+
+
 def memory(name: str, size: int) -> tuple[float, float]:
     """The resident bytes that a batch adds, after 50 steps and after 500."""
     import numpy as np
@@ -227,6 +271,16 @@ def first_steps(name: str) -> float:
     env.reset(seed=0)
     env.step(env.last()[0]["action_mask"].argmax())
     games.step(games.reset(seed=0).action_mask.argmax(axis=1))
+    return time.time()
+
+
+def first_eval() -> float:
+    """Runs the command, and returns the time of day."""
+    from bidzoo.cli.main import main
+
+    with contextlib.redirect_stdout(sys.stderr):
+        if main(["eval", "presidency", "expert"]):
+            sys.exit(1)
     return time.time()
 
 
