@@ -14,8 +14,9 @@ LEAST_GAP, LEAST_MISS = 0.1, 2
 """Between the share and a predicted one, as shares and in log-odds. It must be three standard errors too."""
 LEAST_DEVIATIONS = 7
 """Of the ratings' usual miss for the two sides. Beyond that, it is no excuse that imitations do the same."""
+_MANY_ENTRANTS = 30
 _LEAST_SPREAD = 0.3  # in log-odds
-_MOST_SUSPECTS = 40
+_MOST_SUSPECTS = 80
 
 
 class Surprise(NamedTuple):
@@ -49,14 +50,17 @@ def surprises(
         lone = games / (1 + (players - 1) * np.exp(logs - logs[:, None]))
         return np.where(met > 0, (lone + (games - lone).T + 1) / (met + 2), np.nan)
 
-    usual = expected_from(np.ones(len(pairings), np.bool_))
+    unmarked = np.ones(len(pairings), np.bool_)  # a thrown pairing must not make the others look odd
+    usual = expected_from(unmarked)
     suspicion = np.where(observed - usual > LEAST_GAP / 2, _odds(observed) - _odds(usual), 0)
-    found = []
+    # Imitations fall short of a clean sweep, and the more pairs there are, the further some of them do.
+    found, blur = [], LEAST_GAP * min(1 + count / _MANY_ENTRANTS, 2)
     for place in np.argsort(-suspicion, axis=None, kind="stable")[:_MOST_SUSPECTS].tolist():
         one, other = divmod(place, count)
         if suspicion[one, other] <= 0:
             break
-        expected = expected_from(np.isin(pairings, (one, other)).sum(axis=1) < 2)
+        rest = unmarked & (np.isin(pairings, (one, other)).sum(axis=1) < 2)
+        expected = expected_from(rest)
         misses = _odds(observed) - _odds(expected)
         elsewhere = np.delete(misses[[one, other]], [one, other], axis=1)
         if np.isfinite(elsewhere).sum(axis=1).min() < 2:
@@ -64,17 +68,19 @@ def surprises(
         elsewhere = elsewhere[np.isfinite(elsewhere)]
         spread = np.sqrt(elsewhere @ elsewhere / (len(elsewhere) - 2) + _LEAST_SPREAD**2)
         result = observed[one, other], met[one, other]
-        if _is_far_above(*result, expected[one, other]) and (
-            misses[one, other] > LEAST_DEVIATIONS * spread or _is_far_above(*result, imitated(one, other))
+        if _is_far_above(*result, expected[one, other], LEAST_GAP) and (
+            misses[one, other] > LEAST_DEVIATIONS * spread
+            or _is_far_above(*result, imitated(one, other), blur)
         ):
             share = (wins + (games - wins).T)[one, other] / met[one, other]
             found.append(Surprise(one, other, float(share), float(expected[one, other])))
+            unmarked = rest
     return found
 
 
-def _is_far_above(share: float, games: float, predicted: float) -> bool:
+def _is_far_above(share: float, games: float, predicted: float, gap: float) -> bool:
     error, odds = math.sqrt(predicted * (1 - predicted) / games), _odds(np.array([share, predicted]))
-    return bool(share - predicted > max(LEAST_GAP, 3 * error) and odds[0] - odds[1] > LEAST_MISS)
+    return bool(share - predicted > max(gap, 3 * error) and odds[0] - odds[1] > LEAST_MISS)
 
 
 def _odds(shares: Array) -> Array:

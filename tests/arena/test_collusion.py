@@ -9,7 +9,7 @@ import pytest
 from bidzoo.eval.leaderboard.rating import rate
 from bidzoo.eval.leaderboard.surprises import surprises
 
-from .hosting import PATIENT, arena, bidding, sql, write
+from .hosting import PATIENT, UNTRIED, arena, bidding, sql, write
 
 HONEST = ["random", "paced", "reader", "sniper", "gambler", "partner=proportional"]
 PLACING = ("rank", "rating", "rating_low", "rating_high", "win_share")
@@ -110,15 +110,27 @@ def test_chance_alone_marks_nothing(deals):
         assert not surprises(pairings, shares, 3, imitated=lambda *_: 0)
 
 
-def test_a_style_that_trumps_another_is_not_marked_but_a_thrown_pairing_beside_it_is(db, bidzoo):
+def test_a_style_that_trumps_another_is_not_marked_but_a_thrown_pairing_is(db, bidzoo, monkeypatch):
     """Bidding 1 more wins every game, though both do alike against the others."""
     bids = {"ten": 10, "nine": 9}
     programs = [f"{name}=cmd:sh {write(db.parent, {name: bidding(bids[name])}) / name}" for name in bids]
-    duels = ["--rule", "players=2", "--rule", "tokens=50", "--deals", 30, "--seed", 1, "--no-trial", *PATIENT]
+    season = 'game = "paper_auction"\nshared_deals = true\nrules = {players = 2, tokens = 50}'
+    duels = [
+        "--season",
+        write(db.parent, {"s.toml": season}) / "s.toml",
+        "--deals",
+        30,
+        "--seed",
+        1,
+        *UNTRIED,
+    ]
     assert arena(db, *programs, "random", "paced", "saver", "gambler", "proportional", *duels) == 0
     board = bidzoo.json("leaderboard", "--db", db)
     ten = next(entry for entry in board["entries"] if entry["name"] == "ten")
     assert (ten["head_to_head"]["nine"]["win_share"], board["marked"]) == (1, [])
+    with monkeypatch.context() as by_ratings_alone:
+        by_ratings_alone.setattr("bidzoo.eval.leaderboard.standings.imitated_share", lambda *_: 0)
+        assert "Marked: ten took 100% of the games with nine" in bidzoo("leaderboard", "--db", db).out
     throw(db, "ten", "nine")
     marked = bidzoo.json("leaderboard", "--db", db)["marked"]
     assert [(pair["entrant"], pair["rival"]) for pair in marked] == [("nine", "ten")]
