@@ -125,8 +125,8 @@ def _check_apart(path: Path, applications: Sequence[Application]) -> None:
         # A link is the entrant's doing and not the host's, and must not stop the others' games.
         own = [each for each in application.visible or () if not os.path.islink(each)]
         check_outputs({"--db": path}, own, replaces="arena")
-        place, origin = path.resolve(), Path(application.origin)
-        if any(map(place.is_relative_to, own)) or (own and place.with_suffix("") == origin):
+        place, stems = path.resolve(), {Path(each).with_suffix("") for each in own if os.path.isfile(each)}
+        if any(map(place.is_relative_to, own)) or place.with_suffix("") in stems:
             raise InputError(
                 f"--db cannot write {path}, because it would be a file of the entry {application.name}."
             )
