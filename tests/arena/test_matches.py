@@ -16,7 +16,20 @@ from bidzoo.eval.arena.store import open_store
 from bidzoo.eval.leaderboard import leaderboard
 from bidzoo.eval.match import play
 
-from .hosting import PATIENT, UNTRIED, arena, arena_arguments, bot, games, is_alive, noted, sql, wait_for
+from .hosting import (
+    PATIENT,
+    UNTRIED,
+    arena,
+    arena_arguments,
+    bidding,
+    bot,
+    games,
+    is_alive,
+    noted,
+    sql,
+    wait_for,
+    write,
+)
 
 PAPER = make_game("paper_auction")
 
@@ -148,6 +161,18 @@ def test_a_killed_run_on_two_workers_resumes_to_the_games_of_one_worker(db, tmp_
     assert len(games(db)) < len(games(tmp_path / "whole.db"))
     assert arena(db) == 0
     assert games(db) == games(tmp_path / "whole.db")
+
+
+def test_trials_in_two_workers_admit_and_play_as_in_one(db, tmp_path, bidzoo):
+    files = {"a.sh": bidding(3), "b.sh": bidding(4), "broken.sh": "echo no luck >&2; exit 1"}
+    flags = ["--entries", write(tmp_path / "entries", files), "--deals", 1, "--seed", 5, *PATIENT]
+    alone, shared = (
+        bidzoo.json(*arena_arguments(path, *flags, "--workers", count))
+        for count, path in enumerate((tmp_path / "alone.db", db), 1)
+    )
+    assert shared == alone
+    assert "no luck" in shared["unfit"]["broken"]
+    assert games(db) == games(tmp_path / "alone.db") != []
 
 
 def test_two_runs_on_one_new_file_store_each_game_once(db, tmp_path):

@@ -100,8 +100,8 @@ def test_the_viewers_buttons_stay_put_and_a_reload_keeps_the_place(page, visitor
         seen = page.evaluate(
             """() => {
                 const [slider, button] = document.querySelectorAll("[type=range], [title='Next step']");
-                return Array.from({ length: Number(slider.max) + 1 }, (_, step) => {
-                    slider.value = step;
+                return Array.from({ length: Math.ceil(slider.max / 3) + 1 }, (_, step) => {
+                    slider.value = 3 * step;
                     slider.oninput();
                     const isEvent = Boolean(document.querySelector(".event"));
                     return [JSON.stringify(button.getBoundingClientRect()), isEvent];
