@@ -3,6 +3,7 @@
 speed     a million games among built-in agents
 nine      six ONNX files and three programs, beside nine built-in agents
 thirty    20 ONNX files and 10 programs in the standard season, and a late entry
+module    a module that imports torch, for 30 games
 marks     how often honest seasons are marked, and how often a feeder is
 seasons   the standard seasons, and the picture of the leaderboard
 """
@@ -160,6 +161,24 @@ def thirty(folder: Path, deals: int) -> str:
     return ENTRANTS_HEADING + whole + timed("One more program, late", *season)[0]
 
 
+TORCH_MODULE = f"""
+import torch
+
+torch.manual_seed(0)
+network = torch.nn.Linear({PAPER.observation_size}, {PAPER.action_count}).requires_grad_(False)
+
+def act(observations, masks):
+    return network(torch.tensor(observations)).masked_fill(torch.tensor(masks) == 0, -1e9).softmax(1).numpy()
+"""
+
+
+def module(folder: Path) -> str:
+    (folder / "policy.py").write_text(TORCH_MODULE)
+    with contextlib.chdir(folder):
+        row = timed("That module and `random`", "policy:act", "random", "--deals", 5, "--db", "module.db")[0]
+    return ENTRANTS_HEADING + row
+
+
 def store_season(store: Store, game: Game, agents: list[Agent], seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The arena's games at 20 deals, in one batch. Returns the pairings by place, and their shares."""
     season, players = Season.read({"game": game.id, "deals": 20, "seed": seed}), game.players
@@ -201,7 +220,7 @@ def marks_in(store: Store, game: Game, agents: list[Agent], rng: np.random.Gener
 
 def marks(folder: Path, most_seasons: int) -> str:
     """Fresh seasons among honest agents, and the same with the results of one even pair thrown."""
-    rng, presidency = np.random.default_rng(0), make_game("presidency")
+    rng, presidency = np.random.default_rng(1), make_game("presidency")
     built = {game: [load_for(name, game) for name in shipped(game.id)] for game in (PAPER, presidency)}
     mixed = [*built[PAPER], *PAPER.part("crowd").members(PAPER).values()]
     rows = [
@@ -213,7 +232,7 @@ def marks(folder: Path, most_seasons: int) -> str:
         ("built-in agents", PAPER, built[PAPER], 8, 0.5),
         ("of those and the crowd", PAPER, mixed, 8, 1),
         ("of those and the crowd", PAPER, mixed, 15, 0.5),
-        ("of those and the crowd", PAPER, mixed, 30, 0.1),
+        ("of those and the crowd", PAPER, mixed, 30, 0.2),
         ("built-in agents of Presidency", presidency, built[presidency], 6, 0.2),
     ):
         found = []
@@ -263,28 +282,31 @@ def photograph(page: Path, picture: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=["speed", "nine", "thirty", "marks", "seasons"])
+    parser.add_argument("part", choices=["speed", "nine", "thirty", "module", "marks", "seasons"])
     parser.add_argument("--repeats", type=int, default=3, help="of each run in `nine`")
     parser.add_argument("--deals", type=int, default=20, help="in `thirty`")
-    parser.add_argument("--seasons", type=int, default=100, help="for the longest row of `marks`")
+    parser.add_argument("--seasons", type=int, default=50, help="for the longest row of `marks`")
     parser.add_argument("--games", type=int, nargs="+", default=[1, 10**5, 10**6], help="sizes for `speed`")
     parser.add_argument("--best-response", action="store_true", help="in `seasons`; takes minutes more")
     parser.add_argument("--write", action="store_true", help="also put the result in the docs")
     args = parser.parse_args()
+    doc = DOCS / ("leaderboard.md" if args.part in ("marks", "seasons") else "arena.md")
+    between = re.compile(rf"(?s)(?<=<!-- {args.part} -->\n).*?(?=<!-- end -->)")
+    if args.write and not between.search(doc.read_text("utf-8")):
+        sys.exit(f"{doc} has no place for {args.part}.")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         result = {
             "speed": lambda: speed(folder, args.games),
             "nine": lambda: nine(folder, args.repeats),
             "thirty": lambda: thirty(folder, args.deals),
+            "module": lambda: module(folder),
             "marks": lambda: marks(folder, args.seasons),
             "seasons": lambda: seasons(folder, args.best_response),
         }[args.part]()
         print(result)
         if args.write:
-            page = "leaderboard.md" if args.part == "marks" else "arena.md"
-            doc, between = DOCS / page, rf"(?s)(?<=<!-- {args.part} -->\n).*?(?=<!-- end -->)"
-            doc.write_text(re.sub(between, lambda _: result, doc.read_text("utf-8"), count=1), "utf-8")
+            doc.write_text(between.sub(lambda _: result, doc.read_text("utf-8"), count=1), "utf-8")
         if args.write and args.part == "seasons":
             photograph(folder / "paper_auction.html", DOCS / "images" / "leaderboard.png")
 
