@@ -121,11 +121,15 @@ class Batch:
         The records are trusted. For input from elsewhere use `reset(positions=...)`, which checks it.
         """
         record = record_type(self.game.state_protocol)
-        if not isinstance(states, np.ndarray) or states.dtype.descr != record.descr:
+        if not isinstance(states, np.ndarray) or not np.can_cast(states.dtype, record, "equiv"):
             raise InputError(f"states must be the records of a batch of {self.game.title}.")
         if states.shape != (self.size,):
             raise InputError(f"states must hold {self.size:,} games, not {states.size:,}.")
-        self.states = copied(states).view(record)
+        if states.dtype.descr == record.descr:
+            self.states = copied(states).view(record)
+        else:  # `np.concatenate` has moved the fields
+            self.states = self.game.blank_states(self.size)
+            self.states[:] = states
         return self._opening(self._every_row, self.states)
 
     def restart(
@@ -161,7 +165,6 @@ class Batch:
         step = self._blank_step(len(rows))
         before = None if self._events is None else self.states.take(rows)
         share_out(self._play, (rows, chosen, *step), self.threads, self._head_start)
-        self._masks[slice(None) if only is None else rows] = step.action_mask
         if self._events is not None and before is not None:
             self._events.stepped(before, self.states, rows, chosen)
         return step
@@ -214,9 +217,12 @@ class Batch:
         self.game.kernels.look_many(self.states, self.game.rules, rows, seats, seen, masks)
         return seen, masks
 
-    def _play(self, *arrays: Array) -> None:
-        game = self.game
-        game.step_kernel(self.states, game.rules, self.autoreset, np.empty(game.players), *arrays)
+    def _play(self, rows: Array, actions: Array, seen: Array, masks: Array, *rest: Array) -> None:
+        """One thread's share of a step."""
+        game, payout = self.game, np.empty(self.game.players)
+        game.step_kernel(self.states, game.rules, self.autoreset, payout, rows, actions, seen, masks, *rest)
+        unbroken = len(rows) and rows[-1] - rows[0] < len(rows)
+        self._masks[slice(rows[0], rows[-1] + 1) if unbroken else rows] = masks
 
     def _state(self, row: int) -> Array:
         self._read_rows(None)

@@ -90,6 +90,13 @@ def test_batches_step_side_by_side_in_the_callers_threads(game):
         assert_same_games(first, other)
 
 
+def test_the_states_of_several_batches_can_be_joined_and_restored(game):
+    whole, joined = Batch(game, 6), Batch(game, 6)
+    first = whole.reset(seed=1)
+    restored = joined.restore(np.concatenate([whole.states[:2], whole.states[2:]]))
+    assert_same_games(steps(whole, first, 30), steps(joined, restored, 30))
+
+
 def test_a_larger_batch_begins_with_the_same_games(game):
     small, large = Batch(game, 4), Batch(game, 400)
     assert_same_steps(small.reset(seed=1), [field[:4] for field in large.reset(seed=1)])
