@@ -42,9 +42,11 @@ def loaded(opponents: Any, game: Game[Any]) -> Opponents:
     """A pool as it is, since its owner may change it. Otherwise an agent or a pool for each other seat."""
     if isinstance(opponents, Mapping):
         return opponents
-    return [
-        entry if isinstance(entry, Mapping) else load_for(entry, game) for entry in _by_seat(opponents, game)
-    ]
+    entries = _by_seat(opponents, game)
+    # One agent in several seats decides for them all in one call.
+    specs = {_key(entry): entry for entry in entries if not isinstance(entry, Mapping)}
+    agents = {key: load_for(spec, game) for key, spec in specs.items()}
+    return [entry if isinstance(entry, Mapping) else agents[_key(entry)] for entry in entries]
 
 
 class Matchmaker:

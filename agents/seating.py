@@ -216,10 +216,10 @@ class Seating:
         rows = self._rows(rows)
         seats = states["seat"][rows] if seats is None else np.asarray(seats)
         deciders = self.lineup[rows, seats]
-        if len(rows) and min(deciders.min(), seats.min()) < 0:
+        if np.count_nonzero((deciders | seats) < 0):
             raise InputError("A table was asked for a move where no agent is to make one.")
-        for index in np.flatnonzero(np.bincount(deciders)).tolist():
-            yield index, np.flatnonzero(deciders == index), (rows, seats)
+        for index in np.bincount(deciders).nonzero()[0].tolist():
+            yield index, (deciders == index).nonzero()[0], (rows, seats)
 
     def _ask(
         self,

@@ -40,7 +40,7 @@ class Style(ABC):
         def after_step(batch: Batch, rows: Array, actions: Array) -> None:
             rows = rows[batch.states[self.clock][rows] > counted[rows]]
             counted[rows] += 1
-            states = batch.states[rows]
+            states = batch.states.take(rows)  # indexing would copy them field by field
             left = own(states[money], seats[rows]) * (states["seat"] == NOBODY) * unit
             for key, values in {"money_left": left, **self.tally(states, seats[rows])}.items():
                 self.totals[key] += float(values.sum())
