@@ -94,7 +94,7 @@ _GENERAL = {
 RECIPE = Recipe(
     _knots,
     ignored=(),
-    settings={},
+    settings={"entropy": 0.03, "averaging": 0.15},
     sparring=(Wildcard,),
     variety=Variety(_draw_rules, _draw_position, _GENERAL),
 )
