@@ -19,7 +19,6 @@ from bidzoo.eval.arena.kept import KEPT
 from bidzoo.eval.arena.recognition import Examiner, FailedTrialError
 from bidzoo.eval.arena.season import MAX_SEED, Season, overlaid
 from bidzoo.eval.arena.store import Entry, Store, open_store
-from bidzoo.support.outputs import check_outputs
 from bidzoo.support.text import joined
 from bidzoo.support.workers import Workers
 
@@ -121,11 +120,11 @@ def admit(
 
 def _check_apart(path: Path, applications: Sequence[Application]) -> None:
     """As one of an entry's files, the arena file would change that entry with every game."""
+    place = path.resolve()
     for application in applications:
         # A link is the entrant's doing and not the host's, and must not stop the others' games.
-        own = [each for each in application.visible or () if not os.path.islink(each)]
-        check_outputs({"--db": path}, own, replaces="arena")
-        place, stems = path.resolve(), {Path(each).with_suffix("") for each in own if os.path.isfile(each)}
+        own = [Path(each).resolve() for each in application.visible or () if not os.path.islink(each)]
+        stems = {each.with_suffix("") for each in own if each.is_file()}
         if any(map(place.is_relative_to, own)) or place.with_suffix("") in stems:
             raise InputError(
                 f"--db cannot write {path}, because it would be a file of the entry {application.name}."

@@ -241,3 +241,18 @@ def test_a_built_in_name_is_not_taken_for_a_folder_of_that_name(db, tmp_path, bi
     assert list(summary["unfit"]) == ["empty"]
     assert sql(db, "SELECT kind FROM entrants") == [("built-in",)] * 2
     assert "is fit" in bidzoo("check", "paper_auction", "paced").out
+
+
+def test_no_entrant_can_have_the_arena_file_refused(db, tmp_path, monkeypatch):
+    monkeypatch.chdir(db.parent)
+    assert arena(db, "random", "paced", "--deals", 1, *PATIENT) == 0
+    folder = write(tmp_path / "entries", {f"x={db.name}/bot.sh": MEEK, "linked/notes": ""})
+    (folder / "linked/agent.onnx").symlink_to(db)
+    assert arena(db, "--entries", folder, *UNTRIED) == 0
+    assert (f"x={db.name}",) in sql(db, "SELECT name FROM names")
+
+
+def test_the_arena_file_is_found_in_an_entry_that_is_named_through_a_link(tmp_path, bidzoo):
+    (tmp_path / "link").symlink_to(write(tmp_path / "real", {"a/bot.sh": MEEK}))
+    command = ["arena", "paper_auction", "random", tmp_path / "link/a", "--db", tmp_path / "link/a/a.db"]
+    assert "a file of the entry a" in bidzoo.refusal(*command)
