@@ -3,6 +3,7 @@
 Ratings cannot tell a thrown match from one style that trumps another. Imitations repeat only the second.
 """
 
+import itertools
 import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -61,10 +62,12 @@ def _stored_moves(store: Store, entrant: int, pairings: list[Pairing]) -> Moves 
         seen.append(ply.seen(own)[0])
         made.append(actions[own])
 
-    # A few deals of each pairing at a time, since a game may have ten moves or a thousand.
-    for deals in blocks(season.deals, -(-_GAMES_A_BATCH // (players * max(len(pairings), 1)))):
+    # A few deals of some pairings at a time, since a game may have ten moves or a thousand.
+    a_deal = players * max(len(pairings), 1)
+    parts = -(-a_deal // _GAMES_A_BATCH) | 1  # odd, as it is alone in every second pairing
+    for deals, part in itertools.product(blocks(season.deals, -(-_GAMES_A_BATCH // a_deal)), range(parts)):
         games, seeds, seats = [], [], []
-        for pairing in pairings:
+        for pairing in pairings[part::parts]:
             found = [each for each in store.results(pairing, deals) if is_whole(each, players)]
             pack = pack_of(season, *(everyone[each] for each in pairing))
             games += found

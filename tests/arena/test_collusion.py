@@ -6,6 +6,9 @@ import sys
 import numpy as np
 import pytest
 
+from bidzoo.eval.arena.schedule import pairings as scheduled
+from bidzoo.eval.arena.store import open_store
+from bidzoo.eval.leaderboard import imitation
 from bidzoo.eval.leaderboard.rating import rate
 from bidzoo.eval.leaderboard.surprises import surprises
 
@@ -134,6 +137,21 @@ def test_a_style_that_trumps_another_is_not_marked_but_a_thrown_pairing_is(db, b
     throw(db, "ten", "nine")
     marked = bidzoo.json("leaderboard", "--db", db)["marked"]
     assert [(pair["entrant"], pair["rival"]) for pair in marked] == [("nine", "ten")]
+
+
+def test_an_imitation_replays_one_batch_however_many_rivals_there_are(db, monkeypatch):
+    assert arena(db, *HONEST, "--deals", 1) == 0
+    play_again, batches = imitation.play_again, []
+
+    def noted(game, seeds, games, onlooker):
+        batches.append(len(games))
+        play_again(game, seeds, games, onlooker=onlooker)
+
+    for name, value in {"play_again": noted, "_GAMES_A_BATCH": 12, "MOVES": 10}.items():
+        monkeypatch.setattr(imitation, name, value)
+    with open_store(db) as store:
+        assert 0 <= imitation.imitated_share(store, scheduled(store.entries(), 3), (2, 3)) <= 1
+    assert batches == [9, 9]  # of each side's 24 games
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
