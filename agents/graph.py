@@ -84,11 +84,24 @@ def _port(name: str, tensor: "Tensor") -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
 
 
-class Tensor:
-    __array_ufunc__ = None  # so that `array * tensor` comes here
+_UFUNCS = {
+    "add": "Add",
+    "subtract": "Sub",
+    "multiply": "Mul",
+    "divide": "Div",
+    "minimum": "Min",
+    "maximum": "Max",
+}
 
+
+class Tensor:
     def __init__(self, graph: Graph, name: str, shape: tuple[int, ...]) -> None:
         self.graph, self.name, self.shape = graph, name, shape
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Operand) -> Any:
+        """So that `array * tensor` and `np.minimum` come here."""
+        known = method == "__call__" and ufunc.__name__ in _UFUNCS
+        return self._pair(_UFUNCS[ufunc.__name__], *operands) if known else NotImplemented
 
     def _map(self, op: str) -> "Tensor":
         return self.graph.node(op, [self], self.shape)
@@ -129,6 +142,10 @@ class Tensor:
 
     def __rtruediv__(self, other: Operand) -> "Tensor":
         return self._pair("Div", other, self)
+
+    def __pow__(self, power: float) -> "Tensor":
+        """Of values from 0 up."""
+        return (self.maximum(1e-20).log() * power).exp()
 
     __radd__, __rmul__ = __add__, __mul__
 

@@ -36,6 +36,14 @@ class GraphFacts:
         """The same, with the seat's own first."""
         return self.several(map(pattern.format, ["me", *self._layout.rivals]))
 
+    def of_each_seat(self, name: str) -> Tensor:
+        """A fact as each seat would see it, the seat's own first. It must be one that all can see."""
+        seats = ["me", *self._layout.rivals]
+        whose, _, fact = name.partition(".")
+        if whose not in seats:
+            return self[name]
+        return self.several(f"{seat}.{fact}" for seat in np.roll(seats, -seats.index(whose)))
+
     def constants(self, values: Sequence[float] | Array) -> Tensor:
         """One row for each value, the same in the whole batch."""
         return self._values[:1] * 0 + np.reshape(values, (-1, 1))

@@ -19,7 +19,11 @@ from bidzoo.agents.general.architecture import (
 )
 from bidzoo.agents.graph import BATCH, Tensor
 from bidzoo.agents.graph_facts import GraphFacts
+from bidzoo.agents.heuristics import resolve_expert
+from bidzoo.agents.heuristics.paper_auction import ROSTER
 from bidzoo.envs.paper_auction_v0 import PaperAuction
+
+_ANCHORS = 3  # the amounts that `landmarks` lets a hill lean toward
 
 
 class PaperArchitecture(Architecture):
@@ -62,20 +66,40 @@ class PaperArchitecture(Architecture):
     @staticmethod
     def logits(layers: Layers, seen: Groups, sections: Sequence[int]) -> Any:
         bids, exact, beyond = layers.arange(sections[0]), seen["exact"], seen["beyond"]
-        sizes = [3, 3, exact.shape[1], beyond.shape[1]]
+        sizes = [3 + _ANCHORS, 3 + _ANCHORS, exact.shape[1], beyond.shape[1]]
         chosen = layers.dense("choices", summary(layers, seen), sum(sizes), 0.01)
         low, high, on_exact, on_beyond = chosen.split(sizes, -1)
-        par, most = seen["scale"].split([1, 1], -1)
+        par, most, anchors = seen["scale"].split([1, 1, _ANCHORS], -1)
 
         def hill(shape: Any, usual: float) -> Any:
-            height, centre, width = shape.split([1, 1, 1], -1)
+            height, centre, width, on_anchors = shape.split([1, 1, 1, _ANCHORS], -1)
+            pull = (anchors * (0.2 + (0.4 * on_anchors).tanh())).sum(2, True)
             # A least width keeps the probabilities from turning on rounding errors.
-            spread = 0.5 + most * (0.02 + 0.1 * (3 * (width * 0.5).tanh()).exp())
-            away = (bids - par * (usual + 2 * (centre * 0.3).tanh()).exp()) / spread
+            spread = 0.35 + most * (0.003 + 0.06 * (3.5 * (width * 0.5).tanh()).exp())
+            away = (bids - par * (usual + pull + 2 * (centre * 0.3).tanh()).exp()) / spread
             return 2 * height - 5 * (1 + away * away * 0.2).log()
 
         marks = on_exact @ (1 - (bids - exact).abs()).relu() + on_beyond @ (bids - beyond).clamp(0, 1)
         return hill(low, -0.8).maximum(hill(high, 0)) + 2 * marks
+
+
+class _EverySeat:
+    """Stands in for a heuristic's `Facts`, with a row for each seat."""
+
+    def __init__(self, facts: GraphFacts, settings: Mapping[str, float]) -> None:
+        self._facts, self.setting = facts, settings.__getitem__
+
+    def __getitem__(self, name: str) -> Tensor:
+        return self._facts.of_each_seat(name)
+
+
+def _advised_bids(facts: GraphFacts) -> Tensor:
+    """What `expert` would bid in each seat, which a network cannot learn to the token under all rules."""
+    expert: Any = ROSTER.players[resolve_expert("expert", facts.game)](facts.game)
+    tokens = facts.seats("{}.tokens")
+    ceiling = tokens.minimum(best_other(tokens * facts.seats("{}.bidding")) + 1)
+    wish: Tensor = expert.wish(_EverySeat(facts, expert.settings))
+    return wish.maximum(ceiling * facts["bag.prizes"].eq(0)).minimum(ceiling)
 
 
 class _Sale:
@@ -96,13 +120,17 @@ class _Sale:
         self.wealth = (self.tokens + 0.5) / (self.tokens + 0.5).sum(0, True)
         self.outlook = self.points + self.wealth * self.left
         target = self.outlook.amax(0, True) + 0.15 * self.left
-        self.paced = (
-            self.tokens
-            * self.prize
-            / (target - self.points).minimum(self.left).maximum(self.prize).maximum(1)
-        )
+        short = (target - self.points).minimum(self.left).maximum(self.prize).maximum(1)
+        self.paced = self.tokens * self.prize / short
+        self.advised = _advised_bids(facts)
+        self.opening_price = self.prize * (sum(self.options.tokens) / sum(self.options.prizes))
+        self.priced = self.tokens.minimum(0.6 * self.opening_price)
         self.values = np.array(self.options.values[::-1])[:, None]
         self.copies = facts.several(f"bag.holds_{value}" for value in self.options.values[::-1])
+
+    def highest(self, bids: Tensor) -> Tensor:
+        """Of the rivals who are bidding."""
+        return (bids * self.bidding)[1:].amax(0, True)
 
     def richest(self, among: Tensor) -> Tensor:
         """The most tokens that one of these rivals has."""
@@ -136,14 +164,21 @@ class _Sale:
 
     def of_the_money(self) -> list[Tensor]:
         options, mine, unit = self.options, self.mine, self.unit
-        opening_price = self.prize * (sum(options.tokens) / sum(options.prizes))
+        likely = self.facts.graph.cat([self.highest(self.advised), self.highest(self.priced)], 0)
+        largest = self.best_in_bag(self.facts.constants([1]))
         rivals = self.facts.graph.cat([self.richest(among) for among in (self.bidding, self.alive)], 0)
         return [
             log_ratio(unit, 30, 0) * 2,
             unit / (max(options.tokens) + 1),
-            log_ratio(opening_price, self.paced[:1], 1) * 2,
+            log_ratio(self.opening_price, self.paced[:1], 1) * 2,
+            log_ratio(self.opening_price, unit, 1) * 3,
+            log_ratio(largest * (sum(options.tokens) / sum(options.prizes)), unit, 1) * 3,
+            log_ratio(likely, self.paced[:1], 1) * 3,
+            (4 * (mine - likely) / unit).tanh(),
+            ((mine - likely) * 0.5).tanh(),
+            (self.tokens + 1).eq(unit).sum(0, True) * 0.3,
             log_ratio(self.tokens.sum(0, True) * self.prize / self.left, self.paced[:1], 1) * 2,
-            log_ratio((self.paced * self.bidding)[1:].amax(0, True), self.paced[:1], 1) * 3,
+            log_ratio(self.highest(self.paced), self.paced[:1], 1) * 3,
             log_ratio(rivals, self.paced[:1], 1) * 2,
             log_ratio(mine, rivals, 1) * 3,
             (mine - rivals).sign(),
@@ -171,6 +206,10 @@ class _Sale:
             (richer * 0.25).tanh(),
             log_ratio(self.paced, self.paced[:1], 1) * 3,
             log_ratio(self.paced, tokens, 1) * 2,
+            2 * self.advised / (tokens + 0.5) - 1,
+            # Whether it would lead whoever takes the largest prize left, without this one and with it.
+            *((points + gain - largest).sign() for gain in (0, prize)),
+            ((points + prize - largest.maximum(best_other(points))) * (8 / sum(self.options.prizes))).tanh(),
             3 * points / sum(self.options.prizes),
             (2 * self.behind / left).clamp(-2, 2),
             (2 * ahead / left).clamp(-2, 2),
@@ -192,7 +231,11 @@ class _Sale:
         second = self.richest(self.bidding * (self.tokens < bidder))
         leader = self.richest(self.points.eq(self.points[1:].amax(0, True)))
         most = mine.minimum(bidder + 1)
+        advised = self.highest(self.advised)
         exact = [
+            self.advised[:1],
+            advised + 1,
+            advised + 2,
             0 * mine,
             most,
             bidder,
@@ -210,9 +253,16 @@ class _Sale:
             leader,
             second,
         ]
-        beyond.append(contender - mine - 1)
+        beyond += [contender - mine - 1, advised - 1, advised + 0.5]
+        par = self.paced[:1].minimum(most) + 0.5
+        anchors = [
+            (self.highest(self.advised) + 1).minimum(most),
+            (self.highest(self.priced) + 1).minimum(most),
+            most,
+        ]
+        ratios = ((facts.graph.cat(anchors, 0) + 0.5) / par).log()
         return {
             "exact": facts.stack([facts.graph.cat(exact, 0)]),
             "beyond": facts.stack([facts.graph.cat(beyond, 0)]),
-            "scale": one_item(facts.graph.cat([self.paced[:1].minimum(most) + 0.5, most], 0)),
+            "scale": one_item(facts.graph.cat([par, most, ratios], 0)),
         }

@@ -1,5 +1,6 @@
 """Heuristic players of the Paper auction. Each says what it would like to bid; `Bidder` does the rest."""
 
+import functools
 from abc import abstractmethod
 from typing import ClassVar
 
@@ -151,7 +152,7 @@ class Reader(Bidder):
 
     def wish(self, facts: Facts) -> Array:
         expected = [self.paced_bid(facts, rival) * facts[f"{rival}.bidding"] for rival in self.layout.rivals]
-        enough = np.max(expected, axis=0) + facts.setting("margin")
+        enough = functools.reduce(np.maximum, expected) + facts.setting("margin")
         wish: Array = np.minimum(enough, facts.setting("stretch") * self.paced_bid(facts))
         return wish
 

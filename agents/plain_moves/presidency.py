@@ -18,7 +18,7 @@ class _Endings(NamedTuple):
 
 
 def narrow(facts: GraphFacts) -> Tensor:
-    """No pass where a raise is free, wins, or alone can stop a loss. To win, only the highest bid is left."""
+    """No pass where a raise is free, wins, or stops a loss. To win, only the highest bid is left."""
     options = facts.game.options
     passing, others, bids = facts.mask.split([1, options.first_bid - 1, options.bid_steps], 0)
     steps = np.arange(options.bid_steps)[:, None]
@@ -53,11 +53,10 @@ def _endings(facts: GraphFacts) -> _Endings:
 
 
 def _last_chance(facts: GraphFacts, deadly: Tensor) -> Tensor:
-    """Whether a rival may take the lot and end the game, with nobody else to be seen who could stop it."""
+    """Whether a rival may take the lot and end the game. Others might stop it too, but a pass is for good."""
     most_cash: Tensor = facts.rivals("{}.cards") * max(facts.game.options.cash_cards)
     most_power = most_cash + facts.rivals("{}.trivia_credit") + facts.rivals("{}.border_credit")
     may_raise = (1 - facts.rivals("{}.passed")) * (most_power >= facts["lowest_bid"])
     may_take = may_raise.maximum(facts.rivals("{}.leading"))
-    # In a blind auction nobody can wait to see whether another steps in.
-    helper = (may_take * (1 - deadly)).amax(0, keepdim=True) * facts["phase.bid"]
-    return (may_take * deadly).amax(0, keepdim=True) * (1 - helper)
+    stopped = (facts.rivals("{}.leading") * (1 - deadly)).amax(0, keepdim=True)  # as the bids stand
+    return (may_take * deadly).amax(0, keepdim=True) * (1 - stopped)

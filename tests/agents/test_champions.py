@@ -3,6 +3,7 @@ import warnings
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 
 from bidzoo.agents import load, load_for
@@ -10,6 +11,8 @@ from bidzoo.agents.base import are_distributions
 from bidzoo.agents.champions import FOLDER, LEVELS, shipped_file
 from bidzoo.agents.general import OutsideRangesWarning, refit
 from bidzoo.agents.general.network import METADATA_KEY
+from bidzoo.agents.general.paper_auction import _advised_bids
+from bidzoo.agents.graph_facts import GraphFacts
 from bidzoo.agents.onnx_agent import OnnxAgent, describe
 from bidzoo.agents.plain_moves import with_plain_moves
 from bidzoo.envs import Batch, InputError, make_game, presidency_v0
@@ -93,12 +96,40 @@ def test_a_specialist_plays_only_its_own_rules():
     ("name", "rules"),
     [
         ("paper_auction", {"players": 3, "tokens": 77, "prizes": [2, 2, 3, 7, 8, 9]}),
+        ("paper_auction", {"players": 5, "tokens": 80, "prizes": [1, 1, 5, 5, 10, 10], "max_rebids": 1}),
         ("presidency", {"players": 2, "starting_cards": 2, "trivia_credit": [10, 30]}),
     ],
 )
 def test_the_champion_beats_the_expert_under_rules_of_a_users_own(name, rules):
     game = make_game(name, **rules)
     assert measure(game, load_for("champion", game), load_for("expert", game), 200).low > 1 / game.players
+
+
+@pytest.mark.parametrize("players", range(2, 7))
+def test_the_paper_auctions_network_is_told_what_the_expert_bids(players):
+    game = make_game("paper_auction", players=players, tokens=77)
+    facts, expert, rng = GraphFacts(game), load_for("expert", game), np.random.default_rng(0)
+    graph = facts.graph.model({"bids": _advised_bids(facts).permute(1, 0)})
+    session, batch = onnxruntime.InferenceSession(graph.SerializeToString()), Batch(game, 16)
+    step = batch.reset(0)
+    for _ in range(8 * players):
+        (told,) = session.run(None, {"observation": step[0], "action_mask": step[1].astype(np.float32)})
+        for steps in range(players):
+            seen, _ = batch.observe((step.seat + steps) % players)
+            bids = expert.probabilities(seen, np.ones_like(step[1])) @ np.arange(game.action_count)
+            np.testing.assert_allclose(told[:, steps], bids, atol=1e-4)
+        step = batch.step(expert.sample(*step[:2], rng))
+
+
+@pytest.mark.parametrize(
+    ("rules", "asks_easy"), [({}, False), ({"trivia_credit": [10, 7.5], "cash_cards": {2.5: 1}}, True)]
+)
+def test_the_champion_mostly_asks_the_question_that_is_worth_more(rules, asks_easy):
+    agent = load("champion", "presidency", **rules)
+    observations, masks = decisions(agent.game, 200)
+    easy = agent.game.options.first_ask + np.array([0, 2, 4])
+    asked = masks[:, easy[0]] == 1
+    assert (agent.probabilities(observations[asked], masks[asked])[:, easy].sum(1).mean() > 0.5) == asks_easy
 
 
 def test_the_champion_treats_the_categories_alike():

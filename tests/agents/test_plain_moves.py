@@ -90,8 +90,8 @@ def plain_reason(game, state):
         return "wins"
     if result(game, mine, me) == -1 and not now.bids.any():
         return None
-    losses = [result(game, end, me) == -1 for end in ends.values()]
-    if any(losses) and (all(losses) or state[0].phase == BLIND):
+    deadly = [taker for taker, end in ends.items() if result(game, end, me) == -1]
+    if deadly and (now.bids.argmax() in deadly or not now.bids.any()):
         return "stops"
     is_owner = state[0].phase == BID and state[0].owner[now.state] == me
     return "free" if not mine.last.paid.any() and not is_owner else None

@@ -81,7 +81,8 @@ class Room(Tables):
 
     def _write(self, learner: Learner, own: Array, rows: slice) -> None:
         seen, masks = (part.take(own, axis=0) for part in self.now[:2])
-        if self.variety.shorten:  # at the first so many tables
+        # At the first so many tables. Short views come from frontends, whose players are no networks.
+        if self.variety.shorten and not isinstance(self.guest, OnnxAgent):
             short = np.searchsorted(own, self.league.settings.short_views * self.batch.size)
             self.variety.shorten(self.game, seen[:short])
         self.encoder.write(seen, masks, learner.trajectories.features[rows], learner.trajectories.masks[rows])

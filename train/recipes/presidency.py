@@ -38,18 +38,23 @@ def _draw_rules(game: Game[Any], dice: Dice) -> dict[str, Any]:
     def pair(name: str, usual: tuple[float, float]) -> list[float]:
         return [amount(f"{level}_{name}", own) for level, own in zip(DIFFICULTIES, usual, strict=True)]
 
-    cards = dice.whole if dice.rng.random() < 0.3 else dice.ratio
+    count = dice.whole if dice.rng.random() < 0.3 else dice.ratio
+    cards, credits = _draw_cards(own.cash_cards, dice), pair("credit", own.trivia_credit)
+    if not dice.keeps(0.8):  # left to chance, Easy would hardly ever be the better question
+        easy, hard = zip(*(pair("credit", own.trivia_credit) for _ in range(5)), strict=True)
+        credits = [max(easy), min(hard)]
+        cards = {value: round(100 * (min(cards) / value) ** dice.rng.uniform(2, 8)) for value in cards}
     return {
         "players": players,
         "states": _draw_board(own.states, dice),
-        "cash_cards": _draw_cards(own.cash_cards, dice),
-        "starting_cards": round(cards("starting_cards", own.starting_cards)),
+        "cash_cards": cards,
+        "starting_cards": round(count("starting_cards", own.starting_cards)),
         "events": own.events if dice.keeps() else _draw_weights(own.events, dice.rng),
         "accuracy": _draw_accuracy(own.accuracy[0], players, dice),
         "binary_percent": dice.whole("binary_percent", own.binary_percent, kept=0.7),
         "row_size": dice.whole("row_size", own.row_size),
         "max_turns": dice.whole("max_turns", own.max_turns, kept=0.7),
-        "trivia_credit": pair("credit", own.trivia_credit),
+        "trivia_credit": credits,
         "challenge_penalty": pair("penalty", own.challenge_penalty),
         "border_credit": amount("border_credit", own.border_credit),
         "most_border_credit": amount("most_border_credit", own.most_border_credit),

@@ -62,7 +62,8 @@ class PresidencyArchitecture(Architecture):
 
     @staticmethod
     def logits(layers: Layers, seen: Groups, sections: Sequence[int]) -> Any:
-        state, offers, questions = summary(layers, seen), seen["offers"], seen["questions"]
+        state, offers = summary(layers, seen), seen["offers"]
+        questions, head_start = seen["questions"].split([seen["questions"].shape[-1] - 1, 1], -1)
         sizes = [1, 1, 1, 1, _BID_TERMS, _BID_TERMS, questions.shape[-1], offers.shape[-1], ITEM_WIDTH]
         chosen = layers.dense("choices", state, sum(sizes), 0.01).split(sizes, -1)
         stop, on_cost, call, on_odds, in_open, in_blind, on_question, on_offer, mood = chosen
@@ -74,7 +75,7 @@ class PresidencyArchitecture(Architecture):
                 2 * stop + (12 + 6 * on_cost) * cost,
                 2 * call + (6 + 3 * on_odds) * odds,
                 2 * picks.reshape(BATCH, 1, sections[1]),
-                3 * (questions * on_question).sum(2).reshape(BATCH, 1, sections[2]),
+                (3 * (questions * on_question).sum(2, True) + head_start).reshape(BATCH, 1, sections[2]),
                 _bids(layers.arange(sections[3]), purse, in_open + blind * (in_blind - in_open), blind),
             ]
         )

@@ -40,14 +40,25 @@ class Campaign:
         facts, cards, own = self.facts, self.facts.seats("{}.cards"), self.facts["me.cash"]
         # A short view gives every hand the same size, and makes up the seat's own cards from its cash.
         self.counted = (cards - cards[:1]).abs().sum(0, True).sign()
-        guess = (own + self.counted * (cards * self.mean_card - own)).maximum(
-            facts.seats("{}.bid") - self.credit
-        )
-        self.cash = facts.graph.cat([own, guess[1:]], 0)
+        uncounted = 0.1 * own + 0.9 * self.mean_card * self._usual_cards()
+        guess = uncounted + self.counted * (cards * self.mean_card - uncounted)
+        self.cash = facts.graph.cat([own, guess.maximum(facts.seats("{}.bid") - self.credit)[1:]], 0)
         self.change = facts["lowest_bid.change_lost"] * self.counted
         self.cost = facts["lowest_bid.owed"] + self.change
         self.accuracy = self._by_seat(["{}.accuracy." + name.replace(" ", ".") for name in QUESTIONS]) * 0.01
         self.earns = np.take(self.options.trivia_credit, _HARD.astype(int))
+
+    def _usual_cards(self) -> Tensor:
+        """The opening hand goes as the board is sold, some draws are saved, and a seat's votes cost cards."""
+        options, players = self.options, self.options.players
+        unsold = self.facts["unowned.votes"] / options.total_votes
+        drawn = (options.max_turns - self.facts["turns_left"]) * (1.2 / players)
+        fair_votes = self.votes.sum(0, True) / players
+        cards_a_vote = (options.starting_cards + 0.4 * drawn) * players / options.total_votes
+        saved = (0.45 * drawn).minimum(6)
+        return (
+            options.starting_cards * unsold + saved - 0.4 * cards_a_vote * (self.votes - fair_votes)
+        ).relu()
 
     def _forecast(self) -> None:
         facts, options, players = self.facts, self.options, self.options.players
@@ -232,17 +243,22 @@ class Campaign:
         right = own + (1 - own) * (binary / 2)
         unit = max(*self.options.trivia_credit, STEP)
         expected, best, mean = right * self.earns / unit, others.amax(1), others.sum(1) / (players - 1)
+        worth = right * self.earns + (1 - right) * self.mean_card + 0.1  # a miss draws a card
         in_auction = [
             hard,
             2 * right,
             3 * expected,
+            (6 * (worth - worth.amax(0, True)) / worth.amax(0, True)).tanh() * 2,
             (20 * (expected - expected.amax(0, True))).exp(),
             (right * (self.earns / (self.par[:1] + 5)).tanh()) * 2,
             3 * (1 - right) * best * self.earns / unit,
             2 * (1 - right) * mean,
         ]
         in_debate = [3 * own, 3 * mean, 3 * best]
-        return facts.graph.cat([facts.stack(in_auction) * (1 - debate), facts.stack(in_debate) * debate], 0)
+        # Hard is nearly always better, and a network stops trying Easy. So Easy leads where it earns more.
+        edge = (1 - (worth * hard).amax(0, True) / worth.amax(0, True)) * (1 - hard) * (1 - debate)
+        groups = [facts.stack(in_auction) * (1 - debate), facts.stack(in_debate) * debate]
+        return facts.graph.cat([*groups, facts.stack([(100 * edge).minimum(30)])], 0)
 
     def _of_the_bid(self) -> Tensor:
         """What `logits` needs besides the network's own opinion."""
