@@ -96,7 +96,7 @@ def test_a_specialist_plays_only_its_own_rules():
     ("name", "rules"),
     [
         ("paper_auction", {"players": 3, "tokens": 77, "prizes": [2, 2, 3, 7, 8, 9]}),
-        ("paper_auction", {"players": 5, "tokens": 80, "prizes": [1, 1, 5, 5, 10, 10], "max_rebids": 1}),
+        ("paper_auction", {"players": 5, "tokens": 50, "prizes": [1, 2, 4, 5, 7, 8, 10]}),
         ("presidency", {"players": 2, "starting_cards": 2, "trivia_credit": [10, 30]}),
     ],
 )
