@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from bidzoo.envs import InputError
+from bidzoo.envs import InputError, make_game
 from bidzoo.play.server.answering import decision_in, probabilities
 
 UNREAD = ("last_turn", "shown", "answered")  # no agent observes them, so the module hardly checks them
@@ -161,3 +161,9 @@ def test_any_state_of_a_rival_can_be_contested(shipped):
     game = shipped("presidency").game
     seen = dict(zip(game.observation_names, decision_in(game, view, 1).observation, strict=True))
     assert seen["me.owns_lot"] == seen["event.recount"] == 1
+
+
+def test_a_contested_state_may_not_have_two_owners():
+    players = [{"states": ["CO", "CA"]}, {"states": ["CO", "CA"]}, {"cash": 55}]
+    with pytest.raises(InputError, match=r"players\[1\].states names CO, which players\[0\] owns already"):
+        decision_in(make_game("presidency"), {"players": players, "auction": {"state": "CA"}}, 2)

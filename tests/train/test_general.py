@@ -79,7 +79,7 @@ def test_rules_are_met_again_only_where_the_guest_beat_the_learner(tiny, taken, 
 def test_drawn_rules_keep_to_their_ranges_and_reach_both_ends(name):
     game, rng = make_game(name), np.random.default_rng(0)
     ranges, seen = read_ranges(game, {"players": [4, 5]}), {}
-    for number in range(150):
+    for number in range(400):
         for rule, values in architecture_of(draw_game(game, ranges, rng, number % 2 * 0.7)).spans().items():
             seen.setdefault(rule, []).extend(values)
     for rule, (low, high) in ranges.items():

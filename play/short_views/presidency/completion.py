@@ -46,11 +46,14 @@ class Completion:
 
     @functools.cached_property
     def owners(self) -> dict[str, int]:
-        return {
-            self.options.states[state]: other
-            for other, player in enumerate(self.players)
-            for state in read_states(player.get("states", []), f"players[{other}].states", self.options)
-        }
+        owners: dict[str, int] = {}
+        for other, player in enumerate(self.players):
+            field = f"players[{other}].states"
+            for state in read_states(player.get("states", []), field, self.options):
+                code = self.options.states[state]
+                if owners.setdefault(code, other) != other:
+                    raise InputError(f"{field} names {code}, which players[{owners[code]}] owns already.")
+        return owners
 
     def completed(self) -> Position:
         view = self.view
