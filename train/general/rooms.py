@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents import Agent
+from bidzoo.agents.base import draw_actions
 from bidzoo.agents.boundary import forgetful
 from bidzoo.agents.general import OutsideRangesWarning
 from bidzoo.agents.onnx_agent import OnnxAgent
@@ -25,8 +26,9 @@ from bidzoo.train.tables import Learners, Tables
 TABLES_A_ROOM = 384  # fewer cost more than they play, and more leave a rollout with few rule sets
 _LEAST_MOVES, _MOST_MOVES = 24, 4000
 _ENOUGH_FINISHED = 0.9
-_BEATEN, _SAFE = 0.75, 1.15  # multiples of the fair share
-_REVISIT_LOYALTY = 0.9
+_BEATEN, _SAFE = 0.8, 1.1  # multiples of the fair share
+_REVISIT_LOYALTY = 0.95
+_MOST_LOST, _ENOUGH_LOST = 200, 10
 
 
 class Room(Tables):
@@ -47,6 +49,8 @@ class Room(Tables):
         self.moves, self.enough = 0, _ENOUGH_FINISHED
         self.finished = np.zeros(len(tables), np.bool_)
         self.teacher: Agent | None = None
+        self.guided = 0
+        """At the last so many tables the guest chooses the learner's moves, which shows it a way out."""
 
     @property
     def is_spent(self) -> bool:
@@ -56,7 +60,8 @@ class Room(Tables):
     def trouble(self) -> float:
         """From 0 if the learner did well against the guest, to 1 if it was beaten."""
         taken = self.league.win_shares()[FIRST_OPPONENT] * self.game.players
-        return float(np.interp(taken, (_BEATEN, _SAFE), (1, 0)))
+        unguided = 1 - self.guided / self.batch.size  # the guest takes the fair share from its like
+        return float(np.interp(1 + (taken - 1) / unguided, (_BEATEN, _SAFE), (1, 0)))
 
     def start_from_positions(self, share: float) -> None:
         states = self.batch.states
@@ -72,11 +77,13 @@ class Room(Tables):
             "guest": [self.member, np.frombuffer(snapshot, np.uint8)],
             "league": self.league.state(),
             "age": [self.moves, self.enough, self.finished],
+            "guided": self.guided,
         }
 
     def restore(self, state: Mapping[str, Any]) -> bool:
         self.league.restore(state["league"])
         self.moves, self.enough, self.finished = state["age"]
+        self.guided = state.get("guided", 0)
         return super().restore(state)
 
     def _write(self, learner: Learner, own: Array, rows: slice) -> None:
@@ -85,7 +92,12 @@ class Room(Tables):
         if self.variety.shorten and not isinstance(self.guest, OnnxAgent):
             short = np.searchsorted(own, self.league.settings.short_views * self.batch.size)
             self.variety.shorten(self.game, seen[:short])
-        self.encoder.write(seen, masks, learner.trajectories.features[rows], learner.trajectories.masks[rows])
+        kept = learner.trajectories
+        self.encoder.write(seen, masks, kept.features[rows], kept.masks[rows])
+        if (first := np.searchsorted(own, self.batch.size - self.guided)) < len(own):
+            taught = self.guest.probabilities(self.now.observation[own[first:]], masks[first:])
+            chances = self._lesson(taught, kept.masks[rows][first:])
+            kept.actions[rows][first:] = draw_actions(chances, self.rng.random(len(chances)))
 
     def _lesson(self, taught: Array, allowed: Array) -> Array:
         """What the teacher gives to actions that are not allowed goes to the nearest that is."""
@@ -116,6 +128,8 @@ class Rooms:
         ends = np.linspace(0, count, max(count // size, 1) + 1).astype(int).tolist()
         self._places = [range(*pair) for pair in itertools.pairwise(ends)]
         self.rooms: list[Room] = []
+        self.lost: list[tuple[str, int]] = []
+        """The rules, as JSON, and the guests of the latest rooms in which the learner was beaten."""
         if league.settings.drawn_rules:  # an opponent that knows one rule set only should not end a run later
             for end, member in itertools.product((0, 1), range(FIRST_OPPONENT, league.first_snapshot)):
                 self._guest(game_at_end(league.game, league.settings.ranges, end), member)
@@ -147,10 +161,10 @@ class Rooms:
             room.answer(learners)
 
     def state(self) -> dict[str, Any]:
-        return {"rooms": [room.state() for room in self.rooms]}
+        return {"rooms": [room.state() for room in self.rooms], "lost": json.dumps(self.lost)}
 
     def restore(self, state: Mapping[str, Any]) -> bool:
-        self.rooms = []
+        self.rooms, self.lost = [], json.loads(state.get("lost", "[]"))
         for tables, saved in zip(self._places, state["rooms"], strict=True):
             game, (member, snapshot) = type(self.league.game)(**json.loads(saved["rules"])), saved["guest"]
             guest = _refit(game, snapshot.tobytes()) if len(snapshot) else self._guest(game, member)
@@ -161,14 +175,19 @@ class Rooms:
 
     def _follow(self, room: Room) -> Room:
         """The rules under which a guest beats the learner are too rare to leave to the draw."""
-        settings, players = self.league.settings, room.game.players
-        if not (settings.revisits and self.rng.random() < settings.revisits * room.trouble):
+        settings = self.league.settings
+        if settings.revisits and self.rng.random() < room.trouble:
+            self.lost = [*self.lost, (json.dumps(room.game.options.as_json()), room.member)][-_MOST_LOST:]
+        if not self.lost or self.rng.random() >= settings.revisits * min(len(self.lost) / _ENOUGH_LOST, 1):
             return self._open(room.tables)
-        game = room.game
+        rules, member = self.lost.pop(self.rng.integers(len(self.lost)))
+        game = type(room.game)(**json.loads(rules))
         if game.options != self.league.game.options:
-            ranges = settings.ranges | {"players": (players, players)}
+            ranges = settings.ranges | {"players": (game.players, game.players)}
             game = draw_game(game, ranges, self.rng, _REVISIT_LOYALTY)
-        return self._furnish(room.tables, game, room.member)
+        room = self._furnish(room.tables, game, member)
+        room.guided = int(settings.guided_tables * len(room.tables))
+        return room
 
     def _open(self, tables: range) -> Room:
         game, settings, member = self.league.game, self.league.settings, self.league.draw_guest()

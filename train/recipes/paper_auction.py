@@ -54,7 +54,9 @@ def _knots(game: Game[Any]) -> Knots:
 def _draw_rules(game: Game[Any], dice: Dice) -> dict[str, Any]:
     own, rng, players = game.options, dice.rng, dice.whole("players")
     budget, kind = dice.whole("tokens", max(own.tokens)), rng.random()
-    if dice.keeps() or kind < 0.5:
+    if (kept := dice.keeps()) and players == own.players:
+        tokens = [round(dice.within("tokens", budget * share / max(*own.tokens, 1))) for share in own.tokens]
+    elif kept or kind < 0.5:
         tokens = [budget] * players
     elif kind < 0.8:  # budgets far apart settle most games before they begin
         tokens = [round(dice.within("tokens", budget * rng.normal(1, 0.1))) for _ in range(players)]

@@ -9,7 +9,7 @@ from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.envs.presidency_v0.campaign import SKILL_PAIRS
 from bidzoo.envs.presidency_v0.money import STEP
 from bidzoo.envs.presidency_v0.options import MAX_STARTING_CARDS, by_question
-from bidzoo.envs.presidency_v0.state import CATEGORIES, DIFFICULTIES
+from bidzoo.envs.presidency_v0.state import CATEGORIES, DIFFICULTIES, QUESTIONS
 from bidzoo.envs.seats import relative_names
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
@@ -50,7 +50,7 @@ def _draw_rules(game: Game[Any], dice: Dice) -> dict[str, Any]:
         "cash_cards": cards,
         "starting_cards": round(count("starting_cards", own.starting_cards)),
         "events": own.events if dice.keeps() else _draw_weights(own.events, dice.rng),
-        "accuracy": _draw_accuracy(own.accuracy[0], players, dice),
+        "accuracy": _draw_accuracy(own.accuracy, players, dice),
         "binary_percent": dice.whole("binary_percent", own.binary_percent, kept=0.7),
         "row_size": dice.whole("row_size", own.row_size),
         "max_turns": dice.whole("max_turns", own.max_turns, kept=0.7),
@@ -93,8 +93,9 @@ def _draw_weights(own: dict[Any, int], rng: np.random.Generator) -> dict[Any, in
 
 
 def _draw_accuracy(own: Any, players: int, dice: Dice) -> Any:
-    if dice.keeps(0.2, accuracy=by_question(own) if own else np.ravel(SKILL_PAIRS).tolist()):
-        return own
+    percents = np.concatenate([by_question(seat) if seat else np.ravel(SKILL_PAIRS) for seat in own])
+    if dice.keeps(0.2, accuracy=percents.tolist()):
+        return [own[seat % len(own)] for seat in range(players)]
     kind = dice.rng.random()
 
     def of_a_seat() -> Any:
@@ -125,10 +126,13 @@ def _draw_position(game: Game[Any], rng: np.random.Generator) -> Position:
 
 
 def _shorten(game: Game[Any], observations: Array) -> None:
-    """Hands of one size, and a turn guessed from the map. The network ignores what else is made up."""
+    """Hands of one size, made-up rivals' skills, and a turn guessed from the map. The rest hardly counts."""
     column, options = game.observation_names.index, game.options
     for rival in relative_names(game.players)[1:]:
         observations[:, column(f"{rival}.cards")] = observations[:, column("me.cards")]
+        first = column(f"{rival}.accuracy.{QUESTIONS[0].replace(' ', '.')}")
+        if not any(options.accuracy):
+            observations[:, first : first + len(QUESTIONS)] = np.ravel(SKILL_PAIRS) / 100
     owned = len(options.states) * (1 - observations[:, column("unowned.states")])
     left = np.maximum(options.max_turns - np.floor(1.25 * owned.round()), min(2, options.max_turns))
     observations[:, column("turns_left")] = left / options.max_turns
