@@ -18,6 +18,7 @@ from bidzoo.agents.plain_moves import with_plain_moves
 from bidzoo.envs import Batch, InputError, make_game, presidency_v0
 from bidzoo.envs.registry import stored_game
 from bidzoo.eval.benchmark import measure
+from bidzoo.play.server.answering import decision_in, probabilities
 
 INSIDE = [
     ("paper_auction", {"players": 2, "tokens": [100, 10], "prizes": [1, 10, 10], "max_rebids": 0}),
@@ -143,6 +144,19 @@ def test_the_champion_treats_the_categories_alike():
         chances = agent.probabilities(*(part[None] for part in env.observe("player_0").values()))[0]
         on_the_best.append(chances[env.unwrapped.legal_actions("player_0")[f"ask {best} hard"]])
     assert min(on_the_best) > 0.1
+    assert np.ptp(on_the_best) < 1e-5
+
+
+def test_the_champion_takes_no_notice_of_the_skills_that_a_short_view_makes_up():
+    agent, weak, strong = load("champion", "presidency"), {"easy": 70, "hard": 30}, {"easy": 90, "hard": 60}
+    on_the_best = []
+    for best in ("geography", "history", "government"):
+        accuracy = dict.fromkeys(("geography", "history", "government"), weak) | {best: strong}
+        view = {
+            "players": [{"cash": 100, "accuracy": accuracy}, {}, {}],
+            "auction": {"state": "CO", "phase": "ask"},
+        }
+        on_the_best.append(probabilities(agent, decision_in(agent.game, view, 0))[f"ask {best} hard"])
     assert np.ptp(on_the_best) < 1e-5
 
 

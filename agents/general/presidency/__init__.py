@@ -64,15 +64,15 @@ class PresidencyArchitecture(Architecture):
     def logits(layers: Layers, seen: Groups, sections: Sequence[int]) -> Any:
         state, offers = summary(layers, seen), seen["offers"]
         questions, head_start = seen["questions"].split([seen["questions"].shape[-1] - 1, 1], -1)
-        sizes = [1, 1, 1, 1, _BID_TERMS, _BID_TERMS, questions.shape[-1], offers.shape[-1], ITEM_WIDTH]
+        sizes = [1, 1, 1, 1, _BID_TERMS, _BID_TERMS, questions.shape[-1], offers.shape[-1], ITEM_WIDTH, 1]
         chosen = layers.dense("choices", state, sum(sizes), 0.01).split(sizes, -1)
-        stop, on_cost, call, on_odds, in_open, in_blind, on_question, on_offer, mood = chosen
-        cost, odds, blind, purse = seen["bid"].split([1, 1, 1, 6], -1)
+        stop, on_cost, call, on_odds, in_open, in_blind, on_question, on_offer, mood, eager = chosen
+        cost, eager_cost, odds, blind, purse = seen["bid"].split([1, 1, 1, 1, 6], -1)
         appeal = layers.dense("pick", (layers.dense("offer", offers, ITEM_WIDTH) + mood).relu(), 1, 0.01)
         picks = appeal + (offers * on_offer).sum(2, True)
         return layers.cat(
             [
-                2 * stop + (12 + 6 * on_cost) * cost,
+                2 * stop + (12 + 6 * on_cost) * cost + 6 * eager * (eager_cost - cost),
                 2 * call + (6 + 3 * on_odds) * odds,
                 2 * picks.reshape(BATCH, 1, sections[1]),
                 (3 * (questions * on_question).sum(2, True) + head_start).reshape(BATCH, 1, sections[2]),

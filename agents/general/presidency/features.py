@@ -7,6 +7,7 @@ import numpy as np
 from bidzoo.agents.general.architecture import best_other, log_ratio, one_item, table_and_rivals
 from bidzoo.agents.graph import BATCH, Tensor
 from bidzoo.agents.graph_facts import GraphFacts
+from bidzoo.envs.presidency_v0.campaign import SKILL_PAIRS
 from bidzoo.envs.presidency_v0.money import STEP
 from bidzoo.envs.presidency_v0.options import Options
 from bidzoo.envs.presidency_v0.state import EVENTS, PHASES, QUESTIONS
@@ -84,6 +85,13 @@ class Campaign:
             (0.5 * self.coming + raided) * usual + 4
         ).sqrt()  # how far votes may stray from a forecast
         self.outlook = self.votes + self.wealth * self.coming
+        self.raids = raided / (raided + self.coming + 1)
+        # A player who expects no raids spends all on the unowned states, and so may pay far more than `par`.
+        soon = facts["turns_left"].minimum(1.5 * states)
+        spent_on = (unowned * soon / (1.5 * states)).maximum(1)
+        self.eager_par = (
+            (self.cash + soon * (self.mean_card / players)) * (_SOLD * players) * self.lot / spent_on
+        )
 
     def groups(self) -> dict[str, Tensor]:
         table = [*self._of_the_rules(), *self._of_the_turn()]
@@ -143,6 +151,18 @@ class Campaign:
             self._odds() * 2,
             (facts["me.confidence"] * 0.02 - 1) * facts["phase.call"],
             facts["question.hard"],
+            *self._of_the_raids(),
+        ]
+
+    def _of_the_raids(self) -> list[Tensor]:
+        owned, rate = self.facts.seats("{}.owns_lot").sum(0, True), self.events[1:3].sum()
+        kept = (self.turns * (-rate / self.options.players)).exp()  # the chance that a state is never raided
+        return [
+            2 * self.raids,
+            owned,
+            2 * owned * self.raids,
+            2 * kept - 1,
+            log_ratio(self.eager_par[:1], self.par[:1], STEP) * 3,
         ]
 
     def _odds(self) -> Tensor:
@@ -163,6 +183,7 @@ class Campaign:
         margin, gain = votes - best_other(votes), lot * (1 - owns)
         rest = facts["unowned.votes"] - lot * (1 - owns.sum(0, True))
         power = self.cash + self.credit
+        headroom = self.eager_par.minimum(self.cash) + self.credit - facts["lowest_bid"]
         return [
             facts.constants(np.arange(players) / players),
             still_in,
@@ -192,6 +213,8 @@ class Campaign:
             self.frontier / (facts["unowned.states"] + 2) * 2,
             log_ratio(self.skill, self.skill.sum(0, True) / players, 1) * 4,
             (self.accuracy * _HARD[:, :, None]).amax(0) * 2 - 1,
+            (headroom * 0.15).tanh() * bidding,
+            (headroom / (self.eager_par + 10)).tanh() * 2 * bidding,
         ]
 
     def _of_each_offer(self) -> Tensor:
@@ -232,9 +255,17 @@ class Campaign:
         # A short view makes up the row, so it counts only when there is a pick to make.
         return facts.stack(features) * (votes.sign() * facts["phase.pick"])
 
+    def _rivals_accuracy(self) -> Tensor:
+        """A short view makes up the category that a rival knows least, which must not guide a question."""
+        given = self.accuracy.take(range(1, self.options.players), 1)
+        usual = np.ravel(SKILL_PAIRS)[:, None, None] / 100
+        level = np.tile(np.mean(SKILL_PAIRS, axis=0), len(SKILL_PAIRS))[:, None, None] / 100
+        made_up = ((given - usual).abs().sum(0, True) < 0.005) * (1 - self.counted)
+        return given + made_up * (level - usual)
+
     def _of_each_question(self) -> Tensor:
         facts, players = self.facts, self.options.players
-        own, others = self.accuracy.take(0, 1), self.accuracy.take(range(1, players), 1)
+        own, others = self.accuracy.take(0, 1), self._rivals_accuracy()
         hard, debate, binary = (
             facts.constants(_HARD),
             facts["event.debate"],
@@ -271,6 +302,7 @@ class Campaign:
         rival_power = ((self.cash + self.credit) * (1 - facts.seats("{}.passed")))[1:].amax(0, True)
         parts = [
             log_ratio(self.cost, self.par[:1], STEP) * bidding,
+            log_ratio(self.cost, self.eager_par[:1], STEP) * bidding,
             self._odds(),
             facts["phase.blind"],
             owed,
