@@ -20,7 +20,7 @@ from bidzoo.train.general.policy import GeneralPolicy
 from bidzoo.train.policy import BidderPolicy, log_chances
 from bidzoo.train.settings import Settings
 from bidzoo.train.soap import Soap
-from bidzoo.train.trajectories import NEAR_CERTAIN, UNDECIDED, Trajectories
+from bidzoo.train.trajectories import NEAR_CERTAIN, Trajectories
 
 _ROWS_A_PASS = 1024  # keeps the activations in the processor's cache
 _DOUBT = 0.03  # how much of a teacher's certainty is left over for trying other actions
@@ -83,20 +83,16 @@ class Learner(MaskablePPO):
 
     @torch.no_grad()
     def decide(self) -> None:
-        """Sample an action in every row that expects one, unless a guide has put its own there."""
+        """Sample an action in every row that expects one."""
         kept = self.trajectories
         for begin in range(kept.size - self._undecided, kept.size, _ROWS_A_PASS):
             rows = slice(begin, min(begin + _ROWS_A_PASS, kept.size))
             features, masks = torch.from_numpy(kept.features[rows]), torch.from_numpy(kept.masks[rows])
             logs = log_chances(self.policy.actor, features, masks.float())
             chances = torch.softmax(logs, 1)
-            drawn, own = (
-                draw_actions(chances.numpy(), self.rng.random(len(logs))),
-                kept.actions[rows] == UNDECIDED,
-            )
-            kept.actions[rows] = actions = np.where(own, drawn, kept.actions[rows])
+            kept.actions[rows] = actions = draw_actions(chances.numpy(), self.rng.random(len(logs)))
             kept.log_probs[rows] = logs.numpy()[np.arange(len(logs)), actions]
-            kept.sure[rows] = own & (chances.amax(1).numpy() >= NEAR_CERTAIN)
+            kept.sure[rows] = chances.amax(1).numpy() >= NEAR_CERTAIN
         self._undecided = 0
 
     def improve(self, progress: float) -> None:

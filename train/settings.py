@@ -71,7 +71,6 @@ class Settings:
     drawn_rules: float = _within(0, 0, 1)
     ranges: dict[str, tuple[float, float]] = dataclasses.field(default_factory=dict)
     revisits: float = _within(0, 0, 0.99)
-    guided_tables: float = _within(0, 0, 0.9)
     drawn_positions: float = _within(0, 0, 1)
     short_views: float = _within(0, 0, 1)
 
@@ -89,7 +88,7 @@ class Settings:
             setattr(self, name, tuple(fields.whole(width, f"Each of {name}", 1, 1024) for width in widths))
         self.plain_moves = fields.flag(self.plain_moves, "plain_moves")
         self.general = fields.flag(self.general, "general")
-        for name in ("drawn_rules", "ranges", "revisits", "guided_tables", "drawn_positions", "short_views"):
+        for name in ("drawn_rules", "ranges", "revisits", "drawn_positions", "short_views"):
             if getattr(self, name) and not self.general:
                 raise InputError(f"{name} is a setting of a general network, so it needs general=true.")
         if not any(self.table_shares):

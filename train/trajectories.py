@@ -10,7 +10,6 @@ from bidzoo.envs.engine.jit import compiled
 from bidzoo.support.arrays import Array
 
 OPEN, ENDED = -1, -2
-UNDECIDED = -1
 NEAR_CERTAIN = 0.95
 _KEPT = ("features", "masks", "actions", "log_probs", "rewards", "sure")  # of an open decision
 
@@ -48,7 +47,7 @@ class Trajectories:
         self.following[before[before != OPEN]] = rows[before != OPEN]
         self.latest[tables, seats] = rows
         added = slice(self.size, self.size + len(tables))
-        self.following[added], self.rewards[added], self.actions[added] = OPEN, 0, UNDECIDED
+        self.following[added], self.rewards[added] = OPEN, 0
         self.size = added.stop
         return added
 

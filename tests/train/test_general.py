@@ -50,9 +50,7 @@ def test_the_saved_agent_is_the_trained_network_under_other_rules_too(tiny, name
 
 
 def test_a_resumed_run_is_the_unbroken_one_and_meets_many_rule_sets(tiny, small_rooms, tmp_path):
-    config = tiny(
-        steps=600, general=True, revisits=0.9, guided_tables=0.5, snapshot_tables=0.5, exploiter_tables=0.1
-    )
+    config = tiny(steps=600, general=True, revisits=0.9, snapshot_tables=0.5, exploiter_tables=0.1)
     unbroken, met = Trainer(config), set()
     for number, _ in enumerate(unbroken.rollouts()):
         met |= {str(room.game.options) for room in unbroken.tables.rooms}
@@ -67,26 +65,14 @@ def test_a_resumed_run_is_the_unbroken_one_and_meets_many_rule_sets(tiny, small_
 
 @pytest.mark.parametrize(("taken", "revisited"), [(0, True), (1, False)])
 def test_rules_are_met_again_only_where_the_guest_beat_the_learner(tiny, taken, revisited):
-    tables = Trainer(tiny(general=True, revisits=0.99, guided_tables=0.5)).tables
+    tables = Trainer(tiny(general=True, revisits=0.99)).tables
     (room,) = tables.rooms
     room.league.games[FIRST_OPPONENT], room.league.wins[FIRST_OPPONENT] = 100, 100 * taken
-    guided = [other for other in (tables._follow(room) for _ in range(20)) if other.guided]
-    assert bool(guided) == revisited
-    assert all((other.member, other.game.players) == (room.member, room.game.players) for other in guided)
-
-
-def test_the_guest_chooses_the_learners_moves_at_the_guided_tables_alone(tiny):
-    trainer = Trainer(tiny(general=True, drawn_rules=0, drawn_positions=0, opponents=["proportional"]))
-    (room,), kept = trainer.tables.rooms, trainer.learner.trajectories
-    room.guided = room.batch.size // 2
-    advised = room.guest.probabilities(*room.now[:2])
-    room.ask(trainer.learners, None, 10**6)
-    trainer.learner.decide()
-    ((_, own, rows),) = room._expected
-    followed, guided = advised[own, kept.actions[rows]] > 0, own >= room.batch.size - room.guided
-    assert guided.any()
-    assert followed[guided].all()
-    assert not followed[~guided].all()
+    followers = [tables._follow(room) for _ in range(40)][-10:]
+    alike = sum(
+        (other.member, other.game.players) == (room.member, room.game.players) for other in followers
+    )
+    assert (alike >= 7) == revisited
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents import Agent
-from bidzoo.agents.base import draw_actions
 from bidzoo.agents.boundary import forgetful
 from bidzoo.agents.general import OutsideRangesWarning
 from bidzoo.agents.onnx_agent import OnnxAgent
@@ -49,8 +48,6 @@ class Room(Tables):
         self.moves, self.enough = 0, _ENOUGH_FINISHED
         self.finished = np.zeros(len(tables), np.bool_)
         self.teacher: Agent | None = None
-        self.guided = 0
-        """At the last so many tables the guest chooses the learner's moves, which shows it a way out."""
 
     @property
     def is_spent(self) -> bool:
@@ -60,8 +57,7 @@ class Room(Tables):
     def trouble(self) -> float:
         """From 0 if the learner did well against the guest, to 1 if it was beaten."""
         taken = self.league.win_shares()[FIRST_OPPONENT] * self.game.players
-        unguided = 1 - self.guided / self.batch.size  # the guest takes the fair share from its like
-        return float(np.interp(1 + (taken - 1) / unguided, (_BEATEN, _SAFE), (1, 0)))
+        return float(np.interp(taken, (_BEATEN, _SAFE), (1, 0)))
 
     def start_from_positions(self, share: float) -> None:
         states = self.batch.states
@@ -77,13 +73,11 @@ class Room(Tables):
             "guest": [self.member, np.frombuffer(snapshot, np.uint8)],
             "league": self.league.state(),
             "age": [self.moves, self.enough, self.finished],
-            "guided": self.guided,
         }
 
     def restore(self, state: Mapping[str, Any]) -> bool:
         self.league.restore(state["league"])
         self.moves, self.enough, self.finished = state["age"]
-        self.guided = state.get("guided", 0)
         return super().restore(state)
 
     def _write(self, learner: Learner, own: Array, rows: slice) -> None:
@@ -92,12 +86,7 @@ class Room(Tables):
         if self.variety.shorten and not isinstance(self.guest, OnnxAgent):
             short = np.searchsorted(own, self.league.settings.short_views * self.batch.size)
             self.variety.shorten(self.game, seen[:short])
-        kept = learner.trajectories
-        self.encoder.write(seen, masks, kept.features[rows], kept.masks[rows])
-        if (first := np.searchsorted(own, self.batch.size - self.guided)) < len(own):
-            taught = self.guest.probabilities(self.now.observation[own[first:]], masks[first:])
-            chances = self._lesson(taught, kept.masks[rows][first:])
-            kept.actions[rows][first:] = draw_actions(chances, self.rng.random(len(chances)))
+        self.encoder.write(seen, masks, learner.trajectories.features[rows], learner.trajectories.masks[rows])
 
     def _lesson(self, taught: Array, allowed: Array) -> Array:
         """What the teacher gives to actions that are not allowed goes to the nearest that is."""
@@ -185,9 +174,7 @@ class Rooms:
         if game.options != self.league.game.options:
             ranges = settings.ranges | {"players": (game.players, game.players)}
             game = draw_game(game, ranges, self.rng, _REVISIT_LOYALTY)
-        room = self._furnish(room.tables, game, member)
-        room.guided = int(settings.guided_tables * len(room.tables))
-        return room
+        return self._furnish(room.tables, game, member)
 
     def _open(self, tables: range) -> Room:
         game, settings, member = self.league.game, self.league.settings, self.league.draw_guest()
