@@ -28,6 +28,7 @@ def shipped_file(level: str, game: Game[Any]) -> Path | None:
 
 def load_level(level: str, game: Game[Any]) -> Agent:
     from bidzoo.agents.onnx_agent import OnnxAgent
+    from bidzoo.agents.rehearsal import rehearsed
 
     path = shipped_file(level, game)
     if path is None:
@@ -36,7 +37,8 @@ def load_level(level: str, game: Game[Any]) -> Agent:
             f"No {level!r} ships for these rules; use 'expert', "
             f"or train your own with: bidzoo train {game.id}{rules} --out DIR"
         )
-    return OnnxAgent(game, level, path.read_bytes())
+    agent = OnnxAgent(game, level, path.read_bytes())
+    return rehearsed(agent) if path.stem == "champion" else agent
 
 
 def _is_standard(game: Game[Any]) -> bool:

@@ -20,7 +20,7 @@ import numpy as np
 from bidzoo.agents import Agent, load, load_for
 from bidzoo.agents.base import draw_actions
 from bidzoo.envs import Batch, Position
-from bidzoo.eval.match import win_shares
+from bidzoo.envs.wins import win_shares
 from bidzoo.play.export.samples import sample_decisions
 from bidzoo.play.export.writing import export
 from bidzoo.play.server.answering import decision_in

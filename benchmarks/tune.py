@@ -19,8 +19,8 @@ from bidzoo.agents.base import draw_actions
 from bidzoo.agents.heuristics import ROSTERS
 from bidzoo.agents.heuristics.base import TUNED_FILE, Heuristic
 from bidzoo.envs import GAMES, Batch, make_game
+from bidzoo.envs.wins import win_shares
 from bidzoo.eval.benchmark import measure
-from bidzoo.eval.match import win_shares
 from bidzoo.support.arrays import Array
 
 # The Paper auction's best bids change greatly with the number of players, so each has settings of its own.

@@ -11,6 +11,7 @@ from bidzoo.envs import Batch, Game, Step
 from bidzoo.envs.engine.chance import SEED_RANGE, draw, key
 from bidzoo.envs.engine.jit import compiled
 from bidzoo.envs.engine.kernels import FORFEIT
+from bidzoo.envs.wins import scored_by_win, win_shares
 from bidzoo.support.arrays import Array
 
 AGENT_DRAW = 252  # a purpose that no game uses
@@ -117,17 +118,6 @@ def play_out(
         live = np.flatnonzero(~step.done)
         rows, number = rows[live], number + 1
     return win_shares(rewards)
-
-
-def scored_by_win(game: Game[Any]) -> Game[Any]:
-    return game if game.options.reward == "win" else type(game)(**game.options.as_json() | {"reward": "win"})
-
-
-def win_shares(rewards: Array) -> Array:
-    """From the final rewards of `reward="win"`, games × seats, to exact shares of the win."""
-    winners = rewards == rewards.max(axis=1, keepdims=True)
-    shares: Array = winners / winners.sum(axis=1, keepdims=True)
-    return shares
 
 
 @compiled("the match runner")

@@ -10,7 +10,7 @@ from bidzoo.agents.base import Agent
 from bidzoo.agents.heuristics.base import Heuristic
 from bidzoo.agents.onnx_agent import OnnxAgent
 from bidzoo.envs import Game
-from bidzoo.eval.match import win_shares
+from bidzoo.envs.wins import win_shares
 from bidzoo.support.arrays import Array
 from bidzoo.support.moved import renamed
 from bidzoo.train.settings import Settings

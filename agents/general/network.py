@@ -43,12 +43,16 @@ class GeneralNetwork:
         depth = sum(name.startswith("trunk_") for name in self.layers)
         return tuple(len(self.layers[f"trunk_{layer}"][1]) for layer in range(depth))
 
-    def to_onnx(self, game: Game[Any]) -> onnx.ModelProto:
+    def to_onnx(self, game: Game[Any], *, as_expert: bool = False) -> onnx.ModelProto:
+        """With `as_expert` the graph plays as `expert`, and only carries the weights for other rules."""
         architecture, facts = architecture_of(game), GraphFacts(game)
         seen, allowed = architecture.inputs(facts)
         logits = architecture.logits(_Layers(facts.graph, self), seen, architecture.sections())
         masked = logits.reshape(BATCH, game.action_count) + (1 - allowed) * MASKED_LOGIT
-        model = facts.graph.model({"probabilities": masked.softmax(1) * allowed})
+        chances = masked.softmax(1) * allowed
+        if as_expert:
+            chances = 0 * chances + architecture.expert_chances(facts).permute(1, 0)
+        model = facts.graph.model({"probabilities": chances})
         model.metadata_props.add(
             key=METADATA_KEY, value=json.dumps({"format": FORMAT, "ranges": self.ranges})
         )

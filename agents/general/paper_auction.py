@@ -35,6 +35,7 @@ class PaperArchitecture(Architecture):
         "prize": (1, 10),
         "max_rebids": (0, 3),
     }
+    knows_expert = True
 
     def spans(self) -> Mapping[str, Sequence[float]]:
         options = self.game.options
@@ -62,6 +63,11 @@ class PaperArchitecture(Architecture):
         """One token more than any rival has wins for certain, so a higher bid only wastes tokens."""
         richest = (facts.rivals("{}.tokens") * facts.rivals("{}.bidding")).amax(0, True)
         return super().allowed(facts) * (richest + 1 >= np.arange(self.game.action_count)[:, None])
+
+    def expert_chances(self, facts: GraphFacts) -> Tensor:
+        # A seat that is not asked can only wait, which has the id of `bid 0`.
+        bid = _advised_bids(facts)[:1].relu() * facts.mask[1:2]
+        return (1 - (bid - np.arange(self.game.action_count)[:, None]).abs()).relu()
 
     @staticmethod
     def logits(layers: Layers, seen: Groups, sections: Sequence[int]) -> Any:

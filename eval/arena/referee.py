@@ -10,13 +10,14 @@ from bidzoo.agents.program.sandbox import check_sandbox
 from bidzoo.agents.seating import OUTSIDER, Seating
 from bidzoo.envs import Batch
 from bidzoo.envs.engine.kernels import FORFEIT
+from bidzoo.envs.wins import scored_by_win, win_shares
 from bidzoo.eval.arena.contenders import Contender, Programs, Trusted, contender_for
 from bidzoo.eval.arena.entrants import Entrant
 from bidzoo.eval.arena.kept import KEPT
 from bidzoo.eval.arena.schedule import entrant_share, pack_of
 from bidzoo.eval.arena.season import Season
 from bidzoo.eval.arena.store import MOVE_TYPE, GameRecord, Pairing
-from bidzoo.eval.match import Ply, decision_uniforms, play_out, scored_by_win, win_shares
+from bidzoo.eval.match import Ply, decision_uniforms, play_out
 from bidzoo.support.arrays import Array
 
 

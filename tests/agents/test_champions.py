@@ -106,6 +106,23 @@ def test_the_champion_beats_the_expert_under_rules_of_a_users_own(name, rules):
     assert measure(game, load_for("champion", game), load_for("expert", game), 200).low > 1 / game.players
 
 
+TRAP = {"players": 4, "tokens": 71, "prizes": [2, 2, 4, 6, 6]}
+
+
+@pytest.mark.parametrize("extra", [{}, {"history": True, "reward": "score"}])
+def test_where_its_network_loses_to_experts_the_champion_bids_as_one(extra):
+    game = make_game("paper_auction", **TRAP, **extra)
+    champion, expert, seen = load_for("champion", game), load_for("expert", game), decisions(game)
+    assert measure(game, load_for(shipped_file("champion", game), game), expert, 200).high < 0.25
+    np.testing.assert_allclose(champion.probabilities(*seen), expert.probabilities(*seen), atol=1e-4)
+
+
+def test_a_champion_that_bids_as_the_expert_is_still_the_network_under_other_rules():
+    other = make_game("paper_auction", players=5)
+    moved = OnnxAgent(other, "moved", load("champion", "paper_auction", **TRAP).content)
+    assert moved.content == load_for("champion", other).content
+
+
 @pytest.mark.parametrize("players", range(2, 7))
 def test_the_paper_auctions_network_is_told_what_the_expert_bids(players):
     game = make_game("paper_auction", players=players, tokens=77)

@@ -69,9 +69,7 @@ def test_rules_are_met_again_only_where_the_guest_beat_the_learner(tiny, taken, 
     (room,) = tables.rooms
     room.league.games[FIRST_OPPONENT], room.league.wins[FIRST_OPPONENT] = 100, 100 * taken
     followers = [tables._follow(room) for _ in range(40)][-10:]
-    alike = sum(
-        (other.member, other.game.players) == (room.member, room.game.players) for other in followers
-    )
+    alike = sum((other.member, other.game.players) == (room.member, room.game.players) for other in followers)
     assert (alike >= 7) == revisited
 
 

@@ -1,0 +1,17 @@
+"""Who won a game, whatever its rewards are."""
+
+from typing import Any
+
+from bidzoo.envs.game import Game
+from bidzoo.support.arrays import Array
+
+
+def scored_by_win(game: Game[Any]) -> Game[Any]:
+    return game if game.options.reward == "win" else type(game)(**game.options.as_json() | {"reward": "win"})
+
+
+def win_shares(rewards: Array) -> Array:
+    """From the final rewards of `reward="win"`, games × seats, to exact shares of the win."""
+    winners = rewards == rewards.max(axis=1, keepdims=True)
+    shares: Array = winners / winners.sum(axis=1, keepdims=True)
+    return shares
