@@ -23,6 +23,7 @@ OTHER_RULES = [
         "presidency",
         {"trivia_credit": [10, 30], "border_credit": 7.5, "most_border_credit": 20, "history": True},
     ),
+    ("paper_auction", {"players": 4, "tokens": 71, "prizes": [2, 2, 4, 6, 6]}),  # it bids as `expert`
     ("paper_auction", {"players": 6, "tokens": 3, "max_rebids": 0}),
     ("presidency", {"players": 6, "row_size": 2, "bid_steps": 3, "accuracy": [10, 20, 30, None, 90, 100]}),
     ("presidency", {"players": 2, "cash_cards": {7.5: 2, 100: 1}, "row_size": 7, "max_turns": 33}),
