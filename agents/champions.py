@@ -37,8 +37,9 @@ def load_level(level: str, game: Game[Any]) -> Agent:
             f"No {level!r} ships for these rules; use 'expert', "
             f"or train your own with: bidzoo train {game.id}{rules} --out DIR"
         )
-    agent = OnnxAgent(game, level, path.read_bytes())
-    return rehearsed(agent) if path.stem == "champion" else agent
+    return (
+        rehearsed(game, level, path) if path.stem == "champion" else OnnxAgent(game, level, path.read_bytes())
+    )
 
 
 def _is_standard(game: Game[Any]) -> bool:

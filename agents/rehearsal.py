@@ -3,7 +3,10 @@
 Under a few rules a table of identical experts is a trap that training does not find the way out of.
 """
 
+import functools
+import json
 import math
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,17 +24,32 @@ GAMES = 1200  # a multiple of every number of players
 _SEED = 77_077
 
 
-def rehearsed(agent: OnnxAgent) -> OnnxAgent:
-    """The agent, or one that plays as `expert` if it takes less than the fair share against experts."""
-    game, network = agent.game, GeneralNetwork.from_onnx(agent.model, agent.name)
+def rehearsed(game: Game[Any], name: str, path: Path) -> OnnxAgent:
+    """The agent in `path`, which plays as `expert` if its network loses to experts and that does better."""
+    agent = OnnxAgent(game, name, path.read_bytes())
+    network = GeneralNetwork.from_onnx(agent.model, name)
     if network is None or not architecture_of(game).knows_expert or network.outside(game):
         return agent
+    needs_expert = _needs_expert(type(game), json.dumps(game.options.as_json()), path)
+    return _as_expert(agent) if needs_expert else agent
+
+
+@functools.lru_cache(1024)
+def _needs_expert(kind: type[Game[Any]], rules: str, path: Path) -> bool:
+    game = kind(**json.loads(rules))
+    agent = OnnxAgent.open(game, path)
     shares = _shares(game, agent)
     if shares.mean() + shares.std() / math.sqrt(len(shares)) >= 1 / game.players - 1e-9:
-        return agent
-    model = network.to_onnx(game, as_expert=True)
-    describe(model, game)
-    return OnnxAgent(game, agent.name, model.SerializeToString())
+        return False
+    return bool(_shares(game, _as_expert(agent)).mean() > shares.mean())
+
+
+def _as_expert(agent: OnnxAgent) -> OnnxAgent:
+    network = GeneralNetwork.from_onnx(agent.model, agent.name)
+    assert network is not None
+    model = network.to_onnx(agent.game, as_expert=True)
+    describe(model, agent.game)
+    return OnnxAgent(agent.game, agent.name, model.SerializeToString())
 
 
 def _shares(game: Game[Any], agent: Agent) -> Array:

@@ -69,7 +69,7 @@ class Architecture(ABC):
         return narrowed_mask(facts)
 
     def expert_chances(self, facts: GraphFacts) -> Tensor:
-        """How `expert` plays, actions × batch."""
+        """How `expert` plays, but for the plainly right moves: actions × batch."""
         raise NotImplementedError
 
     @staticmethod

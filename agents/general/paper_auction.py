@@ -65,9 +65,11 @@ class PaperArchitecture(Architecture):
         return super().allowed(facts) * (richest + 1 >= np.arange(self.game.action_count)[:, None])
 
     def expert_chances(self, facts: GraphFacts) -> Tensor:
+        bids = np.arange(self.game.action_count)[:, None]
+        least = len(bids) - (self.allowed(facts) * (len(bids) - bids)).amax(0, True)
         # A seat that is not asked can only wait, which has the id of `bid 0`.
-        bid = _advised_bids(facts)[:1].relu() * facts.mask[1:2]
-        return (1 - (bid - np.arange(self.game.action_count)[:, None]).abs()).relu()
+        bid = _advised_bids(facts)[:1].maximum(least) * facts.mask[1:2]
+        return (1 - (bid - bids).abs()).relu()
 
     @staticmethod
     def logits(layers: Layers, seen: Groups, sections: Sequence[int]) -> Any:

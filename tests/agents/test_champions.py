@@ -14,7 +14,7 @@ from bidzoo.agents.general.network import METADATA_KEY
 from bidzoo.agents.general.paper_auction import _advised_bids
 from bidzoo.agents.graph_facts import GraphFacts
 from bidzoo.agents.onnx_agent import OnnxAgent, describe
-from bidzoo.agents.plain_moves import with_plain_moves
+from bidzoo.agents.plain_moves import narrowed_mask, with_plain_moves
 from bidzoo.envs import Batch, InputError, make_game, presidency_v0
 from bidzoo.envs.registry import stored_game
 from bidzoo.eval.benchmark import measure
@@ -114,7 +114,14 @@ def test_where_its_network_loses_to_experts_the_champion_bids_as_one(extra):
     game = make_game("paper_auction", **TRAP, **extra)
     champion, expert, seen = load_for("champion", game), load_for("expert", game), decisions(game)
     assert measure(game, load_for(shipped_file("champion", game), game), expert, 200).high < 0.25
-    np.testing.assert_allclose(champion.probabilities(*seen), expert.probabilities(*seen), atol=1e-4)
+    facts = GraphFacts(game)
+    rule = facts.graph.model({"mask": narrowed_mask(facts).permute(1, 0)}).SerializeToString()
+    inputs = {"observation": seen[0], "action_mask": seen[1].astype(np.float32)}
+    (sound,) = onnxruntime.InferenceSession(rule).run(None, inputs)
+    chances, free = champion.probabilities(*seen), (sound == seen[1]).all(axis=1)
+    assert 0 < free.sum() < len(free)
+    assert not chances[sound == 0].any()
+    np.testing.assert_allclose(chances[free], expert.probabilities(*seen)[free], atol=1e-4)
 
 
 def test_a_champion_that_bids_as_the_expert_is_still_the_network_under_other_rules():
@@ -164,16 +171,18 @@ def test_the_champion_treats_the_categories_alike():
     assert np.ptp(on_the_best) < 1e-5
 
 
-def test_the_champion_takes_no_notice_of_the_skills_that_a_short_view_makes_up():
+@pytest.mark.parametrize("rivals", [[{}, {}], [{"cards": 7}, {"cards": 12}]])
+def test_the_champion_takes_no_notice_of_the_skills_that_a_short_view_makes_up(rivals):
     agent, weak, strong = load("champion", "presidency"), {"easy": 70, "hard": 30}, {"easy": 90, "hard": 60}
     on_the_best = []
     for best in ("geography", "history", "government"):
         accuracy = dict.fromkeys(("geography", "history", "government"), weak) | {best: strong}
         view = {
-            "players": [{"cash": 100, "accuracy": accuracy}, {}, {}],
+            "players": [{"cash": 100, "accuracy": accuracy}, *rivals],
             "auction": {"state": "CO", "phase": "ask"},
         }
         on_the_best.append(probabilities(agent, decision_in(agent.game, view, 0))[f"ask {best} hard"])
+    assert min(on_the_best) > 0.1
     assert np.ptp(on_the_best) < 1e-5
 
 

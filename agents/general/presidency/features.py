@@ -260,7 +260,10 @@ class Campaign:
         given = self.accuracy.take(range(1, self.options.players), 1)
         usual = np.ravel(SKILL_PAIRS)[:, None, None] / 100
         level = np.tile(np.mean(SKILL_PAIRS, axis=0), len(SKILL_PAIRS))[:, None, None] / 100
-        made_up = ((given - usual).abs().sum(0, True) < 0.005) * (1 - self.counted)
+        alike = (given - usual).abs().sum(0, True) < 0.005
+        # One rival is dealt these skills too often for that alone to give a short view away.
+        everyone = alike.sum(1, True) >= max(self.options.players - 1, 2)
+        made_up = alike * everyone.maximum(1 - self.counted)
         return given + made_up * (level - usual)
 
     def _of_each_question(self) -> Tensor:
