@@ -264,7 +264,8 @@ class Campaign:
         # One rival is dealt these skills too often for that alone to give a short view away.
         everyone = alike.sum(1, True) >= max(self.options.players - 1, 2)
         made_up = alike * everyone.maximum(1 - self.counted)
-        return given + made_up * (level - usual)
+        known: Tensor = given + made_up * (level - usual)
+        return known
 
     def _of_each_question(self) -> Tensor:
         facts, players = self.facts, self.options.players
