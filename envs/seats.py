@@ -5,9 +5,8 @@ from typing import Any
 
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, NOTHING
-from bidzoo.support import fields
+from bidzoo.support import fields, text
 from bidzoo.support.errors import InputError
-from bidzoo.support.text import joined
 
 
 def relative_names(players: int) -> list[str]:
@@ -26,7 +25,7 @@ def drew_lots(seats: int) -> list[int]:
 
 
 def named(seats: Sequence[int]) -> str:
-    return joined(f"player_{seat}" for seat in seats)
+    return text.joined(f"player_{seat}" for seat in seats)
 
 
 def seat_list(value: object, field: str, players: int) -> list[int]:

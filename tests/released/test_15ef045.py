@@ -45,7 +45,8 @@ def test_every_old_path_gives_the_very_module_or_name():
         assert importlib.import_module(f"bidzoo.{old}") is importlib.import_module(f"bidzoo.{new}")
     for old in moved.NAMES:
         module, name = old.split(":")
-        assert hasattr(importlib.import_module(f"bidzoo.{module}"), name), old
+        found = getattr(importlib.import_module(f"bidzoo.{module}"), name)
+        assert found == moved.old_attribute(f"bidzoo.{module}", name), old
     with pytest.raises(ModuleNotFoundError):
         importlib.import_module("bidzoo.eval.exact.nothing")
 
@@ -65,6 +66,21 @@ def test_a_move_takes_trivia_by_its_name():
 
     answers = Trivia(0, (True,))
     assert Move(0, "challenge", trivia=answers).trivia == Move(0, "challenge", answers).annotation == answers
+
+
+def test_what_took_no_options_assumes_the_published_rules():
+    from bidzoo.envs.paper_auction_v0 import drawing
+    from bidzoo.play.table.stories.presidency.payments import stakes
+
+    view = {
+        "prize": 2,
+        "bag": [1],
+        "players": [{"points": 3, "tokens": 21}, {"points": 0, "tokens": 30}],
+        "shown": {"prize": 3, "bids": [9, 4], "winner": 0},
+    }
+    assert drawing.text(view).endswith("player_0 paid 9.")
+    published = make_game("presidency").options
+    assert stakes("history hard") == (published.trivia_credit[1], published.challenge_penalty[1])
 
 
 def test_its_settings_keep_their_places():

@@ -10,6 +10,8 @@ from bidzoo.envs.presidency_v0.options import Options
 from bidzoo.play.table.stories.base import Json
 from bidzoo.support.text import joined
 
+_PUBLISHED = Options()
+
 
 class Receipt(NamedTuple):
     bid: float
@@ -56,7 +58,7 @@ def cards(values: Sequence[float]) -> str:
     return f"the card{'s' if values[1:] else ''} {listed}" if values else "nothing"
 
 
-def stakes(question: str, options: Options) -> tuple[float, float]:
+def stakes(question: str, options: Options = _PUBLISHED) -> tuple[float, float]:
     """The credit for a right answer, and the penalty for a challenge that fails."""
     hard = question.endswith("hard")
     return options.trivia_credit[hard], options.challenge_penalty[hard]
