@@ -6,7 +6,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from bidzoo.envs import make_game
+from bidzoo.envs import Batch, make_game
 from bidzoo.play.export.samples import phases_of, sample_decisions
 
 TOLERANCE = 1e-5
@@ -87,6 +87,18 @@ def test_the_champion_s_module_follows_any_rules(shipped, ask_module, game, rule
     exported = shipped(game, rules=json.dumps(rules))
     cases = sample_decisions(exported.agent, 100)
     assert_module_agrees(ask_module(exported, cases), cases)
+
+
+def test_close_calls_between_questions_do_not_depend_on_the_batch(shipped):
+    agent, rng = shipped("presidency").agent, np.random.default_rng(0)
+    batch, asking = Batch(agent.game, 512), agent.game.observation_names.index("phase.ask")
+    seen, masks, *_ = batch.reset(seed=0)
+    for _ in range(100):
+        together = agent.probabilities(seen, masks)
+        for row in np.flatnonzero(seen[:, asking] * (together.max(axis=1) < 0.9)):
+            alone = agent.probabilities(seen[[row]], masks[[row]])
+            assert np.abs(alone - together[row]).max() <= TOLERANCE
+        seen, masks, *_ = batch.step(agent.sample(seen, masks, rng))
 
 
 def test_the_views_come_from_every_phase(shipped):

@@ -75,10 +75,18 @@ class PresidencyArchitecture(Architecture):
                 2 * stop + (12 + 6 * on_cost) * cost + 6 * eager * (eager_cost - cost),
                 2 * call + (6 + 3 * on_odds) * odds,
                 2 * picks.reshape(BATCH, 1, sections[1]),
-                (3 * (questions * on_question).sum(2, True) + head_start).reshape(BATCH, 1, sections[2]),
+                (3 * _behind_best(questions, on_question) + head_start).reshape(BATCH, 1, sections[2]),
                 _bids(layers.arange(sections[3]), purse, in_open + blind * (in_blind - in_open), blind),
             ]
         )
+
+
+def _behind_best(questions: Any, weights: Any) -> Any:
+    """Each question's score less the best one's. Whole scores are so large that float32 blurs near ties."""
+    scores = (questions * weights).sum(2, True)
+    is_best = (scores - scores.amax(1, True)).sign() + 1
+    best = (questions * is_best).sum(1, True) / is_best.sum(1, True)
+    return ((questions - best) * weights).sum(2, True)
 
 
 def _bids(steps: Any, purse: Any, terms: Any, blind: Any) -> Any:
