@@ -207,3 +207,6 @@ def _read_weights(given: dict[Any, Any], field: str) -> dict[Any, int]:
     if not any(weights.values()):
         raise InputError(f"{field} needs at least one weight above 0.")
     return weights
+
+
+PUBLISHED = Options()

@@ -9,7 +9,7 @@ from bidzoo.agents.graph import BATCH, Tensor
 from bidzoo.agents.graph_facts import GraphFacts
 from bidzoo.envs.presidency_v0 import Presidency
 from bidzoo.envs.presidency_v0.money import STEP
-from bidzoo.envs.presidency_v0.options import Options, by_question
+from bidzoo.envs.presidency_v0.options import PUBLISHED, by_question
 from bidzoo.envs.presidency_v0.state import FIRST_PICK, QUESTION_COUNT
 
 _BID_TERMS = 9
@@ -52,7 +52,7 @@ class PresidencyArchitecture(Architecture):
 
     def oddities(self) -> list[str]:
         steps = self.game.options.bid_steps
-        return [] if steps == Options().bid_steps else [f"bid_steps={steps}"]
+        return [] if steps == PUBLISHED.bid_steps else [f"bid_steps={steps}"]
 
     def sections(self) -> tuple[int, ...]:
         return FIRST_PICK, self.game.options.most_offers, QUESTION_COUNT, self.game.options.bid_steps
