@@ -3,11 +3,11 @@
 import os
 
 from bidzoo.agents.base import Agent, BadPolicyError
-from bidzoo.agents.boundary import forgetful, vetted
-from bidzoo.agents.gym import gym_env
 from bidzoo.agents.loading import load, load_for
+from bidzoo.agents.outside.checks import forgetful, vetted
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.agents.seating import OUTSIDER, Seating
+from bidzoo.agents.versus.gym import gym_env
 
 __all__ = [
     "OUTSIDER",

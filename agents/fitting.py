@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents.base import Agent
-from bidzoo.agents.boundary import vetted
+from bidzoo.agents.outside.checks import vetted
 from bidzoo.agents.seated import Decisions, Proxy
 from bidzoo.agents.stamp import known_columns
 from bidzoo.envs import Game, InputError

@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from bidzoo.agents import champions
+from bidzoo.agents import shipped
 from bidzoo.agents.base import Agent, RandomAgent, name_of
-from bidzoo.agents.boundary import vetted
 from bidzoo.agents.fitting import fitted
 from bidzoo.agents.heuristics import resolve_expert, roster_of
-from bidzoo.agents.imported import ImportedAgent
-from bidzoo.agents.program import program_agent
+from bidzoo.agents.outside.checks import vetted
+from bidzoo.agents.outside.imported import ImportedAgent
+from bidzoo.agents.outside.program import program_agent
 from bidzoo.agents.stamp import HOW_TO_SAVE, check_stamp, stamp_of
 from bidzoo.envs import Game, InputError, make_game
 from bidzoo.envs.parts import resolve
@@ -58,7 +58,7 @@ def load_for(spec: AgentSpec, game: Game[Any], *, programs: bool = False) -> Age
         return ImportedAgent(game, name)
     if Path(name).suffix or os.sep in name or os.path.exists(name):
         return _load_file(Path(name), game)
-    if name in champions.LEVELS:
+    if name in shipped.LEVELS:
         game.require("shipped", f"The agent {name!r}")
     raise unknown(f"{game.id} agent", name, built_in(game))
 
@@ -71,14 +71,14 @@ def built_in(game: str | Game[Any]) -> dict[str, str]:
     names["expert"] = "The strongest heuristic for the number of players"
     parts = (game_type(game) if isinstance(game, str) else game).parts
     names |= {name: agent.meaning for name, agent in parts.computed.items()}
-    return names | (champions.LEVELS if parts.shipped else {})
+    return names | (shipped.LEVELS if parts.shipped else {})
 
 
 def _load_built_in(name: str, game: Game[Any]) -> Agent:
     if resolve_expert(name, game) == "random":
         return RandomAgent(game, name)
-    if name in champions.LEVELS:
-        return champions.load_level(name, game)
+    if name in shipped.LEVELS:
+        return shipped.load_level(name, game)
     if name in game.parts.computed:
         computed: Agent = resolve(game.parts.computed[name].maker)(game)
         return computed

@@ -12,9 +12,9 @@ import onnxruntime
 from google.protobuf.message import DecodeError, Message
 
 from bidzoo.agents.base import BadPolicyError, checked
-from bidzoo.agents.general import refit
-from bidzoo.agents.network import Network
-from bidzoo.agents.plain_moves import without_plain_moves
+from bidzoo.agents.networks.general import refit
+from bidzoo.agents.networks.perceptron import Network
+from bidzoo.agents.networks.plain_moves import without_plain_moves
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.agents.stamp import HOW_TO_SAVE, MAX_BYTES, check_stamp, known_columns, stamp_of
 from bidzoo.envs import Game, InputError

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bidzoo.agents.base import Agent, draw_actions
-from bidzoo.agents.boundary import overrides, vetted
 from bidzoo.agents.fitting import fitted
 from bidzoo.agents.memories import pack_memory, unpack_memory
+from bidzoo.agents.outside.checks import overrides, vetted
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.records import copied

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from bidzoo.agents import Agent, Seating, load_for
-from bidzoo.agents.boundary import forgetful
 from bidzoo.agents.heuristics import roster_of
+from bidzoo.agents.outside.checks import forgetful
 from bidzoo.agents.paper_auction.crowd import HABITS, HELD_OUT
 from bidzoo.envs import make_game
 from bidzoo.eval.match import play_seated, play_series

@@ -15,7 +15,7 @@ from bidzoo.agents import load_for
 from bidzoo.envs import make_game
 from bidzoo.envs.registry import part_by_game
 from bidzoo.eval.benchmark import measure
-from bidzoo.train.general.draws import draw_game, read_ranges
+from bidzoo.train.league.general.draws import draw_game, read_ranges
 
 SEED = 2028  # no run was trained or chosen on these rules or deals
 

@@ -21,9 +21,9 @@ from bidzoo.agents import Agent, load, load_for
 from bidzoo.agents.base import draw_actions
 from bidzoo.envs import Batch, Position
 from bidzoo.envs.wins import win_shares
-from bidzoo.play.export.samples import sample_decisions
-from bidzoo.play.export.writing import export
-from bidzoo.play.server.answering import decision_in
+from bidzoo.play.frontends.export.samples import sample_decisions
+from bidzoo.play.frontends.export.writing import export
+from bidzoo.play.frontends.server.answering import decision_in
 
 ASKER = """
 import { readFileSync } from "node:fs";

@@ -18,7 +18,7 @@ import time
 from collections.abc import Iterator
 
 from bidzoo.agents import load
-from bidzoo.play.export.samples import sample_decisions
+from bidzoo.play.frontends.export.samples import sample_decisions
 
 Request = tuple[bytes, dict[str, int]]
 

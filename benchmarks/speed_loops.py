@@ -229,7 +229,7 @@ def seconds_to_strength(seed: int, patience: int) -> float | None:
     from bidzoo.agents import load_for
     from bidzoo.eval.benchmark import measure
     from bidzoo.train import Config
-    from bidzoo.train.trainer import Trainer
+    from bidzoo.train.league.trainer import Trainer
 
     config = Config.read({"game": "paper_auction", "seed": seed, "minutes": 2})
     trainer, expert, due = Trainer(config), load_for("expert", config.game), 0.0

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bidzoo.agents.loading import built_in
-from bidzoo.agents.program.sandbox import check_sandbox
+from bidzoo.agents.outside.program.sandbox import check_sandbox
 from bidzoo.cli.common import add_game, add_json, print_json
 from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys
 from bidzoo.envs import InputError

@@ -22,10 +22,10 @@ from bidzoo.envs import InputError
 from bidzoo.support.files import write_atomically
 from bidzoo.support.outputs import check_outputs
 from bidzoo.support.text import counted, joined, printable
-from bidzoo.train.comparison import Report, compare, label_of
-from bidzoo.train.comparison_picture import FORMATS, as_picture
-from bidzoo.train.results import find_runs
-from bidzoo.train.run_folder import RunFolder
+from bidzoo.train.runs.comparison import Report, compare, label_of
+from bidzoo.train.runs.comparison_picture import FORMATS, as_picture
+from bidzoo.train.runs.folder import RunFolder
+from bidzoo.train.runs.results import find_runs
 
 _CURVE_ROWS = 8
 _SHARES_A_TABLE, _CELLS_A_TABLE = 3, 8  # what fits in 80 columns, with and without intervals

@@ -5,7 +5,7 @@ import argparse
 from pathlib import Path
 
 from bidzoo.cli import common
-from bidzoo.play.export.writing import ENDINGS, export, game_for
+from bidzoo.play.frontends.export.writing import ENDINGS, export, game_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -70,12 +70,3 @@ def _interrupt_again(lost: Any) -> None:
     import threading
 
     threading.Timer(0.01, _thread.interrupt_main).start()
-
-
-def __getattr__(name: str) -> Any:
-    """The table of moved names, which every other module has loaded by now."""
-    if name.startswith("__"):  # each import from here asks for `__path__`
-        raise AttributeError(name)
-    from bidzoo.support.moved import old_attribute
-
-    return old_attribute(__name__, name)

@@ -15,11 +15,11 @@ from bidzoo.cli import common
 from bidzoo.cli.serve import add_address
 from bidzoo.envs import GAMES, InputError
 from bidzoo.envs.engine.chance import MAX_SEED
+from bidzoo.envs.presidency_v0.questions import read_questions
 from bidzoo.envs.replay import Replay
 from bidzoo.play import terminal
-from bidzoo.play.questions import read_questions
-from bidzoo.play.server import running
-from bidzoo.play.server.guard import is_loopback
+from bidzoo.play.frontends.server import running
+from bidzoo.play.frontends.server.guard import is_loopback
 from bidzoo.play.table import House, Table
 from bidzoo.play.table.app import table_app
 from bidzoo.play.table.house import ANSWER_SECONDS

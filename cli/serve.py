@@ -6,12 +6,12 @@ import sys
 
 from bidzoo.cli import common
 from bidzoo.envs import GAMES, InputError
-from bidzoo.play.export.writing import game_for
-from bidzoo.play.server import running
-from bidzoo.play.server.answering import warm_up
-from bidzoo.play.server.app import create_app
-from bidzoo.play.server.catalogue import Catalogue, split_entry
-from bidzoo.play.server.guard import is_loopback
+from bidzoo.play.frontends.export.writing import game_for
+from bidzoo.play.frontends.server import running
+from bidzoo.play.frontends.server.answering import warm_up
+from bidzoo.play.frontends.server.app import create_app
+from bidzoo.play.frontends.server.catalogue import Catalogue, split_entry
+from bidzoo.play.frontends.server.guard import is_loopback
 from bidzoo.support.text import joined
 from bidzoo.support.workers import available_cores
 

@@ -21,11 +21,11 @@ from bidzoo.cli.common import (
 from bidzoo.cli.report import add_games, benchmark, print_benchmark
 from bidzoo.envs import GAMES, InputError
 from bidzoo.envs.registry import game_type, stored_game
-from bidzoo.train.run_folder import RunFolder
-from bidzoo.train.settings import MAX_STEPS, Config, read_config
+from bidzoo.train.league.settings import MAX_STEPS, Config, read_config
+from bidzoo.train.runs.folder import RunFolder
 
 if TYPE_CHECKING:
-    from bidzoo.train.runs import Status
+    from bidzoo.train.runs.training import Status
 
 USUAL_MINUTES = 2
 
@@ -81,7 +81,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _close_run(config: Config, seed: int, folder: RunFolder, status: "Status", games: int) -> dict[str, Any]:
-    from bidzoo.train.results import STILL_IMITATING, RunResult  # here, because matplotlib is slow to import
+    from bidzoo.train.runs.results import (  # here, because matplotlib is slow to import
+        STILL_IMITATING,
+        RunResult,
+    )
 
     _tell(f"Wrote {folder.agent} after {status.steps:,} decisions in {status.seconds:,.0f} s.")
     if still_imitating := RunResult.read(folder.path).still_imitating:
@@ -131,8 +134,8 @@ def _describe_run(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _train(config: Config, args: argparse.Namespace) -> Iterator[tuple[int, Path, "Status"]]:
-    from bidzoo.train.runs import train  # here, because torch is slow to import
-    from bidzoo.train.seeds import train_seeds
+    from bidzoo.train.runs.seeds import train_seeds
+    from bidzoo.train.runs.training import train  # here, because torch is slow to import
 
     how = {"resume": args.resume, "overwrite": args.overwrite, "command": shlex.join(["bidzoo", *args.argv])}
     if _is_many(args):

@@ -17,7 +17,6 @@ from bidzoo.support.arrays import Array
 from bidzoo.support.errors import shown
 from bidzoo.support.files import read_text, write_atomically
 from bidzoo.support.formats import check_format
-from bidzoo.support.moved import answers_to
 
 KIND = "bidzoo replay"
 FORMAT = 1
@@ -41,7 +40,6 @@ class Annotation(Protocol):
         """A new state, from which the move is then played."""
 
 
-@answers_to({"trivia": "annotation"})
 class Move(NamedTuple):
     seat: int
     action: str

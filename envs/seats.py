@@ -5,7 +5,7 @@ from typing import Any
 
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOBODY, NOTHING
-from bidzoo.support import fields, text  # a bare `joined` would hide the released name in moved.toml
+from bidzoo.support import fields, text
 from bidzoo.support.errors import InputError
 
 

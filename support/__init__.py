@@ -1,5 +1,1 @@
 """Plumbing that knows no game."""
-
-from bidzoo.support import moved
-
-moved.install()

@@ -3,17 +3,22 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from bidzoo.train.settings import Config
+from bidzoo.train.league.settings import Config
 
 if TYPE_CHECKING:
-    from bidzoo.train.comparison import compare
-    from bidzoo.train.runs import train
-    from bidzoo.train.saving import save_agent
-    from bidzoo.train.vector import vec_env
+    from bidzoo.train.runs.comparison import compare
+    from bidzoo.train.runs.training import train
+    from bidzoo.train.sb3.saving import save_agent
+    from bidzoo.train.sb3.vector import vec_env
 
 __all__ = ["Config", "compare", "save_agent", "train", "vec_env"]
 
-_HOMES = {"compare": "comparison", "save_agent": "saving", "train": "runs", "vec_env": "vector"}
+_HOMES = {
+    "compare": "runs.comparison",
+    "save_agent": "sb3.saving",
+    "train": "runs.training",
+    "vec_env": "sb3.vector",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,1 +1,1 @@
-"""Agents that only the Paper auction has: the crowd, and `adaptive`."""
+"""The Paper auction's agents: its heuristics, its network, its plain moves, the crowd and `adaptive`."""

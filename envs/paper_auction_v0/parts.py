@@ -3,15 +3,15 @@
 from bidzoo.envs.parts import ComputedAgent, Parts
 
 PARTS = Parts(
-    heuristics="bidzoo.agents.heuristics.paper_auction:ROSTER",
+    heuristics="bidzoo.agents.paper_auction.heuristics:ROSTER",
     shipped="bidzoo.agents/shipped",
-    architecture="bidzoo.agents.general.paper_auction:PaperArchitecture",
-    plain_moves="bidzoo.agents.plain_moves.paper_auction:narrow",
+    architecture="bidzoo.agents.paper_auction.network:PaperArchitecture",
+    plain_moves="bidzoo.agents.paper_auction.plain_moves:narrow",
     crowd="bidzoo.agents.paper_auction.crowd",
     recipe="bidzoo.train.recipes.paper_auction:RECIPE",
     style="bidzoo.eval.style.paper_auction:PaperAuctionStyle",
-    short_views="bidzoo.play.short_views.paper_auction:PaperAuctionViews",
-    javascript="bidzoo.play.export.paper_auction:PaperAuctionExport",
+    short_views="bidzoo.play.frontends.short_views.paper_auction:PaperAuctionViews",
+    javascript="bidzoo.play.frontends.export.paper_auction:PaperAuctionExport",
     story="bidzoo.play.table.stories.paper_auction:PaperStory",
     season="bidzoo.eval.arena/seasons/paper_auction.toml",
     solver="bidzoo.solve",

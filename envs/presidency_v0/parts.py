@@ -3,14 +3,14 @@
 from bidzoo.envs.parts import Parts
 
 PARTS = Parts(
-    heuristics="bidzoo.agents.heuristics.presidency:ROSTER",
+    heuristics="bidzoo.agents.presidency.heuristics:ROSTER",
     shipped="bidzoo.agents/shipped",
-    architecture="bidzoo.agents.general.presidency:PresidencyArchitecture",
-    plain_moves="bidzoo.agents.plain_moves.presidency:narrow",
+    architecture="bidzoo.agents.presidency.network:PresidencyArchitecture",
+    plain_moves="bidzoo.agents.presidency.plain_moves:narrow",
     recipe="bidzoo.train.recipes.presidency:RECIPE",
     style="bidzoo.eval.style.presidency:PresidencyStyle",
-    short_views="bidzoo.play.short_views.presidency:PresidencyViews",
-    javascript="bidzoo.play.export.presidency:PresidencyExport",
+    short_views="bidzoo.play.frontends.short_views.presidency:PresidencyViews",
+    javascript="bidzoo.play.frontends.export.presidency:PresidencyExport",
     story="bidzoo.play.table.stories.presidency:PresidencyStory",
     season="bidzoo.eval.arena/seasons/presidency.toml",
     annotation="bidzoo.envs.presidency_v0.verdicts:Trivia",

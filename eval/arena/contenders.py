@@ -10,10 +10,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from bidzoo.agents.base import Agent, are_distributions, draw_actions
-from bidzoo.agents.program import Fault, GuardedPolicy
-from bidzoo.agents.program.bot import ProgramAgent
-from bidzoo.agents.program.child import Overtime
-from bidzoo.agents.program.policy import ROWS_A_CALL
+from bidzoo.agents.outside.program import Fault, GuardedPolicy
+from bidzoo.agents.outside.program.bot import ProgramAgent
+from bidzoo.agents.outside.program.child import Overtime
+from bidzoo.agents.outside.program.policy import ROWS_A_CALL
 from bidzoo.agents.seating import Seating
 from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.envs.positions import view_of

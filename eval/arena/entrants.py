@@ -17,9 +17,9 @@ import numpy as np
 
 from bidzoo.agents.base import Agent
 from bidzoo.agents.loading import built_in, load_for
-from bidzoo.agents.program import GuardedPolicy, Limits
-from bidzoo.agents.program.bot import COMMAND, EVENTS_FLAG, Command
-from bidzoo.agents.program.policy import PolicyProcess
+from bidzoo.agents.outside.program import GuardedPolicy, Limits
+from bidzoo.agents.outside.program.bot import COMMAND, EVENTS_FLAG, Command
+from bidzoo.agents.outside.program.policy import PolicyProcess
 from bidzoo.agents.stamp import MAX_BYTES
 from bidzoo.envs import Game, InputError
 from bidzoo.eval.match import play_series

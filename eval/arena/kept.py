@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, cast
 
 from bidzoo.agents.base import Agent
-from bidzoo.agents.program import GuardedPolicy, Program
-from bidzoo.agents.program.launcher import Launcher, slow_libraries
-from bidzoo.agents.program.policy import HOST, PolicyProcess
-from bidzoo.agents.program.pool import Pool
-from bidzoo.agents.program.sandbox import sandboxed
+from bidzoo.agents.outside.program import GuardedPolicy, Program
+from bidzoo.agents.outside.program.launcher import Launcher, slow_libraries
+from bidzoo.agents.outside.program.policy import HOST, PolicyProcess
+from bidzoo.agents.outside.program.pool import Pool
+from bidzoo.agents.outside.program.sandbox import sandboxed
 from bidzoo.envs import Game
 from bidzoo.eval.arena.entrants import Entrant
 from bidzoo.eval.arena.season import Season

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from bidzoo.agents.loading import built_in
-from bidzoo.agents.program.sandbox import is_shown
+from bidzoo.agents.outside.program.sandbox import is_shown
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.applications import Application
 from bidzoo.eval.arena.audit import plays_as_stored

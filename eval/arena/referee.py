@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bidzoo.agents.program import Fault
-from bidzoo.agents.program.sandbox import check_sandbox
+from bidzoo.agents.outside.program import Fault
+from bidzoo.agents.outside.program.sandbox import check_sandbox
 from bidzoo.agents.seating import OUTSIDER, Seating
 from bidzoo.envs import Batch
 from bidzoo.envs.engine.kernels import FORFEIT

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from bidzoo.agents.program import Limits
+from bidzoo.agents.outside.program import Limits
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.registry import game_type, stored_game

@@ -6,8 +6,8 @@ import hashlib
 import numpy as np
 
 from bidzoo.agents.loading import load_for
-from bidzoo.agents.program import Fault
-from bidzoo.agents.program.policy import ROWS_A_CALL
+from bidzoo.agents.outside.program import Fault
+from bidzoo.agents.outside.program.policy import ROWS_A_CALL
 from bidzoo.eval.arena.contenders import Contender, Guarded, Trusted, contender_for
 from bidzoo.eval.arena.entrants import Entrant
 from bidzoo.eval.arena.kept import KEPT

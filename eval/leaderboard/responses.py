@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from bidzoo.agents.program import GuardedPolicy
+from bidzoo.agents.outside.program import GuardedPolicy
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.store import Store
 

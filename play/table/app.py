@@ -15,8 +15,8 @@ from pydantic import BaseModel, ConfigDict
 
 from bidzoo.envs import Game
 from bidzoo.envs.replay import Replay
-from bidzoo.play.server.guard import protect
-from bidzoo.play.server.running import LOOPBACK
+from bidzoo.play.frontends.server.guard import protect
+from bidzoo.play.frontends.server.running import LOOPBACK
 from bidzoo.play.table.house import House
 from bidzoo.play.table.stories import Json, board_of
 from bidzoo.play.table.table import Table

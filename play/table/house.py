@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.agents import Agent, champions, load_for
-from bidzoo.agents.general import OutsideRangesWarning
+from bidzoo.agents import Agent, load_for, shipped
 from bidzoo.agents.heuristics import resolve_expert
+from bidzoo.agents.networks.general import OutsideRangesWarning
 from bidzoo.envs import Game
 from bidzoo.envs.engine import chance
 from bidzoo.envs.positions import state_from
+from bidzoo.envs.presidency_v0.questions import Question, shipped_questions
 from bidzoo.envs.replay import Replay
-from bidzoo.play.questions import Question, shipped_questions
 from bidzoo.play.table.rivals import play_on
 from bidzoo.play.table.stories import story_type
 
@@ -56,7 +56,7 @@ class House:
         self.keep = keep
         self._seed = seed
         story = story_type(game)
-        shipped = all(champions.shipped_file(name, game) for name in _TRAINED)
+        shipped = all(shipped.shipped_file(name, game) for name in _TRAINED)
         trained = shipped and story.suits_trained_levels(game.options)
         usual = list(_TRAINED if trained else _UNTRAINED)
         if not trained and resolve_expert("expert", game) == "random":

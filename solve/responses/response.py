@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents.base import Agent
-from bidzoo.agents.boundary import vetted
+from bidzoo.agents.outside.checks import vetted
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.paper_auction_v0 import PaperAuction
 from bidzoo.solve.equilibrium.stages import check_size

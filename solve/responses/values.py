@@ -14,7 +14,6 @@ from bidzoo.solve.responses.nodes import Follow, Nodes, back_up, choose_nodes, f
 from bidzoo.solve.responses.numbering import DECIDED, Drawn, Numbering
 from bidzoo.solve.workers import OnProgress, in_threads
 from bidzoo.support.arrays import Array
-from bidzoo.support.moved import answers_to
 
 BATCH = 1 << 21  # the most probabilities that one batch may need
 NEGLIGIBLE = 1e-11  # a stake far below the rounding of stored values
@@ -22,7 +21,6 @@ EVERY_NODE = -1.0  # a threshold that even settled nodes pass
 _NO_REACH, _NO_BID_VALUES = np.empty(0, np.float32), np.empty((0, 0, 0))
 
 
-@answers_to({"atlas": "numbering"})
 class Values:
     """`shares[cell]` holds one column if it is exact, and else a lower and an upper bound."""
 

@@ -8,17 +8,16 @@ import pytest
 
 from bidzoo.agents import load, load_for
 from bidzoo.agents.base import are_distributions
-from bidzoo.agents.champions import FOLDER, LEVELS, shipped_file
-from bidzoo.agents.general import OutsideRangesWarning, refit
-from bidzoo.agents.general.network import METADATA_KEY
-from bidzoo.agents.general.paper_auction import _advised_bids
-from bidzoo.agents.graph_facts import GraphFacts
+from bidzoo.agents.networks.general import METADATA_KEY, OutsideRangesWarning, refit
+from bidzoo.agents.networks.graph_facts import GraphFacts
+from bidzoo.agents.networks.plain_moves import narrowed_mask, with_plain_moves
 from bidzoo.agents.onnx_agent import OnnxAgent, describe
-from bidzoo.agents.plain_moves import narrowed_mask, with_plain_moves
+from bidzoo.agents.paper_auction.network import _advised_bids
+from bidzoo.agents.shipped import FOLDER, LEVELS, shipped_file
 from bidzoo.envs import Batch, InputError, make_game, presidency_v0
 from bidzoo.envs.registry import stored_game
 from bidzoo.eval.benchmark import measure
-from bidzoo.play.server.answering import decision_in, probabilities
+from bidzoo.play.frontends.server.answering import decision_in, probabilities
 
 INSIDE = [
     ("paper_auction", {"players": 2, "tokens": [100, 10], "prizes": [1, 10, 10], "max_rebids": 0}),

@@ -4,8 +4,8 @@ import onnxruntime
 import pytest
 import torch
 
-from bidzoo.agents.graph import BATCH, Graph
-from bidzoo.agents.graph_facts import GraphFacts
+from bidzoo.agents.networks.graph import BATCH, Graph
+from bidzoo.agents.networks.graph_facts import GraphFacts
 from bidzoo.envs import Batch, make_game
 
 FORMULAS = {

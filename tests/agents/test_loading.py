@@ -9,7 +9,7 @@ import onnx
 import pytest
 
 from bidzoo.agents import load, load_for
-from bidzoo.agents.champions import FOLDER, LEVELS
+from bidzoo.agents.shipped import FOLDER, LEVELS
 from bidzoo.envs import Batch, InputError
 from bidzoo.envs.paper_auction_v0 import PaperAuction
 

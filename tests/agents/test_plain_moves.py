@@ -8,8 +8,8 @@ import onnx
 import pytest
 
 from bidzoo.agents import onnx_agent
-from bidzoo.agents.network import Network
-from bidzoo.agents.plain_moves import with_plain_moves, without_plain_moves
+from bidzoo.agents.networks.perceptron import Network
+from bidzoo.agents.networks.plain_moves import with_plain_moves, without_plain_moves
 from bidzoo.envs import make_game
 from bidzoo.envs.engine.records import NOTHING
 from bidzoo.envs.positions import state_from

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from bidzoo.agents.program.sandbox import check_sandbox
+from bidzoo.agents.outside.program.sandbox import check_sandbox
 from bidzoo.envs import InputError
 
 from .hosting import PATIENT, arena, bidding, sql, write

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from bidzoo.agents import load, onnx_agent
-from bidzoo.agents.network import Network
+from bidzoo.agents.networks.perceptron import Network
 from bidzoo.envs import make_game
-from bidzoo.play.export.samples import sample_decisions
-from bidzoo.play.export.writing import export
+from bidzoo.play.frontends.export.samples import sample_decisions
+from bidzoo.play.frontends.export.writing import export
 
 HERE = Path(__file__).parent
 

@@ -11,8 +11,8 @@ import pytest
 from bidzoo.agents import load
 from bidzoo.envs import make_game
 from bidzoo.envs.positions import state_from
-from bidzoo.play.export.samples import sample_decisions
-from bidzoo.play.export.writing import export
+from bidzoo.play.frontends.export.samples import sample_decisions
+from bidzoo.play.frontends.export.writing import export
 
 STORED = Path(__file__).parent / "format_1"
 

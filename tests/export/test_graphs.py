@@ -10,9 +10,9 @@ import pytest
 
 from bidzoo.agents import load, onnx_agent
 from bidzoo.envs import make_game
-from bidzoo.play.export import javascript, packing
-from bidzoo.play.export.samples import sample_decisions
-from bidzoo.play.export.writing import export
+from bidzoo.play.frontends.export import javascript, packing
+from bidzoo.play.frontends.export.samples import sample_decisions
+from bidzoo.play.frontends.export.writing import export
 
 RULES = {"players": 2, "tokens": 5, "prizes": [1, 2]}  # 14 observed values and 6 actions
 FLAGS = ["--rule", "players=2", "--rule", "tokens=5", "--rule", "prizes=1,2"]

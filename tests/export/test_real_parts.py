@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bidzoo.envs import InputError, make_game
-from bidzoo.play.server.answering import decision_in, probabilities
+from bidzoo.play.frontends.server.answering import decision_in, probabilities
 
 ROW = ["VT", "CO", "WY", "TX", "CA"]
 

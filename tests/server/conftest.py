@@ -1,9 +1,9 @@
 import httpx
 import pytest
 
-from bidzoo.play.server.app import create_app
-from bidzoo.play.server.catalogue import Catalogue
-from bidzoo.play.server.running import in_background
+from bidzoo.play.frontends.server.app import create_app
+from bidzoo.play.frontends.server.catalogue import Catalogue
+from bidzoo.play.frontends.server.running import in_background
 
 
 @pytest.fixture(scope="session")

@@ -9,12 +9,12 @@ import pytest
 
 from bidzoo.agents import load
 from bidzoo.envs import InputError
-from bidzoo.play.export.samples import sample_decisions
-from bidzoo.play.export.writing import game_for
-from bidzoo.play.server.catalogue import MAX_RULE_SETS, Catalogue
-from bidzoo.play.server.messages import EXAMPLES
-from bidzoo.play.short_views.paper_auction.schema import PaperAuctionView
-from bidzoo.play.short_views.presidency.schema import PresidencyView
+from bidzoo.play.frontends.export.samples import sample_decisions
+from bidzoo.play.frontends.export.writing import game_for
+from bidzoo.play.frontends.server.catalogue import MAX_RULE_SETS, Catalogue
+from bidzoo.play.frontends.server.messages import EXAMPLES
+from bidzoo.play.frontends.short_views.paper_auction.schema import PaperAuctionView
+from bidzoo.play.frontends.short_views.presidency.schema import PresidencyView
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 from bidzoo.envs import InputError
-from bidzoo.play.server import guard, running
-from bidzoo.play.server.app import create_app
+from bidzoo.play.frontends.server import guard, running
+from bidzoo.play.frontends.server.app import create_app
 
 FRIEND = "http://localhost:5173"
 

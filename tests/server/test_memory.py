@@ -12,10 +12,10 @@ import pytest
 from bidzoo.agents import SeatedAgent, Seating, load
 from bidzoo.envs import InputError, events, make_game
 from bidzoo.envs.positions import view_of
-from bidzoo.play.server.answering import answer
-from bidzoo.play.server.catalogue import Catalogue
-from bidzoo.play.server.messages import ActRequest
-from bidzoo.play.server.visit import MAX_EVENTS
+from bidzoo.play.frontends.server.answering import answer
+from bidzoo.play.frontends.server.catalogue import Catalogue
+from bidzoo.play.frontends.server.messages import ActRequest
+from bidzoo.play.frontends.server.visit import MAX_EVENTS
 
 ASKING = {"game": "paper_auction", "agent": "adaptive", "seat": 0, "view": {"prize": 3}, "explain": True}
 PRIZE = {"type": "prize", "prize": 3, "bag": [1, 2, 4, 5], "tokens": [30, 30, 30], "points": [0, 0, 0]}

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from bidzoo.play.server.app import create_app
-from bidzoo.play.server.catalogue import Catalogue
+from bidzoo.play.frontends.server.app import create_app
+from bidzoo.play.frontends.server.catalogue import Catalogue
 
 # A view can fit the schema and still be impossible, so not every request that fits is accepted. And the
 # server takes more than the schema says, such as nulls and any letter case.

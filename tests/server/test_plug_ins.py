@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from bidzoo.agents import onnx_agent
-from bidzoo.agents.network import Network
+from bidzoo.agents.networks.perceptron import Network
 from bidzoo.envs import GAMES, make_game, register, registry
 from bidzoo.envs.paper_auction_v0 import PaperAuction
 from bidzoo.envs.parts import Parts
 from bidzoo.envs.positions import view_of
-from bidzoo.play.server.answering import warm_up
-from bidzoo.play.server.app import create_app
-from bidzoo.play.server.catalogue import Catalogue
-from bidzoo.play.server.running import in_background
+from bidzoo.play.frontends.server.answering import warm_up
+from bidzoo.play.frontends.server.app import create_app
+from bidzoo.play.frontends.server.catalogue import Catalogue
+from bidzoo.play.frontends.server.running import in_background
 
 
 class BareAuction(PaperAuction):

@@ -10,9 +10,9 @@ import pytest
 
 from bidzoo.agents import load
 from bidzoo.envs import make_game
-from bidzoo.play.server import running
-from bidzoo.play.server.app import create_app
-from bidzoo.play.server.catalogue import Catalogue
+from bidzoo.play.frontends.server import running
+from bidzoo.play.frontends.server.app import create_app
+from bidzoo.play.frontends.server.catalogue import Catalogue
 
 OPENING = {"game": "paper_auction", "seat": 0, "view": {"prize": 3}, "explain": True}
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bidzoo.play.server import running
+from bidzoo.play.frontends.server import running
 
 REPLAY = Path(__file__).parents[1] / "table/samples/paper_auction.json"
 WITHOUT_POSIX = """

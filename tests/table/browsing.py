@@ -4,7 +4,7 @@ import contextlib
 
 from playwright.sync_api import expect
 
-from bidzoo.play.server.running import in_background
+from bidzoo.play.frontends.server.running import in_background
 from bidzoo.play.table.app import table_app
 
 PHONE = {"width": 375, "height": 600}

@@ -7,7 +7,7 @@ import pytest
 
 from bidzoo.agents import Agent, SeatedAgent
 from bidzoo.envs import make_game
-from bidzoo.play.questions import shipped_questions
+from bidzoo.envs.presidency_v0.questions import shipped_questions
 from bidzoo.play.table import House, Table
 from bidzoo.play.table import house as house_module
 

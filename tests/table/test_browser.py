@@ -7,8 +7,8 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from playwright.sync_api import expect
 
+from bidzoo.envs.presidency_v0.questions import Question
 from bidzoo.envs.replay import Replay
-from bidzoo.play.questions import Question
 from bidzoo.play.table.app import replay_app
 from bidzoo.play.table.viewer import viewer_files, viewer_json
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bidzoo.play.questions import Question
+from bidzoo.envs.presidency_v0.questions import Question
 
 from .browsing import PHONE
 from .conftest import RIVALS_KNOW

@@ -5,8 +5,8 @@ import re
 from playwright.sync_api import expect
 
 from bidzoo.envs import make_game
+from bidzoo.envs.presidency_v0.questions import Question
 from bidzoo.envs.replay import Replay
-from bidzoo.play.questions import Question
 from bidzoo.play.table.app import replay_app
 
 from .conftest import RIVALS_KNOW, RIVALS_MISS

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from bidzoo.envs import InputError
-from bidzoo.play.questions import Deck, Question, read_questions, shipped_questions
+from bidzoo.envs.presidency_v0.questions import Deck, Question, read_questions, shipped_questions
 
 HEADER = "category,difficulty,question,answer,wrong 1,wrong 2\n"
 CLEAN = (

@@ -7,8 +7,8 @@ import pytest
 
 from bidzoo.envs import InputError, make_game
 from bidzoo.envs.positions import position_of, view_of
+from bidzoo.envs.presidency_v0.questions import Question
 from bidzoo.envs.replay import Replay
-from bidzoo.play.questions import Question
 from bidzoo.play.table import House, Table, watch
 from bidzoo.play.table.stories import story_of
 

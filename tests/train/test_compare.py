@@ -7,13 +7,14 @@ from PIL import Image
 from scipy import stats
 
 from bidzoo.agents import load_for
-from bidzoo.agents.network import Network
+from bidzoo.agents.networks.perceptron import Network
 from bidzoo.agents.onnx_agent import to_bytes
 from bidzoo.envs import InputError
 from bidzoo.eval.benchmark import measure
-from bidzoo.train import compare, curve
-from bidzoo.train.comparison import lead, over_seeds
-from bidzoo.train.run_folder import RunFolder
+from bidzoo.train import compare
+from bidzoo.train.runs import curve
+from bidzoo.train.runs.comparison import lead, over_seeds
+from bidzoo.train.runs.folder import RunFolder
 
 RULES = {"tokens": 9, "prizes": [1], "max_rebids": 0}
 VARIANTS = {"score": {"reward": "score"}, "history": {"history": True}, "four": {"players": 4}}

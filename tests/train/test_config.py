@@ -1,7 +1,7 @@
 import pytest
 
-from bidzoo.agents.champions import FOLDER
 from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.shipped import FOLDER
 from bidzoo.train import Config
 
 TEXT = '# café\ngame = "presidency"\nsteps = 100\n[rules]\nstates = ["CO", "UT"]\n[settings]\nentropy = 0.2\n'

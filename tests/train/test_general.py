@@ -3,18 +3,17 @@ import pytest
 import torch
 
 from bidzoo.agents import load_for
-from bidzoo.agents.general import OutsideRangesWarning
-from bidzoo.agents.general.network import architecture_of
+from bidzoo.agents.networks.general import OutsideRangesWarning, architecture_of
 from bidzoo.agents.onnx_agent import OnnxAgent
 from bidzoo.envs import Batch, InputError, make_game
 from bidzoo.train import Config
-from bidzoo.train.checkpoint import read_checkpoint, write_checkpoint
-from bidzoo.train.general import rooms
-from bidzoo.train.general.draws import draw_game, read_ranges
-from bidzoo.train.general.encoding import Encoder
-from bidzoo.train.league import FIRST_OPPONENT
-from bidzoo.train.policy import log_chances
-from bidzoo.train.trainer import Trainer
+from bidzoo.train.league.general import rooms
+from bidzoo.train.league.general.draws import draw_game, read_ranges
+from bidzoo.train.league.general.encoding import Encoder
+from bidzoo.train.league.members import FIRST_OPPONENT
+from bidzoo.train.league.policy import log_chances
+from bidzoo.train.league.trainer import Trainer
+from bidzoo.train.runs.checkpoint import read_checkpoint, write_checkpoint
 
 GAMES = ("paper_auction", "presidency")
 

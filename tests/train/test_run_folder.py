@@ -7,7 +7,8 @@ import pytest
 from torch.utils.tensorboard import SummaryWriter
 
 from bidzoo.envs import InputError
-from bidzoo.train import Config, curve, seeds, train
+from bidzoo.train import Config, train
+from bidzoo.train.runs import curve, seeds
 
 
 def contents(folder):

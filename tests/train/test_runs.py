@@ -13,8 +13,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from bidzoo.agents import load
 from bidzoo.envs import GAMES, InputError
 from bidzoo.train import Config, train
-from bidzoo.train.checkpoint import read_checkpoint
-from bidzoo.train.run_folder import RunFolder
+from bidzoo.train.runs.checkpoint import read_checkpoint
+from bidzoo.train.runs.folder import RunFolder
 
 
 def agent_in(folder):

@@ -6,11 +6,11 @@ from bidzoo.agents import load_for
 from bidzoo.agents.heuristics import ROSTERS
 from bidzoo.envs import Batch, InputError, make_game
 from bidzoo.eval.benchmark import measure
-from bidzoo.train.checkpoint import read_checkpoint, write_checkpoint
-from bidzoo.train.exploiter import train_exploiter
-from bidzoo.train.league import EXPLOITER, FIRST_OPPONENT, LEARNER
-from bidzoo.train.soap import Soap
-from bidzoo.train.trainer import Trainer
+from bidzoo.train.league.exploiter import train_exploiter
+from bidzoo.train.league.members import EXPLOITER, FIRST_OPPONENT, LEARNER
+from bidzoo.train.league.soap import Soap
+from bidzoo.train.league.trainer import Trainer
+from bidzoo.train.runs.checkpoint import read_checkpoint, write_checkpoint
 
 GAMES = ("paper_auction", "presidency")
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bidzoo.train.trajectories import Trajectories
+from bidzoo.train.league.trajectories import Trajectories
 
 TABLE = np.array([0])
 

@@ -15,7 +15,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 from bidzoo.agents import SeatedAgent, gym_env
 from bidzoo.envs import GAMES, InputError, make_game
 from bidzoo.train import save_agent, vec_env
-from bidzoo.train.streams import Streams
+from bidzoo.train.sb3.streams import Streams
 
 SHORT = {"presidency": {"max_turns": 3}}
 POSITION = {"prize": 3, "bag": [1, 5], "players": [{"tokens": 12}, {"tokens": 25}, {"tokens": 7}]}

@@ -6,7 +6,7 @@ import numpy as np
 
 from bidzoo.agents.facts import Facts
 from bidzoo.agents.heuristics.base import Ranges
-from bidzoo.agents.heuristics.paper_auction import Bidder
+from bidzoo.agents.paper_auction.heuristics import Bidder
 from bidzoo.envs import Game, Position
 from bidzoo.support.arrays import Array
 from bidzoo.train.recipes import Knots, Recipe, Variety

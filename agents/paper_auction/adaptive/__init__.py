@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.agents import champions
+from bidzoo.agents import shipped
 from bidzoo.agents.paper_auction.adaptive import memory as memory_format
 from bidzoo.agents.paper_auction.adaptive import noticing, trust
 from bidzoo.agents.paper_auction.adaptive.memory import Memory
@@ -27,7 +27,7 @@ class Adaptive(SeatedAgent):
         super().__init__(game, "adaptive")
         rules = {name: getattr(game.options, name) for name in ("players", "tokens", "prizes", "max_rebids")}
         # Champions are for first price. Under another payment it still falls back on their bids.
-        self.champion = champions.load_level("champion", type(game)(**rules))
+        self.champion = shipped.load_level("champion", type(game)(**rules))
         self.reader = TableReader(game.options)
 
     def sit(self, seat: int) -> Memory:

@@ -7,7 +7,7 @@ from time import monotonic
 
 from bidzoo.envs import InputError
 from bidzoo.envs.events import Event
-from bidzoo.play.questions import Deck, Question
+from bidzoo.envs.presidency_v0.questions import Deck, Question
 from bidzoo.play.table.stories.base import Json
 from bidzoo.support.errors import shown
 from bidzoo.support.text import printable

@@ -1,0 +1,1 @@
+"""What networks share, whatever the game: ONNX graphs, the general network and plainly right moves."""

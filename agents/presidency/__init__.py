@@ -1,0 +1,1 @@
+"""Presidency's agents: its heuristics, its network and its plainly right raises."""

@@ -1,0 +1,319 @@
+"""What Presidency's general network sees. Money counts against what votes cost at this table."""
+
+import math
+
+import numpy as np
+
+from bidzoo.agents.networks.architecture import best_other, log_ratio, one_item, table_and_rivals
+from bidzoo.agents.networks.graph import BATCH, Tensor
+from bidzoo.agents.networks.graph_facts import GraphFacts
+from bidzoo.envs.presidency_v0.campaign import SKILL_PAIRS
+from bidzoo.envs.presidency_v0.money import STEP
+from bidzoo.envs.presidency_v0.options import Options
+from bidzoo.envs.presidency_v0.state import EVENTS, PHASES, QUESTIONS
+from bidzoo.envs.seats import relative_names
+
+_SOLD = 0.8  # about the share of auctions that take place
+_HARD = np.array([[0.0], [1.0]] * (len(QUESTIONS) // 2))
+
+
+class Campaign:
+    """A rough forecast of the rest of the game, and each seat, offer and question in its light."""
+
+    def __init__(self, facts: GraphFacts) -> None:
+        self.facts = facts
+        self.options: Options = facts.game.options
+        self.seats = relative_names(self.options.players)
+        weights = self.options.cash_cards
+        self.mean_card = sum(value * weight for value, weight in weights.items()) / sum(weights.values())
+        self.events = np.array(list(self.options.events.values())) / sum(self.options.events.values())
+        self.votes, self.lot = facts.seats("{}.votes"), facts["lot.votes"]
+        self.credit = facts.seats("{}.trivia_credit") + facts.seats("{}.border_credit")
+        self._read_money()
+        self._forecast()
+
+    def _by_seat(self, names: list[str]) -> Tensor:
+        """Patterns × seats × batch."""
+        facts = self.facts.several(name.format(seat) for name in names for seat in self.seats)
+        return facts.reshape(len(names), len(self.seats), BATCH)
+
+    def _read_money(self) -> None:
+        facts, cards, own = self.facts, self.facts.seats("{}.cards"), self.facts["me.cash"]
+        # A short view gives every hand the same size, and makes up the seat's own cards from its cash.
+        self.counted = (cards - cards[:1]).abs().sum(0, True).sign()
+        uncounted = 0.1 * own + 0.9 * self.mean_card * self._usual_cards()
+        guess = uncounted + self.counted * (cards * self.mean_card - uncounted)
+        self.cash = facts.graph.cat([own, guess.maximum(facts.seats("{}.bid") - self.credit)[1:]], 0)
+        self.change = facts["lowest_bid.change_lost"] * self.counted
+        self.cost = facts["lowest_bid.owed"] + self.change
+        self.accuracy = self._by_seat(["{}.accuracy." + name.replace(" ", ".") for name in QUESTIONS]) * 0.01
+        self.earns = np.take(self.options.trivia_credit, _HARD.astype(int))
+
+    def _usual_cards(self) -> Tensor:
+        """The opening hand goes as the board is sold, some draws are saved, and a seat's votes cost cards."""
+        options, players = self.options, self.options.players
+        unsold = self.facts["unowned.votes"] / options.total_votes
+        drawn = (options.max_turns - self.facts["turns_left"]) * (1.2 / players)
+        fair_votes = self.votes.sum(0, True) / players
+        cards_a_vote = (options.starting_cards + 0.4 * drawn) * players / options.total_votes
+        saved = (0.45 * drawn).minimum(6)
+        return (
+            options.starting_cards * unsold + saved - 0.4 * cards_a_vote * (self.votes - fair_votes)
+        ).relu()
+
+    def _forecast(self) -> None:
+        facts, options, players = self.facts, self.options, self.options.players
+        standard, surprise, recount, blind, debate = self.events
+        states, unowned = facts["unowned.states"].maximum(1), facts["unowned.votes"]
+        usual = options.total_votes / len(options.states)
+        rate = max(_SOLD * standard + blind * options.row_size + debate, 0.02)  # states taken a turn
+        self.turns = facts["turns_left"].minimum(states / rate)
+        self.coming = unowned * self.turns * rate / states
+        raided = self.turns * ((1.5 * surprise + recount) * _SOLD * usual)
+        self.for_sale = (
+            (self.coming * (1 - debate / rate) + 0.3 * raided).maximum(self.lot).maximum(usual / 2)
+        )
+        self.skill = (self.accuracy * self.earns[:, :, None]).amax(0)
+        self.frontier = facts.seats("{}.unowned_neighbours")
+        credits = self.skill * self.turns * ((1 - blind - debate) / players)
+        credits += self.frontier * (0.4 * options.border_credit * standard)
+        self.means = self.cash + self.turns * (1.2 * self.mean_card / players) + 0.7 * credits + STEP
+        self.wealth = self.means / self.means.sum(0, True)
+        self.pace = self.means * players / self.for_sale  # what each seat can pay a vote
+        self.par = self.pace * self.lot
+        self.luck = (
+            (0.5 * self.coming + raided) * usual + 4
+        ).sqrt()  # how far votes may stray from a forecast
+        self.outlook = self.votes + self.wealth * self.coming
+        self.raids = raided / (raided + self.coming + 1)
+        # A player who expects no raids spends all on the unowned states, and so may pay far more than `par`.
+        soon = facts["turns_left"].minimum(1.5 * states)
+        spent_on = (unowned * soon / (1.5 * states)).maximum(1)
+        self.eager_par = (
+            (self.cash + soon * (self.mean_card / players)) * (_SOLD * players) * self.lot / spent_on
+        )
+
+    def groups(self) -> dict[str, Tensor]:
+        table = [*self._of_the_rules(), *self._of_the_turn()]
+        offers = self._of_each_offer()
+        return table_and_rivals(self.facts, [*table, offers.amax(1)], self._of_each_seat()) | {
+            "offers": offers,
+            "questions": self._of_each_question(),
+            "bid": self._of_the_bid(),
+        }
+
+    def _of_the_rules(self) -> list[Tensor]:
+        options = self.options
+        fixed = [
+            *np.sqrt(self.events),
+            options.players == 2,
+            math.log(options.players / 3.5),
+            min(options.row_size, 5) / 5,
+        ]
+        amounts = [
+            self.mean_card,
+            options.trivia_credit[1],
+            options.border_credit,
+            options.most_border_credit,
+        ]
+        usual_price = self.pace[:1] * (options.total_votes / len(options.states))
+        return [self.facts.constants(fixed), log_ratio(self.facts.constants(amounts), usual_price, 1) * 1.5]
+
+    def _of_the_turn(self) -> list[Tensor]:
+        facts, lot, par, cash = self.facts, self.lot, self.par[:1], self.cash[:1]
+        unowned, usual = facts["unowned.votes"], self.options.total_votes / len(self.options.states)
+        bidding = facts["phase.bid"] + facts["phase.blind"]
+        still_in = (1 - facts.rivals("{}.passed")).sum(0, True)
+        return [
+            facts.several([*(f"phase.{name}" for name in PHASES), *(f"event.{name}" for name in EVENTS)]),
+            self.counted,
+            log_ratio(self.turns, 12, 1) * 1.5,
+            2 / (self.turns + 1),
+            facts["turns_left"].eq(1),
+            self.coming / unowned.maximum(1),
+            2 * unowned / self.options.total_votes - 1,
+            facts["unowned.states"].eq(np.array([[1], [2]])),
+            log_ratio(unowned / facts["unowned.states"].maximum(1), usual, 1) * 3,
+            log_ratio(lot, usual, 1) * 2 * lot.sign(),
+            (lot / self.luck).tanh(),
+            lot / self.for_sale,
+            lot.eq(unowned),
+            facts["lot.unowned_neighbours"] * 0.25,
+            log_ratio(facts["lot.unowned_neighbours"] * self.options.border_credit + par, par, STEP) * 3,
+            log_ratio(self.cost, par, STEP) * 3 * bidding,
+            (2 * (self.cost - par) / (par + 5)).tanh() * bidding,
+            self.cost / (cash + STEP).maximum(self.cost),
+            self.cost.sign(),
+            self.change / (self.cost + STEP),
+            log_ratio(par, 20, STEP) * lot.sign(),
+            still_in.eq(1),
+            still_in / (self.options.players - 1),
+            self._odds() * 2,
+            (facts["me.confidence"] * 0.02 - 1) * facts["phase.call"],
+            facts["question.hard"],
+            *self._of_the_raids(),
+        ]
+
+    def _of_the_raids(self) -> list[Tensor]:
+        owned, rate = self.facts.seats("{}.owns_lot").sum(0, True), self.events[1:3].sum()
+        kept = (self.turns * (-rate / self.options.players)).exp()  # the chance that a state is never raided
+        return [
+            2 * self.raids,
+            owned,
+            2 * owned * self.raids,
+            2 * kept - 1,
+            log_ratio(self.eager_par[:1], self.par[:1], STEP) * 3,
+        ]
+
+    def _odds(self) -> Tensor:
+        """What a challenge may gain against what it may lose."""
+        facts, hard = self.facts, self.facts["question.hard"]
+        gain, loss = (
+            easy + hard * (dear - easy)
+            for easy, dear in (self.options.trivia_credit, self.options.challenge_penalty)
+        )
+        sure = facts["me.confidence"] * 0.01
+        return log_ratio(sure * gain, (1 - sure) * loss.minimum(self.cash[:1]), 0.5) * facts["phase.call"]
+
+    def _of_each_seat(self) -> list[Tensor]:
+        facts, votes, lot, luck, players = self.facts, self.votes, self.lot, self.luck, self.options.players
+        lead, short = self.outlook - best_other(self.outlook), self.options.majority - votes
+        still_in, owns = 1 - facts.seats("{}.passed"), facts.seats("{}.owns_lot")
+        bidding = facts["phase.bid"] * still_in
+        margin, gain = votes - best_other(votes), lot * (1 - owns)
+        rest = facts["unowned.votes"] - lot * (1 - owns.sum(0, True))
+        power = self.cash + self.credit
+        headroom = self.eager_par.minimum(self.cash) + self.credit - facts["lowest_bid"]
+        return [
+            facts.constants(np.arange(players) / players),
+            still_in,
+            owns,
+            facts.seats("{}.initiator"),
+            facts.seats("{}.leading"),
+            2 * votes / self.options.majority,
+            (lead / luck).tanh(),
+            (lead / luck * 0.3).tanh() * 2,
+            ((self.outlook - self.outlook[:1]) / luck * 0.5).tanh() * 1.5,
+            (margin / luck * 0.5).tanh() * 1.5,
+            (margin + gain).sign(),
+            (margin + gain - rest).sign(),  # the lot would put it out of reach
+            ((margin + rest) / luck).tanh(),  # it could do without
+            gain >= short,
+            (gain / short.maximum(1)).minimum(1),
+            (short / (self.wealth * self.coming + luck) * 0.5).tanh(),
+            log_ratio(self.wealth * players, 1, 0.05) * 4,
+            log_ratio(self.cash, self.cash[:1], 5) * 2,
+            self.cash / self.means,
+            log_ratio(self.cash, self.par, 5) * lot.sign(),
+            (2 * self.credit / (self.par[:1] + 10)).tanh(),
+            (2 * (self.credit - self.credit[:1]) / (self.par[:1] + 10)).tanh(),
+            log_ratio((facts["lowest_bid"] - self.credit).relu(), self.par, STEP) * 2 * bidding,
+            ((power - facts["lowest_bid"]) / (self.par[:1] + 10)).tanh() * bidding,
+            ((power - best_other(power * still_in)) / (self.cash[:1] * 0.3 + 5)).tanh(),
+            self.frontier / (facts["unowned.states"] + 2) * 2,
+            log_ratio(self.skill, self.skill.sum(0, True) / players, 1) * 4,
+            (self.accuracy * _HARD[:, :, None]).amax(0) * 2 - 1,
+            (headroom * 0.15).tanh() * bidding,
+            (headroom / (self.eager_par + 10)).tanh() * 2 * bidding,
+        ]
+
+    def _of_each_offer(self) -> Tensor:
+        facts, options = self.facts, self.options
+        offers = [f"offer_{index}" for index in range(options.most_offers)]
+        votes, neighbours, unowned = (
+            facts.several(f"{offer}.{name}" for offer in offers)
+            for name in ("votes", "unowned_neighbours", "unowned")
+        )
+        credits, owns = (
+            self._by_seat([offer + ".{}." + name for offer in offers]) for name in ("border_credit", "owns")
+        )
+        rivals = np.arange(options.players)[:, None] > 0
+        own, best = credits.take(0, 1), (credits * rivals).amax(1)
+        par, unit = votes * self.pace[:1], options.border_credit + options.trivia_credit[1] * 0.5 + STEP
+        threat = ((self.outlook - best_other(self.outlook)) / self.luck).tanh() * 0.5 + 0.5
+        by_seat = votes.reshape(len(offers), 1, BATCH)
+        wins = by_seat * (1 - owns) >= options.majority - self.votes
+        reach = self.cash.minimum(by_seat * self.pace) + credits
+        features = [
+            log_ratio(votes, options.total_votes / len(options.states), 1) * 2,
+            (votes / self.luck).tanh(),
+            votes / votes.amax(0, True).maximum(1),
+            neighbours * 0.25,
+            unowned,
+            own / unit,
+            best / unit,
+            (credits * rivals).sum(1) / (unit * (options.players - 1)),
+            (credits * (threat * rivals)).amax(1) / unit,
+            (owns * threat).sum(1),
+            (2 * (own - best) / (par + 10)).tanh(),
+            log_ratio(par, unit, STEP),
+            log_ratio(self.cash[:1] + own, par, 5),
+            ((reach.take(0, 1) + self.skill[:1] - (reach * rivals).amax(1)) / (unit + 0.3 * par)).tanh(),
+            wins.take(0, 1),
+            (wins * rivals).amax(1),
+        ]
+        # A short view makes up the row, so it counts only when there is a pick to make.
+        return facts.stack(features) * (votes.sign() * facts["phase.pick"])
+
+    def _rivals_accuracy(self) -> Tensor:
+        """A short view makes up the category that a rival knows least, which must not guide a question."""
+        given = self.accuracy.take(range(1, self.options.players), 1)
+        usual = np.ravel(SKILL_PAIRS)[:, None, None] / 100
+        level = np.tile(np.mean(SKILL_PAIRS, axis=0), len(SKILL_PAIRS))[:, None, None] / 100
+        alike = (given - usual).abs().sum(0, True) < 0.005
+        # One rival is dealt these skills too often for that alone to give a short view away.
+        everyone = alike.sum(1, True) >= max(self.options.players - 1, 2)
+        made_up = alike * everyone.maximum(1 - self.counted)
+        known: Tensor = given + made_up * (level - usual)
+        return known
+
+    def _of_each_question(self) -> Tensor:
+        facts, players = self.facts, self.options.players
+        own, others = self.accuracy.take(0, 1), self._rivals_accuracy()
+        hard, debate, binary = (
+            facts.constants(_HARD),
+            facts["event.debate"],
+            self.options.binary_percent / 100,
+        )
+        right = own + (1 - own) * (binary / 2)
+        unit = max(*self.options.trivia_credit, STEP)
+        expected, best, mean = right * self.earns / unit, others.amax(1), others.sum(1) / (players - 1)
+        worth = right * self.earns + (1 - right) * self.mean_card + 0.1  # a miss draws a card
+        in_auction = [
+            hard,
+            2 * right,
+            3 * expected,
+            (6 * (worth - worth.amax(0, True)) / worth.amax(0, True)).tanh() * 2,
+            (20 * (expected - expected.amax(0, True))).exp(),
+            (right * (self.earns / (self.par[:1] + 5)).tanh()) * 2,
+            3 * (1 - right) * best * self.earns / unit,
+            2 * (1 - right) * mean,
+        ]
+        in_debate = [3 * own, 3 * mean, 3 * best]
+        # Hard is nearly always better, and a network stops trying Easy. So Easy leads where it earns more.
+        edge = (1 - (worth * hard).amax(0, True) / worth.amax(0, True)) * (1 - hard) * (1 - debate)
+        groups = [facts.stack(in_auction) * (1 - debate), facts.stack(in_debate) * debate]
+        return facts.graph.cat([*groups, facts.stack([(100 * edge).minimum(30)])], 0)
+
+    def _of_the_bid(self) -> Tensor:
+        """What `logits` needs besides the network's own opinion."""
+        facts, values = self.facts, np.array(list(self.options.cash_cards))[:, None]
+        lowest, bidding = facts["lowest_bid"], facts["phase.bid"] + facts["phase.blind"]
+        owed = lowest - self.credit[:1]
+        highest = facts.mask[self.options.first_bid :].sum(0, True) - 1
+        held = facts.several(f"me.hand.{value}" for value in self.options.cash_cards).sign()
+        smallest = values.max() - (held * (values.max() - values)).amax(0, True)
+        rival_power = ((self.cash + self.credit) * (1 - facts.seats("{}.passed")))[1:].amax(0, True)
+        parts = [
+            log_ratio(self.cost, self.par[:1], STEP) * bidding,
+            log_ratio(self.cost, self.eager_par[:1], STEP) * bidding,
+            self._odds(),
+            facts["phase.blind"],
+            owed,
+            ((-owed).relu() + self.change) / STEP,
+            highest,
+            self.par[:1].minimum((owed + STEP * highest).relu()),
+            STEP + self.counted * (smallest - STEP),
+            (rival_power - lowest) / STEP,
+        ]
+        return one_item(facts.graph.cat(parts, 0))

@@ -1,5 +1,0 @@
-"""Agents for frontends: a JavaScript module, and an ONNX file that describes itself."""
-
-from bidzoo.play.export.base import GameExport
-
-__all__ = ["GameExport"]

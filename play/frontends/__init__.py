@@ -1,0 +1,1 @@
+"""Agents for other people's frontends: the exports, short views and the server."""

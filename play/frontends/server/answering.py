@@ -1,0 +1,84 @@
+"""From a request to an agent's action, with no word of HTTP."""
+
+import functools
+import random
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from bidzoo.agents import Agent
+from bidzoo.agents.base import draw_actions
+from bidzoo.agents.outside.checks import vetted
+from bidzoo.envs import Game, Position
+from bidzoo.envs.engine.records import MAX_SEATS
+from bidzoo.envs.positions import view_of
+from bidzoo.play.frontends.server.catalogue import Catalogue
+from bidzoo.play.frontends.server.messages import ActReply, ActRequest
+from bidzoo.play.frontends.server.visit import Visit, rehearse
+from bidzoo.play.frontends.short_views import Decision, ShortViews, views_of
+from bidzoo.play.frontends.short_views.base import Chances, by_name
+from bidzoo.support import fields
+from bidzoo.support.errors import InputError
+
+
+def answer(catalogue: Catalogue, request: ActRequest) -> ActReply:
+    rules = dict(request.rules or {})
+    if "players" not in rules and isinstance(players := request.view.get("players"), list):
+        rules["players"] = len(fields.listing(players, "view.players", 2, MAX_SEATS))
+    rule_set = catalogue.rule_set(request.game, rules)
+    agent, views = catalogue.agent(rule_set, request.agent), views_of(rule_set.game)
+    decision = views.decision(request.view, request.seat)
+    told: dict[str, Any] = {}
+    if agent.seated:
+        visit = Visit(agent, views, request.seat, request.memory, request.events or [])
+        chances = _chances(views, decision, visit.ask, request.legal)
+        told["memory"] = visit.memory
+    elif request.memory is not None:
+        raise InputError(f"The agent {agent.name} has no memory; name the one that gave it, as `agent`.")
+    else:
+        chances = _chances(views, decision, functools.partial(_ask, agent), request.legal)
+    if request.explain:
+        told |= {"agent": agent.name, "probabilities": chances, "view": decision.view}
+        if agent.name in rule_set.warnings:
+            told["warning"] = rule_set.warnings[agent.name]
+    # Unlike a NumPy generator, the random module is seeded afresh in each forked worker.
+    ticket = random.random() if request.seed is None else random.Random(request.seed).random()
+    action = list(chances)[draw_actions(np.array([list(chances.values())]), np.array([ticket]))[0]]
+    return ActReply(action=action, **told)
+
+
+def warm_up(catalogue: Catalogue) -> None:
+    """Ask every agent once, so that no caller waits while code compiles."""
+    for offer in catalogue.listing():
+        rules = offer["rules"][0] if offer["rules"] else {}
+        rule_set = catalogue.rule_set(offer["game"], rules)
+        if (agent := catalogue.agent(rule_set, offer["agent"])).listens:
+            rehearse(agent)
+        game = rule_set.game
+        state = game.deal(0)
+        seat = int(state["seat"][0])
+        view = view_of(game, state, seat)
+        answer(catalogue, ActRequest(game=game.id, rules=rules, seat=seat, view=view, agent=offer["agent"]))
+        game.act(state, min(game.legal_actions(state, seat, asked=True).values()))  # as `answered` needs
+
+
+def decision_in(game: Game[Any], view: Position, seat: int) -> Decision:
+    """Read a view, however short."""
+    return views_of(game).decision(view, seat)
+
+
+def probabilities(agent: Agent, decision: Decision, only: Sequence[str] | None = None) -> Chances:
+    """The chance of each legal action, or of `only` these, from a blank memory."""
+    return _chances(views_of(agent.game), decision, functools.partial(_ask, agent), only)
+
+
+def _chances(
+    views: ShortViews, decision: Decision, ask: Callable[[Decision], Chances], only: Sequence[str] | None
+) -> Chances:
+    chances = views.chances(decision, ask)
+    return chances if only is None else views.narrowed(chances, only)
+
+
+def _ask(agent: Agent, decision: Decision) -> Chances:
+    return by_name(decision, vetted(agent).probabilities(decision.observation[None], decision.mask[None])[0])

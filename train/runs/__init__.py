@@ -1,0 +1,1 @@
+"""A run as a folder: its checkpoints, curves and results, several seeds, and comparisons."""
