@@ -2,7 +2,8 @@
 
 import os
 
-from bidzoo.agents.base import Agent, BadPolicyError
+from bidzoo.agents.answers import BadPolicyError
+from bidzoo.agents.base import Agent
 from bidzoo.agents.loading import load, load_for
 from bidzoo.agents.outside.checks import forgetful, vetted
 from bidzoo.agents.seated import Decisions, SeatedAgent

@@ -1,7 +1,6 @@
 """From a name, a file or `module:attribute` to an agent."""
 
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from bidzoo.agents.heuristics import resolve_expert, roster_of
 from bidzoo.agents.outside.checks import vetted
 from bidzoo.agents.outside.imported import ImportedAgent
 from bidzoo.agents.outside.program import program_agent
+from bidzoo.agents.specs import CROWD, Kind, read_spec
 from bidzoo.agents.stamp import HOW_TO_SAVE, check_stamp, stamp_of
 from bidzoo.envs import Game, InputError, make_game
 from bidzoo.envs.parts import resolve
@@ -20,7 +20,6 @@ from bidzoo.support import fields
 from bidzoo.support.errors import shown, unknown
 
 AgentSpec = str | os.PathLike[str] | Agent
-CROWD = "crowd"
 
 
 def load(spec: AgentSpec, game: str, /, **rules: Any) -> Agent:
@@ -43,21 +42,21 @@ def load_for(spec: AgentSpec, game: Game[Any], *, programs: bool = False) -> Age
         return fitted(spec, game) if hasattr(spec, "game") else vetted(spec, game)
     if not isinstance(spec, str | os.PathLike):
         raise fields.wrong("An agent", "a name, a path or an Agent", spec)
-    name = os.fspath(spec)
-    if isinstance(spec, str) and name in built_in(game):
+    kind, name, path = read_spec(spec, built_in(game))
+    if kind == "built-in":
         return _load_built_in(name, game)
-    if isinstance(spec, str) and name.startswith("cmd:"):
+    if kind == "crowd":
+        return _load_member(name, game)
+    if kind == "module":
+        return ImportedAgent(game, name)
+    if kind == "program":
         if not programs:
             raise InputError(
                 f"{shown(name)} is a program, and those play only in `bidzoo eval` and the arena."
             )
         return program_agent(game, name)
-    if re.fullmatch(rf"{CROWD}(/[\w-]+)?", name) and not os.path.exists(name):
-        return _load_member(name, game)
-    if re.fullmatch(r"\w+(\.\w+)*:\w+", name):
-        return ImportedAgent(game, name)
-    if Path(name).suffix or os.sep in name or os.path.exists(name):
-        return _load_file(Path(name), game)
+    if path:
+        return _load_file(kind, path, game)
     if name in shipped.LEVELS:
         game.require("shipped", f"The agent {name!r}")
     raise unknown(f"{game.id} agent", name, built_in(game))
@@ -103,15 +102,15 @@ def _load_member(name: str, game: Game[Any]) -> Agent:
     return members[name]
 
 
-def _load_file(path: Path, game: Game[Any]) -> Agent:
-    if path.suffix.lower() == ".npz":
+def _load_file(kind: Kind, path: Path, game: Game[Any]) -> Agent:
+    if kind == "strategy":
         strategy: Agent = game.require("solver", "A strategy file").load_strategy(path, game)
         return strategy
-    if path.suffix.lower() in (".zip", ".pkl", ".pt", ".pth"):
+    if kind == "pickle":
         raise InputError(
             f"{path} would have to be unpickled, which runs its code; agents travel as ONNX files, "
             f"and {HOW_TO_SAVE}."
         )
     from bidzoo.agents.onnx_agent import OnnxAgent  # here, because onnxruntime is slow to import
 
-    return OnnxAgent.open(game, path / "agent.onnx" if os.path.isdir(path) else path)
+    return OnnxAgent.open(game, path)

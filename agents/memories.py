@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from bidzoo.agents.base import BadPolicyError, short_name
+from bidzoo.agents.answers import BadPolicyError
+from bidzoo.agents.base import short_name
 from bidzoo.agents.seated import SeatedAgent
 from bidzoo.agents.stamp import check_stamp, stamp_of
 from bidzoo.envs import InputError

@@ -11,7 +11,7 @@ import onnx
 import onnxruntime
 from google.protobuf.message import DecodeError, Message
 
-from bidzoo.agents.base import BadPolicyError, checked
+from bidzoo.agents.answers import BadPolicyError, checked
 from bidzoo.agents.networks.general import refit
 from bidzoo.agents.networks.perceptron import Network
 from bidzoo.agents.networks.plain_moves import without_plain_moves

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.agents.base import checked
+from bidzoo.agents.answers import checked
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game
 from bidzoo.envs.game import Event

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.agents.base import Agent, BadPolicyError, name_of
+from bidzoo.agents.answers import BadPolicyError
+from bidzoo.agents.base import Agent, name_of
 from bidzoo.envs import Game, InputError, Position
 from bidzoo.envs.events import Event
 from bidzoo.support import fields

@@ -15,8 +15,8 @@ from bidzoo.agents import Agent, Seating, load_for
 from bidzoo.agents.heuristics import roster_of
 from bidzoo.agents.outside.checks import forgetful
 from bidzoo.agents.paper_auction.crowd import HABITS, HELD_OUT
+from bidzoo.agents.playing import play_seated, play_series
 from bidzoo.envs import make_game
-from bidzoo.eval.match import play_seated, play_series
 from bidzoo.eval.rotation import lineup_around
 from bidzoo.support.arrays import Array
 

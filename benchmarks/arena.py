@@ -29,13 +29,13 @@ import onnx
 
 from bidzoo.agents import Agent, load_for
 from bidzoo.agents.loading import built_in
+from bidzoo.agents.playing import play as play_games
 from bidzoo.envs import GAMES, Game, make_game
 from bidzoo.eval.arena.entrants import Entrant
 from bidzoo.eval.arena.season import Season
 from bidzoo.eval.arena.store import GameRecord, Store, open_store
 from bidzoo.eval.leaderboard.imitation import imitated_share
 from bidzoo.eval.leaderboard.surprises import surprises
-from bidzoo.eval.match import play as play_games
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAPER = make_game("paper_auction")

@@ -16,7 +16,7 @@ import numpy as np
 import tomli_w
 
 from bidzoo.agents.base import draw_actions
-from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.heuristics import roster_of
 from bidzoo.agents.heuristics.base import TUNED_FILE, Heuristic
 from bidzoo.envs import GAMES, Batch, make_game
 from bidzoo.envs.wins import win_shares
@@ -57,7 +57,7 @@ def generation(
     game = make_game(name, players=seats)
     players = [
         kind(game, settings.get(label) or {key: sum(ends) / 2 for key, ends in kind.parameters.items()})
-        for label, kind in ROSTERS[name].players.items()
+        for label, kind in roster_of(name).players.items()
     ]
     seating = rng.integers(len(players), size=(GAMES_A_GENERATION[name], seats))
     noise = rng.normal(0, shake, (*seating.shape, max(len(player.parameters) for player in players)))
@@ -82,14 +82,14 @@ def tune(name: str, seat_counts: tuple[int, ...]) -> dict[str, Any]:
         ", ".join(f"{label} {margin:+.2f}" for label, margin in zip(settings, margins, strict=True)),
     )
     # Training starts from `expert`, so it cannot be one of those held out.
-    expert = max(ROSTERS[name].trained_against, key=dict(zip(settings, margins, strict=True)).__getitem__)
+    expert = max(roster_of(name).trained_against, key=dict(zip(settings, margins, strict=True)).__getitem__)
     return {"expert": expert, **settings}
 
 
 def round_robin(name: str, seats: int, settings: dict[str, dict[str, float]]) -> Array:
     """For each heuristic, what it takes from the others' tables less what they take from its own."""
     game = make_game(name, players=seats)
-    players = [ROSTERS[name].players[label](game, values) for label, values in settings.items()]
+    players = [roster_of(name).players[label](game, values) for label, values in settings.items()]
     games = GAMES_A_GENERATION[name] // 5
     shares = np.array(
         [[measure(game, lone, table, games).win_share for table in players] for lone in players]

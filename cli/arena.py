@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from bidzoo.agents.specs import files_named
 from bidzoo.cli.common import add_game, add_json, print_json, whole_argument
 from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys, steps_shown
 from bidzoo.envs import InputError
@@ -67,7 +68,8 @@ def run(args: argparse.Namespace) -> None:
         check_ray(args.ray)
     settings, opening, home = season_keys(args)
     references = (settings | opening).get("references", [])
-    inputs = [args.season, *args.agents, *(home / split_name(each, home)[1] for each in references)]
+    specs = [split_name(each, Path())[1] for each in args.agents]
+    inputs = [args.season, *files_named([*specs, *(home / split_name(each, home)[1] for each in references)])]
     check_outputs({"--db": args.db}, inputs, replaces="arena")
     with Workers(1 if args.ray else args.workers or available_cores()) as workers:
         notices = _admit(args, settings, opening, home, workers)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from rich.table import Table
 
+from bidzoo.agents.specs import files_named
 from bidzoo.cli.common import (
     add_json,
     add_rules,
@@ -52,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     file_format = args.picture and (args.picture.suffix.lower().removeprefix(".") or "png")
     read = [path for run in find_runs(args.runs) for path in RunFolder(run).files()]
-    check_outputs({"--picture": args.picture}, [*read, *args.against], replaces="picture")
+    check_outputs({"--picture": args.picture}, [*read, *files_named(args.against)], replaces="picture")
     if args.picture and file_format not in FORMATS:
         raise InputError(f"--picture writes {joined(FORMATS, 'or')} files, not {args.picture}.")
     rules = read_pairs(args.rule, "--rule")

@@ -5,7 +5,7 @@ import contextlib
 from pathlib import Path
 
 from bidzoo.agents import load_for
-from bidzoo.agents.loading import CROWD
+from bidzoo.agents.specs import CROWD, files_named
 from bidzoo.agents.versus.gym import MAX_SERIES
 from bidzoo.cli.common import add_game, add_json, game_from, print_json, seed_argument, whole_argument
 from bidzoo.cli.report import USUAL_GAMES, add_games, benchmark, load_opponents, print_benchmark
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
     game = game_from(args)
     check_outputs(
         {"--replay": args.replay, "--record": args.record},
-        inputs=[args.agent, *args.against],
+        inputs=files_named([args.agent, *args.against]),
         replaces={"--replay": "replay", "--record": "record"},
     )
     agent = load_for(args.agent, game, programs=True)

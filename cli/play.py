@@ -11,6 +11,7 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
+from bidzoo.agents.specs import files_named
 from bidzoo.cli import common
 from bidzoo.cli.serve import add_address
 from bidzoo.envs import GAMES, InputError
@@ -64,7 +65,11 @@ def run(args: argparse.Namespace) -> None:
         if getattr(args, flag) and flag not in table_type(game).flags:
             takers = [name for name, other in GAMES.items() if flag in table_type(other).flags]
             raise InputError(f"--{flag} is for {joined(takers)} alone.")
-    check_outputs({"--save": args.save}, [args.questions, args.level], replaces="replay")
+    check_outputs(
+        {"--save": args.save},
+        [args.questions, *files_named([args.level] if args.level else [])],
+        replaces="replay",
+    )
     questions = args.questions and read_questions(args.questions)
     keep = args.save and functools.partial(_save, args.save)
     house = House(game, args.level, questions=questions, seconds=args.seconds, seed=args.seed, keep=keep)

@@ -10,7 +10,8 @@ from rich.table import Table
 
 from bidzoo.agents import Agent, load_for
 from bidzoo.agents.heuristics import resolve_expert, roster_of
-from bidzoo.agents.loading import CROWD, crowd_of
+from bidzoo.agents.loading import crowd_of
+from bidzoo.agents.specs import CROWD
 from bidzoo.cli.common import console, progress_bar, whole_argument
 from bidzoo.envs import Game
 from bidzoo.eval.benchmark import MAX_GAMES, SeriesResult, count_series, measure_series, standard_opponents
@@ -86,7 +87,8 @@ def benchmark(
 
 
 def _written(result: SeriesResult, series: int | None) -> Report:
-    return {key: value for key, value in result._asdict().items() if series or key != "by_game"}
+    written = {"win_share": result.payoff, "low": result.low, "high": result.high, "games": result.games}
+    return written | ({"by_game": result.by_game} if series else {})
 
 
 def _summary(crowd: CrowdResult, series: int | None) -> Report:

@@ -97,6 +97,20 @@ class Outcome(NamedTuple):
     state: Array
 
 
+class ResultKind(NamedTuple):
+    """What a game's payoffs are."""
+
+    key: str
+    """Their name in JSON: "win_share" or "payoff"."""
+    title: str
+    """Their name in a sentence."""
+    low: float
+    high: float
+    """With `low`, the bounds of one seat's payoff in one game."""
+    fair: float | None
+    """What each of several like players gets, if that is known whatever they play."""
+
+
 Options = TypeVar("Options", bound=CommonOptions)
 
 
@@ -238,9 +252,19 @@ class Game(ABC, Generic[Options]):
         """The seats that share the win; none while the game goes on."""
         if state["seat"][0] != NOBODY:
             return []
-        rewards = np.zeros(self.players)
-        self.kernels.result(state, self._rules_for_a_win, rewards)
-        return np.flatnonzero(rewards == rewards.max()).tolist()
+        return np.flatnonzero(self.payoffs(state)[0]).tolist()
+
+    def payoffs(self, states: Array) -> Array:
+        """What each seat has got from these finished games: games × seats, in the units of `result_kind`."""
+        rewards = np.zeros((len(states), self.players))
+        self.kernels.result(states, self._rules_for_a_win, rewards)
+        winners = rewards == rewards.max(axis=1, keepdims=True)
+        shares: Array = winners / winners.sum(axis=1, keepdims=True)
+        return shares
+
+    @property
+    def result_kind(self) -> ResultKind:
+        return ResultKind("win_share", "win share", 0.0, 1.0, 1 / self.players)
 
     def scores(self, state: Array) -> list[int]:
         record, rules, standing = state[0], self.rules[0], self.kernels.mechanics.standing

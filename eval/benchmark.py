@@ -7,39 +7,49 @@ import numpy as np
 
 from bidzoo.agents.base import Agent, short_name
 from bidzoo.agents.heuristics import roster_of
+from bidzoo.agents.playing import play
 from bidzoo.agents.versus.gym import MAX_SERIES
 from bidzoo.envs import Game
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.replay import Replay
-from bidzoo.eval.match import play
 from bidzoo.eval.record import Recorder
 from bidzoo.eval.rotation import Rivals, at_table, lineup_around, play_rotated
 from bidzoo.eval.style import Style
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
+from bidzoo.support.intervals import interval
 
 MAX_GAMES = 10**8
-_Z = 1.959964
 _VALUES_A_BATCH = 2**21  # observed values and mask entries; bounds the memory whatever the number of games
 
 
 class Result(NamedTuple):
-    win_share: float
+    payoff: float
+    """The mean, in the game's units."""
     low: float
     high: float
     """With `low`, a 95% interval."""
     games: int
 
+    @property
+    def win_share(self) -> float:
+        """What the payoff is called in a game that is won."""
+        return self.payoff
+
 
 class SeriesResult(NamedTuple):
     """A `Result` whose interval is over series."""
 
-    win_share: float
+    payoff: float
     low: float
     high: float
     games: int
     by_game: list[float]
-    """The win share in the first game of a series, in the second, and so on."""
+    """The payoff in the first game of a series, in the second, and so on."""
+
+    @property
+    def win_share(self) -> float:
+        return self.payoff
 
 
 def standard_opponents(game: Game[Any]) -> list[str]:
@@ -58,7 +68,7 @@ def measure(
     *,
     recorder: Recorder | None = None,
 ) -> Result:
-    """The agent's share of the wins when `opponent` takes every other seat.
+    """The agent's mean payoff, or share of the wins, when `opponent` takes every other seat.
 
     Args:
         game: The game and its rules.
@@ -89,36 +99,33 @@ def measure_series(
     `games` still counts games, and is rounded up so that each series is played from each seat.
     `on_progress` is told how many more have ended.
     """
-    totals = SeriesTotals(series)
+    totals = SeriesTotals(game, series)
     for seeds in series_seeds(game, games, series, seed):
         totals.add(play_rotated(game, agent, opponent, seeds, style, recorder, on_progress))
     return totals.result(game.players)
 
 
 class SeriesTotals:
-    """Adds up win shares by series, which are independent as the games within one are not."""
+    """Adds up payoffs by series, which are independent as the games within one are not."""
 
-    def __init__(self, series: int) -> None:
+    def __init__(self, game: Game[Any], series: int) -> None:
+        self.kind = game.result_kind
         self.by_game = np.zeros(fields.whole(series, "series", 1, MAX_SERIES))
         self.count, self.total, self.total_of_squares = 0, 0.0, 0.0
 
-    def add(self, shares: Array) -> None:
+    def add(self, payoffs: Array) -> None:
         """Series × games."""
-        means = shares.mean(axis=1)
-        self.by_game += shares.sum(axis=0)
+        means = payoffs.mean(axis=1)
+        self.by_game += payoffs.sum(axis=0)
         self.count += len(means)
         self.total += float(means.sum())
         self.total_of_squares += float(means @ means)
 
-    def result(self, games_a_share: int) -> SeriesResult:
+    def result(self, games_a_payoff: int) -> SeriesResult:
         mean, length = self.total / self.count, len(self.by_game)
         variance = self.total_of_squares / self.count - mean**2
-        if length > 1 and self.count > 1:  # series are often few, and their variance is then a rough guess
-            from scipy.special import stdtrit  # here, because SciPy is slow to import
-
-            variance *= float(stdtrit(self.count - 1, 0.975) / _Z) ** 2
-        low, high = interval(mean, variance, self.count)
-        games = self.count * length * games_a_share
+        low, high = interval(mean, variance, self.count, self.kind.low, self.kind.high, few=length > 1)
+        games = self.count * length * games_a_payoff
         return SeriesResult(mean, low, high, games, (self.by_game / self.count).tolist())
 
 
@@ -149,17 +156,3 @@ def deal_seeds(game: Game[Any], seed: int, deals: int, series: int = 1) -> Itera
     size = max(_VALUES_A_BATCH // (game.players * max(game.observation_size + game.action_count, series)), 1)
     for begin in range(0, deals, size):
         yield rng.integers(SEED_RANGE, size=min(size, deals - begin) * series, dtype=np.uint64)
-
-
-def interval(mean: float, variance: float, deals: int) -> tuple[float, float]:
-    """Wilson's interval, for the number of coin tosses that would vary as much as these deals do.
-
-    The games of one deal are not independent, so deals are what is counted. Unlike mean ± 1.96 errors, this
-    stays within 0 and 1, and is not empty when every deal ends alike.
-    """
-    varied = deals > 1 and variance > 1e-12
-    tosses = mean * (1 - mean) / variance * (deals - 1) if varied else deals
-    pull = _Z**2 / tosses
-    centre = (mean + pull / 2) / (1 + pull)
-    reach = (pull * mean * (1 - mean) + pull**2 / 4) ** 0.5 / (1 + pull)
-    return min(max(centre - reach, 0.0), mean), max(min(centre + reach, 1.0), mean)

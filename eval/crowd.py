@@ -23,7 +23,7 @@ class CrowdResult(NamedTuple):
 
     def worst(self, held_out: bool = False) -> str:
         """The member against which the agent won least: of all, or of those held out."""
-        return min(self.held_out if held_out else self.each, key=lambda name: self.each[name].win_share)
+        return min(self.held_out if held_out else self.each, key=lambda name: self.each[name].payoff)
 
 
 def measure_crowd(
@@ -39,15 +39,15 @@ def measure_crowd(
 ) -> CrowdResult:
     """`measure_series` against each member. All meet the same deals, which the means' intervals allow for."""
     members, held_out = crowd_of(game)
-    each = {name: SeriesTotals(series) for name in members}
-    of_all, of_held_out = SeriesTotals(series), SeriesTotals(series)
+    each = {name: SeriesTotals(game, series) for name in members}
+    of_all, of_held_out = SeriesTotals(game, series), SeriesTotals(game, series)
     for seeds in series_seeds(game, games, series, seed):
         summed, held_out_summed = np.zeros((2, *seeds.shape))
         for name, member in members.items():
-            shares = play_rotated(game, agent, member, seeds, style, recorder, on_progress)
-            each[name].add(shares)
-            summed += shares
-            held_out_summed += shares * (name in held_out)
+            payoffs = play_rotated(game, agent, member, seeds, style, recorder, on_progress)
+            each[name].add(payoffs)
+            summed += payoffs
+            held_out_summed += payoffs * (name in held_out)
         of_all.add(summed / len(members))
         of_held_out.add(held_out_summed / max(len(held_out), 1))
     return CrowdResult(

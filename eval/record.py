@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from bidzoo.agents.base import Agent, short_name
+from bidzoo.agents.playing import Ply
 from bidzoo.envs import Batch, Game
-from bidzoo.eval.match import Ply
 from bidzoo.support.arrays import Array
 from bidzoo.support.files import is_stream, replacing
+from bidzoo.support.outputs import check_outputs
 
 KIND = "bidzoo record"
 FORMAT = 1
@@ -30,10 +31,12 @@ def recording(path: Path | str, game: Game[Any]) -> Iterator["Recorder"]:
     """A recorder to give to `measure`. The file appears, whole, when the block ends without an error."""
     path = Path(path)
     beside = None if is_stream(path) else path.resolve().parent  # the system's folder may be held in memory
-    with replacing(path) as file, contextlib.ExitStack() as spools:
+    check_outputs({"The recorder": path}, replaces="record")
+    with contextlib.ExitStack() as spools:  # these have no names, so a kill leaves nothing behind
         recorder = Recorder(game, spools, beside)
         yield recorder
-        recorder.write(file)
+        with replacing(path) as file:
+            recorder.write(file)
 
 
 class _Column:
@@ -95,14 +98,14 @@ class Recorder:
             lineup
         ]
         self._extend(game_seed=seeds, game_series=self._series, game_players=self._players)
-        # A match is always scored by the win, so the rewards of the game's own rule come from a second batch.
+        # A ply shows no rewards of the step that ends its game, so they come from a second batch.
         self._batch = Batch(self.game, len(seeds), autoreset=False)
         self._batch.reset(seeds=seeds)
         self._returns = np.zeros(lineup.shape)
 
     def note(self, ply: Ply, actions: Array, probabilities: Array) -> None:
         entries = np.arange(len(actions))
-        observations, masks = ply.seen(entries)
+        observations, masks = ply.seen()
         self._extend(
             observation=observations,
             action_mask=masks,

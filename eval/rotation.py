@@ -7,9 +7,9 @@ import numpy as np
 
 from bidzoo.agents.base import Agent
 from bidzoo.agents.outside.checks import vetted
+from bidzoo.agents.playing import play_seated
 from bidzoo.agents.seating import Seating
 from bidzoo.envs import Game, InputError
-from bidzoo.eval.match import play_seated
 from bidzoo.eval.record import Recorder
 from bidzoo.eval.style import Style
 from bidzoo.support.arrays import Array

@@ -1,6 +1,7 @@
 """Reading and writing users' files, so that a fault gives one plain sentence and loses nothing."""
 
 import contextlib
+import glob
 import math
 import os
 import shutil
@@ -60,7 +61,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = Path(os.path.realpath(path))
-        partial = target.with_name(f".{target.name[:50]}.{os.getpid()}.partial")
+        stem = "." + os.fsdecode(os.fsencode(target.name)[:200])
+        partial = target.with_name(f"{stem}.{os.getpid()}.partial")
+        for left in target.parent.glob(f"{glob.escape(stem)}.[0-9]*.partial"):  # by a command that was killed
+            left.unlink(missing_ok=True)
         try:
             with partial.open("wb") as file:
                 yield file

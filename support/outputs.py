@@ -3,9 +3,8 @@
 import contextlib
 import os
 import re
-import shlex
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from bidzoo.support.errors import InputError
@@ -51,17 +50,19 @@ _LOOKED_AT = 2**21  # bytes
 
 
 def check_outputs(
-    outputs: Mapping[str, Place | None], inputs: Iterable[object] = (), *, replaces: str | Mapping[str, str]
+    outputs: Mapping[str, Place | None],
+    inputs: Iterable[Place | None] = (),
+    *,
+    replaces: str | Mapping[str, str],
 ) -> None:
     """Refuse, before any work, an output that would cost somebody a file or that cannot be written.
 
     Args:
         outputs: Each path by its flag. None is skipped.
-        inputs: All that the command reads: paths, run folders and agents' specs. Those that name no file
-            are ignored.
+        inputs: All that the command reads. Those that name no file are ignored.
         replaces: The one of `KINDS` that is being written, or one for each flag.
     """
-    read = [path for given in inputs for path in _files_named(given)]
+    read = [Path(place) for place in inputs if place and os.path.isfile(place)]
     taken: dict[str, Path] = {}
     for flag, place in outputs.items():
         if place is None:
@@ -117,17 +118,3 @@ def _same(one: Path, other: Path) -> bool:
     if one.exists() and other.exists():
         return one.samefile(other)
     return os.path.normcase(os.path.realpath(one)) == os.path.normcase(os.path.realpath(other))
-
-
-def _files_named(given: object) -> Iterator[Path]:
-    if not isinstance(given, str | os.PathLike):
-        return
-    spec = os.fspath(given)
-    words = [spec, spec.partition("=")[2]]
-    if "cmd:" in spec:
-        try:
-            words += shlex.split(spec.partition("cmd:")[2])
-        except ValueError:  # whoever runs the command says what is wrong with it
-            return
-    for word in words:
-        yield from (Path(path) for path in (word, f"{word}/agent.onnx") if os.path.isfile(path))

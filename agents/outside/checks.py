@@ -1,4 +1,4 @@
-"""The one place where the answers of agents that are not ours are checked."""
+"""Wraps an agent that is not ours: it gets copies, its answers are checked, and its faults name it."""
 
 import copy
 import dataclasses
@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.agents.base import Agent, BadPolicyError, checked, is_ours, is_patched, name_of
+from bidzoo.agents.answers import BadPolicyError, checked, checked_actions
+from bidzoo.agents.base import Agent, is_ours, is_patched, name_of
 from bidzoo.agents.seated import Decisions, Proxy
 from bidzoo.envs import Game, InputError
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
-from bidzoo.support.errors import shown
 from bidzoo.support.text import printable
 
 _UNCHANGING = (type(None), int, float, str, tuple)
@@ -60,13 +60,15 @@ class Vetted(Proxy):
     def sample(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         if not overrides(self.agent, "sample"):
             return super().sample(observations, masks, rng)
-        return self._legal(self.call("sample", np.array(observations), np.array(masks), rng), masks)
+        return checked_actions(
+            self.name, self.call("sample", np.array(observations), np.array(masks), rng), masks
+        )
 
     def act(self, observation: Mapping[str, Array], rng: np.random.Generator | None = None) -> int:
         if not overrides(self.agent, "act"):
             return super().act(observation, rng)
         action = self.call("act", copy.deepcopy(observation), rng)
-        return int(self._legal([action], np.asarray(observation["action_mask"])[None])[0])
+        return int(checked_actions(self.name, [action], np.asarray(observation["action_mask"])[None])[0])
 
     def sit(self, seat: int) -> Any:
         memory = super().sit(seat)
@@ -79,22 +81,6 @@ class Vetted(Proxy):
 
     def _checked(self, answer: object, masks: Array) -> Array:
         return checked(self.name, answer, masks).copy()  # it may use its array again
-
-    def _legal(self, answer: Any, masks: Array) -> Array:
-        try:
-            actions = np.array(answer)
-        except Exception:
-            actions = np.array(None)
-        if actions.dtype.kind not in "iu" or actions.shape != (len(masks),):
-            raise BadPolicyError(
-                f"The agent {self.name} chose {shown(answer)}, not one action id for each observation."
-            )
-        wrong = ~((actions[:, None] == np.arange(np.shape(masks)[1])) & (np.asarray(masks) != 0)).any(axis=1)
-        if wrong.any():
-            raise BadPolicyError(
-                f"The agent {self.name} chose action {actions[wrong][0]}, which is not legal."
-            )
-        return actions.astype(np.int64)
 
 
 class _Function(Agent):

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bidzoo.agents.base import Agent
 from bidzoo.agents.loading import AgentSpec, load_for
 from bidzoo.agents.seating import OUTSIDER, Seating
+from bidzoo.agents.specs import read_spec
 from bidzoo.envs import Game, InputError, make_game
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
@@ -138,8 +138,8 @@ def _key(spec: AgentSpec) -> object:
 
 def _age(spec: AgentSpec) -> object:
     """What changes when the agent's file does; None if it has none."""
-    if not isinstance(spec, Agent):
-        with contextlib.suppress(OSError, TypeError, ValueError):
-            found = os.stat(os.path.join(spec, "agent.onnx") if os.path.isdir(spec) else spec)
+    if isinstance(spec, str | os.PathLike) and (path := read_spec(spec).path):
+        with contextlib.suppress(OSError, ValueError):
+            found = path.stat()
             return found.st_ino, found.st_mtime_ns, found.st_size
     return None

@@ -225,7 +225,9 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
 
     @entry_point
     def result(games: Array, rules: Array, rewards: Array) -> None:
-        pay_result(games[0], rules[0], rewards)
+        """Write the final rewards of finished games, games × seats."""
+        for row in range(len(games)):
+            pay_result(games[row], rules[0], rewards[row])
 
     @entry_point
     def first_illegal(games: Array, rows: Array, actions: Array, masks: Array, begin: int) -> int:

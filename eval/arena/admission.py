@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from bidzoo.agents.loading import built_in
-from bidzoo.agents.outside.program.bot import COMMAND
 from bidzoo.agents.outside.program.sandbox import check_sandbox, is_shown
+from bidzoo.agents.specs import COMMAND
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.applications import Application, from_argument, from_entries
 from bidzoo.eval.arena.entrants import Entrant, read_name

@@ -9,7 +9,8 @@ from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bidzoo.agents.outside.program.bot import COMMAND, EVENTS_FLAG
+from bidzoo.agents.outside.program.bot import EVENTS_FLAG
+from bidzoo.agents.specs import COMMAND
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.entrants import MODULE_SPEC, files_in, files_under, read_name, split_name
 from bidzoo.support import fields

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bidzoo.agents.base import Agent
+from bidzoo.agents.playing import Ply, Watcher, play_out
 from bidzoo.agents.seating import OUTSIDER, Seating
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.kernels import FORFEIT
@@ -16,7 +17,6 @@ from bidzoo.envs.replay import Replay
 from bidzoo.eval.arena.schedule import blocks, entrant_share, pack_of, pairings
 from bidzoo.eval.arena.season import Season
 from bidzoo.eval.arena.store import MOVE_TYPE, GameRecord, Store
-from bidzoo.eval.match import Ply, Watcher, decision_uniforms, play_out
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import shown
 
@@ -109,9 +109,9 @@ def play_again(
     accepted, stopped = np.zeros_like(lengths), np.full(len(results), NOBODY)
 
     def recall(ply: Ply) -> Array:
-        actions = moves.take(starts[ply.rows] + ply.number, mode="clip")
-        sound = (ply.number < lengths[ply.rows]) & (actions < game.action_count)
-        sound &= ply.step.action_mask[ply.live, actions * sound] != 0
+        actions = moves.take(starts[ply.rows] + ply.numbers, mode="clip")
+        sound = (ply.numbers < lengths[ply.rows]) & (actions < game.action_count)
+        sound &= ply.step.action_mask[ply.places, actions * sound] != 0
         accepted[ply.rows[sound]] += 1
         stopped[ply.rows[~sound]] = ply.seats[~sound]
         actions = np.where(sound, actions, FORFEIT)
@@ -151,16 +151,15 @@ def plays_as_stored(store: Store, entrant: int, agent: Agent) -> bool:
         for number in range(length):
             dealt = np.array([seeds[each][number] for each in chosen])
             results = [series[each][number] for each in chosen]
-            compare = functools.partial(_compare, seating, dealt, agreed)
+            compare = functools.partial(_compare, seating, agreed)
             play_again(season.game, dealt, results, seating=seating, onlooker=compare)
     return agreed.count(False) <= -(-len(agreed) // _MOVES_A_SLIP) * (len(agreed) >= 100)
 
 
-def _compare(seating: Seating, seeds: Array, agreed: list[bool], ply: Ply, stored: Array) -> None:
+def _compare(seating: Seating, agreed: list[bool], ply: Ply, stored: Array) -> None:
     own = np.flatnonzero((seating.lineup[ply.rows, ply.seats] != OUTSIDER) & (stored != FORFEIT))
     if len(own):
-        uniforms = decision_uniforms(seeds[ply.rows[own]], ply.number)
-        actions = seating.choose(ply.batch.states, *ply.seen(own), uniforms, ply.rows[own])
+        actions = seating.choose(ply.batch.states, *ply.seen(own), ply.uniforms()[own], ply.rows[own])
         agreed += (actions == stored[own]).tolist()
 
 

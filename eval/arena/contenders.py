@@ -9,18 +9,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bidzoo.agents.base import Agent, are_distributions, draw_actions
+from bidzoo.agents.answers import are_distributions
+from bidzoo.agents.base import Agent, draw_actions
 from bidzoo.agents.outside.program import Fault, GuardedPolicy
 from bidzoo.agents.outside.program.bot import ProgramAgent
 from bidzoo.agents.outside.program.child import Overtime
 from bidzoo.agents.outside.program.policy import ROWS_A_CALL
+from bidzoo.agents.playing import Ply
 from bidzoo.agents.seating import Seating
 from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.envs.positions import view_of
 from bidzoo.eval.arena.entrants import Entrant
 from bidzoo.eval.arena.kept import KEPT
 from bidzoo.eval.arena.season import Season
-from bidzoo.eval.match import Ply
 from bidzoo.support.arrays import Array
 
 Place = tuple[int, int]

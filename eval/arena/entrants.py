@@ -18,11 +18,12 @@ import numpy as np
 from bidzoo.agents.base import Agent
 from bidzoo.agents.loading import built_in, load_for
 from bidzoo.agents.outside.program import GuardedPolicy, Limits
-from bidzoo.agents.outside.program.bot import COMMAND, EVENTS_FLAG, Command
+from bidzoo.agents.outside.program.bot import EVENTS_FLAG, Command
 from bidzoo.agents.outside.program.policy import PolicyProcess
+from bidzoo.agents.playing import play_series
+from bidzoo.agents.specs import COMMAND
 from bidzoo.agents.stamp import MAX_BYTES
 from bidzoo.envs import Game, InputError
-from bidzoo.eval.match import play_series
 from bidzoo.support import fields
 from bidzoo.support.errors import shown
 from bidzoo.support.files import read_limited

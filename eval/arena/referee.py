@@ -1,23 +1,20 @@
 """Plays one block of games of one pairing. This is all that a worker does, on this machine or another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bidzoo.agents.outside.program import Fault
 from bidzoo.agents.outside.program.sandbox import check_sandbox
+from bidzoo.agents.playing import LATER, Ply, play_out
 from bidzoo.agents.seating import OUTSIDER, Seating
-from bidzoo.envs import Batch
-from bidzoo.envs.engine.kernels import FORFEIT
-from bidzoo.envs.wins import scored_by_win, win_shares
 from bidzoo.eval.arena.contenders import Contender, Programs, Trusted, contender_for
 from bidzoo.eval.arena.entrants import Entrant
 from bidzoo.eval.arena.kept import KEPT
 from bidzoo.eval.arena.schedule import entrant_share, pack_of
 from bidzoo.eval.arena.season import Season
 from bidzoo.eval.arena.store import MOVE_TYPE, GameRecord, Pairing
-from bidzoo.eval.match import Ply, decision_uniforms, play_out
 from bidzoo.support.arrays import Array
 
 
@@ -105,21 +102,22 @@ class Referee:
     def _play_games(self, seating: Seating, deals: Array, seeds: Array, seats: Array) -> None:
         log = []
 
-        def decide(ply: Ply, uniforms: Array | None = None) -> Array:
-            uniforms = decision_uniforms(seeds[ply.rows], ply.number) if uniforms is None else uniforms
-            alone = ply.seats == seats[ply.rows]
-            actions = np.empty(len(alone), np.int64)
-            for side, own in zip(self.sides, (alone.nonzero()[0], (~alone).nonzero()[0]), strict=True):
-                if len(own):
+        is_lone = seats[:, None] == np.arange(self.season.game.players)
+        hurried = is_lone == self._is_program[0] if sum(self._is_program) == 1 else None
+
+        def decide(ply: Ply) -> Array:
+            # A program moves until every game waits for its rival, whose network is then asked once for all.
+            asked = hurried is None or not (first := hurried[ply.rows, ply.seats]).any() or first
+            alone, uniforms = ply.seats == seats[ply.rows], ply.uniforms()
+            actions = np.full(len(alone), LATER)
+            for side, own in zip(self.sides, (alone & asked, ~alone & asked), strict=True):
+                if len(own := own.nonzero()[0]):
                     actions[own] = side.decide(seating, ply, own, uniforms[own], seats)
-            log.append((ply.rows, actions.astype(np.int16), ply.seats.astype(np.int8)))
+            moved = actions != LATER
+            log.append((ply.rows[moved], actions[moved].astype(np.int16), ply.seats[moved].astype(np.int8)))
             return actions
 
-        if sum(self._is_program) == 1:
-            is_lone = seats[:, None] == np.arange(self.season.game.players)
-            shares = _play_out_of_step(seating, seeds, decide, is_lone == self._is_program[0])
-        else:
-            shares = play_out(self.season.game, seeds, decide, seating=seating)
+        shares = play_out(self.season.game, seeds, decide, seating=seating)
         shares = shares[np.arange(len(seats)), seats]
         moves, last_asked = _by_game(log, len(seats))
         results = list(map(GameRecord, deals.tolist(), seats.tolist(), shares.tolist(), moves))
@@ -131,29 +129,6 @@ class Referee:
                 results[row] = GameRecord(deal, seat, share, played, offender, fault.kind, fault.detail)
                 self.faults.append(fault)
         self.results += results
-
-
-def _play_out_of_step(
-    seating: Seating, seeds: Array, decide: Callable[[Ply, Array], Array], first: Array
-) -> Array:
-    """`play_out`, but the seats that are `first` move until every game waits for one of the others.
-
-    A network takes about as long for one game as for several, so it is then asked once for them all.
-    """
-    batch = Batch(scored_by_win(seating.game), len(seeds), autoreset=False, illegal="raise")
-    step, numbers = batch.reset(seeds=seeds), [0] * len(seeds)
-    seating.begin(batch.states)
-    while len(live := (~step.done).nonzero()[0]):
-        hurried = live[first[live, step.seat[live]]]
-        rows, uniforms = hurried if len(hurried) else live, []
-        for row in rows.tolist():
-            uniforms.append(decision_uniforms(seeds[row : row + 1], numbers[row])[0])
-            numbers[row] += 1
-        actions = decide(Ply(batch, max(numbers), rows, step.seat[rows], step, rows), np.array(uniforms))
-        for whole, part in zip(step, batch.step(actions, only=rows, forfeit=actions == FORFEIT), strict=True):
-            whole[rows] = part
-        seating.inform(batch.states, actions, rows)
-    return win_shares(step.rewards)
 
 
 def _by_game(log: list[tuple[Array, Array, Array]], count: int) -> tuple[list[bytes], Array]:

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bidzoo.agents.base import Agent
+from bidzoo.agents.playing import Ply, play
 from bidzoo.envs import Game
 from bidzoo.envs.engine.jit import compiled
 from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.eval.arena.audit import is_whole, play_again
 from bidzoo.eval.arena.schedule import blocks, pack_of
 from bidzoo.eval.arena.store import Pairing, Store
-from bidzoo.eval.match import Ply, play
 from bidzoo.support.arrays import Array
 
 MOVES = 10_000

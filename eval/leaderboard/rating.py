@@ -9,9 +9,9 @@ from typing import NamedTuple
 import choix
 import numpy as np
 from scipy.sparse import csgraph
-from scipy.special import stdtrit
 
 from bidzoo.support.arrays import Array
+from bidzoo.support.intervals import student
 
 CENTRE = 1000
 POINTS = 400 / math.log(10)  # as in Elo: ten times the strength is 400 points
@@ -83,7 +83,7 @@ def rate(
 
     # With few deals a bootstrap is too sure of itself; Student's t and Bessel's factor make up for that.
     freedom = max(deals - 1, 1)
-    widening = stdtrit(freedom, 0.975) * math.sqrt(deals / freedom)
+    widening = student(freedom) * math.sqrt(deals / freedom)
     covariance = np.cov(samples.T)
     variance = covariance.diagonal()
     lead_error = np.sqrt(np.maximum(variance[:, None] + variance - 2 * covariance, 0))
@@ -110,7 +110,7 @@ def surely_above(shares: Array, games: int) -> Array:
         deals = leads.count(axis=1)
         # The deviation of one more deal is added, or a few that end alike would look like certainty.
         variance = (leads.var(axis=1) * deals + 0.25 / games) / np.maximum(deals - 1, 1)
-        reach = stdtrit(np.maximum(deals - 1, 1), 0.975) * np.sqrt(variance / np.maximum(deals, 1))
+        reach = student(np.maximum(deals - 1, 1)) * np.sqrt(variance / np.maximum(deals, 1))
         row[:] = (leads.mean(axis=1) > reach).filled(False) & (deals > 1)
     return above
 

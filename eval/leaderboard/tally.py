@@ -11,8 +11,8 @@ from bidzoo.eval.arena.entrants import Entrant
 from bidzoo.eval.arena.recognition import are_twins
 from bidzoo.eval.arena.schedule import open_pairings, owner_key, pairings
 from bidzoo.eval.arena.store import Entry, Pairing, Store
-from bidzoo.eval.benchmark import interval
 from bidzoo.support.arrays import Array
+from bidzoo.support.intervals import interval
 
 
 class Share(NamedTuple):

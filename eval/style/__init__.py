@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from bidzoo.agents.playing import Watcher
 from bidzoo.envs import Batch, Game
 from bidzoo.envs.engine.records import NOBODY
-from bidzoo.eval.match import Watcher
 from bidzoo.support.arrays import Array
 
 

@@ -56,8 +56,8 @@ class House:
         self.keep = keep
         self._seed = seed
         story = story_type(game)
-        shipped = all(shipped.shipped_file(name, game) for name in _TRAINED)
-        trained = shipped and story.suits_trained_levels(game.options)
+        ships = all(shipped.shipped_file(name, game) for name in _TRAINED)
+        trained = ships and story.suits_trained_levels(game.options)
         usual = list(_TRAINED if trained else _UNTRAINED)
         if not trained and resolve_expert("expert", game) == "random":
             usual.remove("expert")

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bidzoo.agents.base import Agent
-from bidzoo.envs import Batch
+from bidzoo.agents.playing import play_seated
+from bidzoo.agents.seating import Seating
 from bidzoo.envs.engine.sets import listed
 from bidzoo.envs.game import Position
 from bidzoo.solve.equilibrium.observations import Codec, Positions
@@ -83,11 +84,9 @@ def find_leaks(values: Values, count: int, on_progress: OnProgress) -> list[Leak
 
 def _positions_met(agent: Agent) -> tuple[Array, Array, Array]:
     """The observations and masks in games among copies of `agent`, commonest first, and how common."""
-    batch, rng = Batch(agent.game, GAMES, autoreset=False, illegal="raise"), np.random.default_rng(0)
-    step, going, met = batch.reset(seeds=np.arange(GAMES)), np.arange(GAMES), []
-    while len(going := going[~step.done]):
-        met.append((step.observation[~step.done], step.action_mask[~step.done]))
-        step = batch.step(agent.sample(*met[-1], rng), only=going)
+    met: list[tuple[Array, Array]] = []
+    with Seating(agent.game, [agent], np.zeros((GAMES, agent.game.players))) as seating:
+        play_seated(seating, np.arange(GAMES), listener=lambda ply, *_: met.append(ply.seen()))
     observations, masks = (np.concatenate(part) for part in zip(*met, strict=True))
     _, rows, counts = np.unique(observations, axis=0, return_index=True, return_counts=True)
     order = np.argsort(-counts, kind="stable")

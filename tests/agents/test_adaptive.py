@@ -6,8 +6,8 @@ import pytest
 from bidzoo.agents import Seating, load, load_for
 from bidzoo.agents.paper_auction.adaptive import Adaptive
 from bidzoo.agents.paper_auction.adaptive.habits.forecasts import check_forecasts
+from bidzoo.agents.playing import play_seated, play_series
 from bidzoo.envs import InputError, make_game, paper_auction_v0
-from bidzoo.eval.match import play_seated, play_series
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +105,7 @@ def test_a_memory_through_json_plays_the_same_and_stays_small(agent):
 
         def listen(ply, actions, _, seating=seating, travels=travels):
             moves[-1].append(int(actions[0]))
-            if travels and ply.number % 7 == 0:
+            if travels and ply.numbers[0] % 7 == 0:
                 text = json.dumps(seating.write_memory(0, 0), separators=(",", ":"))
                 sizes.append(len(text))
                 seating.read_memory(0, 0, json.loads(text))

@@ -7,7 +7,7 @@ import onnxruntime
 import pytest
 
 from bidzoo.agents import load, load_for
-from bidzoo.agents.base import are_distributions
+from bidzoo.agents.answers import are_distributions
 from bidzoo.agents.networks.general import METADATA_KEY, OutsideRangesWarning, refit
 from bidzoo.agents.networks.graph_facts import GraphFacts
 from bidzoo.agents.networks.plain_moves import narrowed_mask, with_plain_moves

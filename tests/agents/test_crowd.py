@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bidzoo.agents import load
-from bidzoo.agents.base import are_distributions
+from bidzoo.agents.answers import are_distributions
 from bidzoo.agents.paper_auction.crowd import HELD_OUT, members
 from bidzoo.envs import Batch, make_game, paper_auction_v0
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from bidzoo.agents import load, load_for
-from bidzoo.agents.base import are_distributions, draw_actions
-from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.answers import are_distributions
+from bidzoo.agents.base import draw_actions
+from bidzoo.agents.heuristics import roster_of
 from bidzoo.envs import Batch, InputError, make_game, paper_auction_v0, presidency_v0
 
 ODD_RULES = [
@@ -14,7 +15,9 @@ ODD_RULES = [
     ("presidency", {"bid_steps": 1, "row_size": 1, "cash_cards": {50: 1}, "accuracy": 0, "max_turns": 9}),
     ("presidency", {"events": {"super_tuesday": 1, "debate": 1, "recount": 1}, "row_size": 6}),
 ]
-EVERY_TABLE = [(game, {"players": players}) for game in ROSTERS for players in range(2, 7)]
+EVERY_TABLE = [
+    (game, {"players": players}) for game in ["paper_auction", "presidency"] for players in range(2, 7)
+]
 
 
 def chosen(env, name):
@@ -35,14 +38,14 @@ def test_every_heuristic_answers_with_legal_probabilities_from_any_seat(name, ru
         seen += [step[:2], batch.observe(rng.integers(game.players, size=16))]
         step = batch.step(load_for("random", game).sample(*step[:2], rng))
     observations, masks = map(np.concatenate, zip(*seen, strict=True))
-    for label in ROSTERS[name].players:
+    for label in roster_of(name).players:
         agent = load_for(label, game)
         assert are_distributions(agent.probabilities(observations, masks), masks).all(), label
         noise = rng.normal(size=(len(masks), 12))
         assert are_distributions(agent.varied_probabilities(observations, masks, noise), masks).all(), label
 
 
-@pytest.mark.parametrize("name", ROSTERS)
+@pytest.mark.parametrize("name", ["paper_auction", "presidency"])
 def test_a_crowd_of_variants_plays_as_each_would_alone(name):
     expert, rng = load("expert", name), np.random.default_rng(0)
     batch = Batch(expert.game, 40)
@@ -59,7 +62,7 @@ def test_a_crowd_of_variants_plays_as_each_would_alone(name):
 
 
 def test_a_setting_out_of_range_or_misspelt_is_refused():
-    proportional, game = ROSTERS["paper_auction"].players["proportional"], make_game("paper_auction")
+    proportional, game = roster_of("paper_auction").players["proportional"], make_game("paper_auction")
     assert proportional(game, {"rate": 1}).settings == {"rate": 1}
     with pytest.raises(InputError, match="rate must be a number"):
         proportional(game, {"rate": 9})
@@ -67,7 +70,7 @@ def test_a_setting_out_of_range_or_misspelt_is_refused():
         proportional(game, {"rat": 1})
 
 
-@pytest.mark.parametrize("label", ROSTERS["paper_auction"].players)
+@pytest.mark.parametrize("label", roster_of("paper_auction").players)
 def test_on_the_last_prize_a_bidder_just_beats_the_richest_rival(label):
     env = paper_auction_v0.env()
     players = [{"tokens": 20, "points": 3}, {"tokens": 7, "points": 4}, {"tokens": 2, "points": 3}]
@@ -75,7 +78,7 @@ def test_on_the_last_prize_a_bidder_just_beats_the_richest_rival(label):
     assert chosen(env, label) == "bid 8"
 
 
-@pytest.mark.parametrize("label", ROSTERS["presidency"].players)
+@pytest.mark.parametrize("label", roster_of("presidency").players)
 def test_a_campaigner_picks_where_it_has_credits_and_asks_what_it_knows(label):
     weak, strong = {"easy": 70, "hard": 30}, {"easy": 90, "hard": 60}
     me = {

@@ -10,11 +10,11 @@ import pytest
 
 from bidzoo.agents import load_for
 from bidzoo.agents.heuristics import base
+from bidzoo.agents.playing import play
 from bidzoo.envs import make_game
 from bidzoo.eval.arena.entrants import identify, split_name
 from bidzoo.eval.arena.store import open_store
 from bidzoo.eval.leaderboard import leaderboard
-from bidzoo.eval.match import play
 
 from .hosting import (
     PATIENT,

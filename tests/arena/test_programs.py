@@ -11,12 +11,12 @@ import pytest
 import tomli_w
 
 from bidzoo.agents import load_for
+from bidzoo.agents.playing import play
 from bidzoo.cli.main import main
 from bidzoo.envs import make_game
 from bidzoo.eval.arena.audit import replay_of
 from bidzoo.eval.arena.schedule import pack_of
 from bidzoo.eval.arena.store import open_store
-from bidzoo.eval.match import play
 
 from .hosting import PATIENT, ROOT, UNTRIED, arena, bot, is_alive, noted, sql
 

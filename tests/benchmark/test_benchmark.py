@@ -5,7 +5,8 @@ from bidzoo.agents import load_for
 from bidzoo.agents.heuristics import roster_of
 from bidzoo.envs import GAMES, make_game
 from bidzoo.envs.replay import Replay
-from bidzoo.eval.benchmark import interval, measure
+from bidzoo.eval.benchmark import measure
+from bidzoo.support.intervals import interval
 
 
 @pytest.mark.parametrize("players", [2, 3, 5])

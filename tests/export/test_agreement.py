@@ -81,7 +81,7 @@ def test_module_follows_the_rules_that_its_agent_was_made_for(untrained, ask_mod
     assert_module_agrees(ask_module(exported, cases), cases)
 
 
-@pytest.mark.filterwarnings("ignore::bidzoo.agents.networks.OutsideRangesWarning")
+@pytest.mark.filterwarnings("ignore::bidzoo.agents.networks.general.OutsideRangesWarning")
 @pytest.mark.parametrize(("game", "rules"), OTHER_RULES)
 def test_the_champion_s_module_follows_any_rules(shipped, ask_module, game, rules):
     exported = shipped(game, rules=json.dumps(rules))

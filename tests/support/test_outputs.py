@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from bidzoo.agents.specs import files_named
 from bidzoo.envs import InputError
 from bidzoo.support.files import read_text, replacing, write_atomically
 from bidzoo.support.outputs import check_outputs, kind_of
@@ -42,13 +43,11 @@ def test_a_stored_file_is_known_whatever_its_name(stored, kind):
         check_outputs({"--html": "x.html"}, replaces="page")
 
 
-@pytest.mark.parametrize(
-    "spec", ["mine.onnx", "./mine.onnx", "me=mine.onnx", "cmd:python bot.py mine.onnx", "link"]
-)
+@pytest.mark.parametrize("spec", ["mine.onnx", "./mine.onnx", "cmd:python bot.py mine.onnx", "link"])
 def test_an_input_is_never_an_output(spec):
     os.link("mine.onnx", "link")
     with pytest.raises(InputError, match="would replace the input"):
-        check_outputs({"--out": "mine.onnx"}, [None, "champion", spec], replaces="agent")
+        check_outputs({"--out": "mine.onnx"}, [None, *files_named(["champion", spec])], replaces="agent")
 
 
 @pytest.mark.parametrize(
@@ -110,6 +109,13 @@ def test_a_write_that_is_cut_short_leaves_the_old_file():
     with pytest.raises(KeyboardInterrupt):
         interrupted()
     assert (os.listdir(), Path("mine.onnx").read_bytes()) == (["mine.onnx"], before)
+
+
+def test_what_a_killed_write_left_goes_with_the_next():
+    Path(".mine[1].onnx.12345.partial").write_bytes(b"half")
+    Path(".other.12345.partial").write_bytes(b"being written")
+    write_atomically(Path("mine[1].onnx"), b"whole")
+    assert sorted(os.listdir()) == [".other.12345.partial", "mine.onnx", "mine[1].onnx"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

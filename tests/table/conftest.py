@@ -84,7 +84,7 @@ def house(monkeypatch):
             rules = {"states": SMALL_BOARD} | rules
         named = None if level in ("meek", "eager", "watchful") else level
         if level != "hard":  # the trained levels take long to load
-            monkeypatch.setattr(house_module, "champions", SimpleNamespace(shipped_file=lambda *_: None))
+            monkeypatch.setattr(house_module, "shipped", SimpleNamespace(shipped_file=lambda *_: None))
         made = House(
             make_game(game, **rules), named, questions=questions, seconds=seconds, seed=seed, keep=keep
         )

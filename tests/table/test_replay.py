@@ -3,10 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from bidzoo.agents import load_for
+from bidzoo.agents import load_for, playing
 from bidzoo.envs import GAMES, InputError, make_game
 from bidzoo.envs.replay import Replay
-from bidzoo.eval import match
 from bidzoo.play.table import watch
 
 from .conftest import SAMPLES
@@ -16,7 +15,7 @@ from .conftest import SAMPLES
 def test_a_match_game_replays_to_the_same_result(name, tmp_path):
     game, actions, seed = make_game(name, players=3, reward="score"), [], 2**63 + 5
     seating, seeds = np.zeros((1, 3), np.int64), np.array([seed], np.uint64)
-    [shares] = match.play(
+    [shares] = playing.play(
         game, [load_for("random", game)], seating, seeds, lambda *step: actions.extend(step[2])
     )
     Replay.from_actions(game, seed, ["a", "b", "b"], actions).save(tmp_path / "game.json")

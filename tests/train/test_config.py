@@ -1,6 +1,6 @@
 import pytest
 
-from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.heuristics import roster_of
 from bidzoo.agents.shipped import FOLDER
 from bidzoo.train import Config
 
@@ -73,4 +73,4 @@ def test_each_shipped_agent_has_its_config_and_never_met_those_held_out(agent):
         "" if config.settings.drawn_rules else f"_{config.game.players}p"
     )
     assert config.steps
-    assert not {config.settings.start, *config.settings.opponents} & set(ROSTERS[config.game.name].held_out)
+    assert not {config.settings.start, *config.settings.opponents} & set(roster_of(config.game.name).held_out)

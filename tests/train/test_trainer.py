@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from bidzoo.agents import load_for
-from bidzoo.agents.heuristics import ROSTERS
+from bidzoo.agents.heuristics import roster_of
 from bidzoo.envs import Batch, InputError, make_game
 from bidzoo.eval.benchmark import measure
 from bidzoo.train.league.exploiter import train_exploiter
@@ -111,7 +111,7 @@ def test_held_out_heuristics_never_sit_in_the_league(tiny, game):
         for agent in Trainer(tiny(game)).league.opponents
         if agent.name not in ("random", "wildcard")
     }
-    assert seated == set(ROSTERS[game].players) - set(ROSTERS[game].held_out)
+    assert seated == set(roster_of(game).players) - set(roster_of(game).held_out)
     assert {load_for("expert", make_game(game, players=players)).label for players in range(2, 7)} <= seated
 
 

@@ -8,16 +8,17 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from bidzoo.agents import Agent, load_for
 from bidzoo.agents.heuristics import resolve_expert
-from bidzoo.agents.loading import CROWD, crowd_of
+from bidzoo.agents.loading import crowd_of
 from bidzoo.agents.onnx_agent import OnnxAgent
+from bidzoo.agents.specs import CROWD
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.eval.benchmark import measure, standard_opponents
 from bidzoo.support.arrays import Array
+from bidzoo.support.intervals import Estimate, student
 from bidzoo.train.runs.curve import OWN
 from bidzoo.train.runs.results import FREE_SETTINGS, STILL_IMITATING, RunResult, find_runs
 
@@ -101,8 +102,8 @@ def over_seeds(values: Array) -> Report:
     mean, count = float(values.mean()), len(values)
     if count == 1:
         return {"mean": mean, "low": None, "high": None}
-    reach = float(stdtrit(count - 1, 0.975) * values.std(ddof=1) / count**0.5)
-    return {"mean": mean, "low": max(mean - reach, 0.0), "high": min(mean + reach, 1.0)}
+    _, low, high = Estimate.of(values)
+    return {"mean": mean, "low": max(low, 0.0), "high": min(high, 1.0)}
 
 
 def lead(values: Array, others: Array) -> Report:
@@ -112,7 +113,7 @@ def lead(values: Array, others: Array) -> Report:
         return {"mean": mean, "low": None, "high": None}
     errors = np.array([values.var(ddof=1), others.var(ddof=1)]) / counts
     freedom = errors.sum() ** 2 / (errors**2 / (counts - 1)).sum() if errors.any() else 1
-    reach = float(stdtrit(freedom, 0.975) * errors.sum() ** 0.5)
+    reach = float(student(freedom) * errors.sum() ** 0.5)
     return {"mean": mean, "low": max(mean - reach, -1.0), "high": min(mean + reach, 1.0)}
 
 

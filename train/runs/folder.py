@@ -144,9 +144,6 @@ class RunFolder:
         earlier = self.launches.read_bytes() if kept else f"format = {FORMAT}\n".encode()
         self.write(self.launches, earlier + b"\n" + tomli_w.dumps({"launch": [launch]}).encode())
         self.write(self.config, config.as_toml().encode())
-        for path in self._marks:
-            for partial in path.parent.glob(f".{path.name}.[0-9]*.partial"):  # left by a kill
-                partial.unlink()
 
     def write(self, path: Path, content: bytes) -> None:
         """One of the run's files. What somebody has put in its place meanwhile is kept beside it."""

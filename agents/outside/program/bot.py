@@ -12,12 +12,12 @@ import numpy as np
 
 from bidzoo.agents.outside.program.child import Child, Fault, Limits, Overtime
 from bidzoo.agents.seated import Decisions, SeatedAgent
+from bidzoo.agents.specs import COMMAND
 from bidzoo.envs import Game, InputError, Position
 from bidzoo.envs.events import Event
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import shown
 
-COMMAND = "cmd:"
 EVENTS_FLAG = "--events"
 MAX_REPLY_BYTES = 2**16
 UNHURRIED = Limits(move_seconds=60, start_seconds=60, memory_mb=2**16)

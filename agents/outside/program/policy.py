@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.agents.base import checked
+from bidzoo.agents.answers import checked
 from bidzoo.agents.outside.program.child import Child, Fault, Limits, Overtime
 from bidzoo.agents.outside.program.launcher import Launcher
 from bidzoo.agents.seated import Decisions, SeatedAgent

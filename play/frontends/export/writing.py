@@ -8,6 +8,7 @@ from typing import Any
 from bidzoo.agents import onnx_agent
 from bidzoo.agents.loading import built_in, load_for
 from bidzoo.agents.onnx_agent import OnnxAgent
+from bidzoo.agents.specs import files_named, read_spec
 from bidzoo.envs import Game, InputError, make_game
 from bidzoo.envs.registry import game_type, stored_game
 from bidzoo.play.frontends.export import javascript, portable_onnx
@@ -28,7 +29,9 @@ def export(spec: str, game: Game[Any], out: Path, file_format: str | None = None
     beside = out.with_suffix(ENDINGS[file_format][out.suffix.lower()])
     if not _is_in_new_folder(out):
         outputs = {"--out": out, "The companion of --out": beside}
-        check_outputs(outputs, [spec], replaces=dict(zip(outputs, _KINDS[file_format], strict=True)))
+        check_outputs(
+            outputs, files_named([spec]), replaces=dict(zip(outputs, _KINDS[file_format], strict=True))
+        )
     agent = _network(spec, game)
     if file_format == "onnx":
         main, companion = portable_onnx.model_bytes(agent), portable_onnx.vectors_text(agent)
@@ -45,8 +48,9 @@ def export(spec: str, game: Game[Any], out: Path, file_format: str | None = None
 
 def game_for(spec: str, name: str, rules: Mapping[str, Any]) -> Game[Any]:
     """The game under `rules`. For an agent file or a run folder, the others are as it was trained."""
-    wanted, path = game_type(name), Path(spec, "agent.onnx") if os.path.isdir(spec) else Path(spec)
-    if spec not in built_in(wanted.id) and path.suffix.lower() == ".onnx":
+    wanted = game_type(name)
+    kind, _, path = read_spec(spec, built_in(wanted.id))
+    if kind == "onnx" and path:
         stamp = onnx_agent.read_stamp(path)
         if (stamp.get("game"), stamp.get("version")) == (
             wanted.name,

@@ -8,7 +8,7 @@ from fastapi import Body, FastAPI, HTTPException
 from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
-from bidzoo.agents.base import BadPolicyError
+from bidzoo.agents.answers import BadPolicyError
 from bidzoo.play.frontends.server.answering import answer
 from bidzoo.play.frontends.server.catalogue import Catalogue
 from bidzoo.play.frontends.server.guard import MAX_BODY_BYTES, protect

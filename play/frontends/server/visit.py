@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents import Agent
-from bidzoo.agents.base import BadPolicyError
+from bidzoo.agents.answers import BadPolicyError
 from bidzoo.agents.seating import OUTSIDER, Seating
 from bidzoo.envs import Game, InputError
 from bidzoo.play.frontends.server.guard import MAX_BODY_BYTES

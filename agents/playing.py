@@ -1,4 +1,4 @@
-"""Plays batches of whole games between agents."""
+"""Plays batches of whole games: the one loop behind matches, the arena and the solver's samples."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -11,10 +11,11 @@ from bidzoo.envs import Batch, Game, Step
 from bidzoo.envs.engine.chance import SEED_RANGE, draw, key
 from bidzoo.envs.engine.jit import compiled
 from bidzoo.envs.engine.kernels import FORFEIT
-from bidzoo.envs.wins import scored_by_win, win_shares
 from bidzoo.support.arrays import Array
 
-AGENT_DRAW = 252  # a purpose that no game uses
+LATER = -2
+"""In place of an action: this game waits, and is asked again with the next ply."""
+_AGENT_DRAW = 252  # a purpose that no game uses
 
 Watcher = Callable[[Batch, Array, Array], None]
 """Called after each step with the batch, the rows that moved and their actions."""
@@ -24,19 +25,28 @@ class Ply(NamedTuple):
     """The next decision of every game that is still going."""
 
     batch: Batch
-    number: int
-    """How many decisions each of these games has had."""
     rows: Array
-    """Their places in `batch`."""
+    """(going,): the games' places in `batch`."""
     seats: Array
+    """(going,): who is asked."""
+    seeds: Array
+    """(going,): what each game was dealt from."""
+    numbers: Array
+    """(going,): how many decisions each game has had."""
     step: Step
-    live: Array
-    """Their places in `step`, which also holds the games that have just ended."""
+    places: Array
+    """(going,): the games' places in `step`, which may also hold some that have ended."""
 
-    def seen(self, some: Array) -> tuple[Array, Array]:
-        """The observations and masks of these entries of `rows`."""
-        places = self.live[some]
+    def seen(self, some: Array | None = None) -> tuple[Array, Array]:
+        """The observations and masks of all these games, or of some entries of `rows`."""
+        if some is None and len(self.places) == len(self.step.done):
+            return self.step.observation, self.step.action_mask
+        places = self.places if some is None else self.places[some]
         return self.step.observation.take(places, axis=0), self.step.action_mask.take(places, axis=0)
+
+    def uniforms(self) -> Array:
+        """(going,): the number in [0, 1) with which each game draws this action from its probabilities."""
+        return _uniforms(self.seeds, self.numbers)
 
 
 Listener = Callable[[Ply, Array, Array], None]
@@ -46,7 +56,7 @@ Listener = Callable[[Ply, Array, Array], None]
 def play(
     game: Game[Any], agents: Sequence[Agent], seating: Array, seeds: Array, watcher: Watcher | None = None
 ) -> Array:
-    """Each seat's share of the win, games × seats.
+    """Each seat's payoff, games × seats. In a game that is won, that is its share of the win.
 
     A game depends on its own seed and seating alone, not on the rest of the batch.
 
@@ -73,16 +83,12 @@ def play_seated(
     seating: Seating, seeds: Array, watcher: Watcher | None = None, listener: Listener | None = None
 ) -> Array:
     """One more game at each table of a seating."""
-    seeds = np.ascontiguousarray(seeds)
 
     def sample(ply: Ply) -> Array:
-        uniforms = decision_uniforms(seeds[ply.rows], ply.number)
-        everyone_plays = len(ply.live) == len(ply.step.done)
-        seen, masks = ply.step[:2] if everyone_plays else ply.seen(np.arange(len(ply.rows)))
         if listener is None:
-            return seating.choose(ply.batch.states, seen, masks, uniforms, ply.rows, ply.seats)
-        chances = seating.probabilities(ply.batch.states, seen, masks, ply.rows, ply.seats)
-        actions = draw_actions(chances, uniforms)
+            return seating.choose(ply.batch.states, *ply.seen(), ply.uniforms(), ply.rows, ply.seats)
+        chances = seating.probabilities(ply.batch.states, *ply.seen(), ply.rows, ply.seats)
+        actions = draw_actions(chances, ply.uniforms())
         listener(ply, actions, chances)
         return actions
 
@@ -96,34 +102,39 @@ def play_out(
     watcher: Watcher | None = None,
     seating: Seating | None = None,
 ) -> Array:
-    """`play`, for any source of moves: `decide` gives an action id, or FORFEIT, for each game of a ply.
+    """`play`, for any source of moves: `decide` gives an action id, FORFEIT or LATER for each game of a ply.
 
     A `seating` is told of the deals and of every move.
     """
-    batch = Batch(scored_by_win(game), len(seeds), autoreset=False, illegal="raise")
-    step = batch.reset(seeds=seeds)
+    batch = Batch(game, len(seeds), autoreset=False, illegal="raise")
+    step, dealt = batch.reset(seeds=seeds), np.array(seeds, np.uint64)
     if seating:
         seating.begin(batch.states, dealt=True)
-    rewards = np.zeros((len(seeds), game.players))
-    rows = np.arange(len(seeds))
-    live, number = rows, 0
+    rows = places = np.arange(batch.size)
+    numbers = np.zeros(batch.size, np.int64)
     while len(rows):
-        actions = decide(Ply(batch, number, rows, step.seat[live], step, live))
-        step = batch.step(actions, only=rows, forfeit=actions == FORFEIT)
+        actions = decide(Ply(batch, rows, step.seat[places], dealt[rows], numbers[rows], step, places))
+        if (ready := actions != LATER).all():
+            moved, places = rows, np.arange(len(rows))
+            step = batch.step(actions, only=rows, forfeit=actions == FORFEIT)
+        else:
+            moved, actions = rows[ready], actions[ready]
+            stepped = batch.step(actions, only=moved, forfeit=actions == FORFEIT)
+            for whole, part in zip(step, stepped, strict=True):
+                whole[places[ready]] = part
+        numbers[moved] += 1
         if seating:
-            seating.inform(batch.states, actions, rows)
+            seating.inform(batch.states, actions, moved)
         if watcher:
-            watcher(batch, rows, actions)
-        rewards[rows[step.done]] = step.rewards[step.done]
-        live = np.flatnonzero(~step.done)
-        rows, number = rows[live], number + 1
-    return win_shares(rewards)
+            watcher(batch, moved, actions)
+        going = ~step.done[places]
+        rows, places = rows[going], places[going]
+    return game.payoffs(batch.states)
 
 
 @compiled("the match runner")
-def decision_uniforms(seeds: Array, decision: int) -> Array:
-    """The number in [0, 1) with which each game samples its `decision`th action."""
+def _uniforms(seeds: Array, numbers: Array) -> Array:
     uniforms = np.empty(len(seeds))
     for index, seed in enumerate(seeds):
-        uniforms[index] = draw(seed, key(AGENT_DRAW, decision), SEED_RANGE) / SEED_RANGE
+        uniforms[index] = draw(seed, key(_AGENT_DRAW, numbers[index]), SEED_RANGE) / SEED_RANGE
     return uniforms
