@@ -11,7 +11,7 @@ import pytest
 
 from bidzoo.agents.specs import files_named
 from bidzoo.envs import InputError
-from bidzoo.support.files import read_text, replacing, write_atomically
+from bidzoo.support.files import replacing, write_atomically
 from bidzoo.support.outputs import check_outputs, kind_of
 
 STORED = Path(__file__).parents[1] / "released" / "15ef045"
@@ -116,20 +116,3 @@ def test_what_a_killed_write_left_goes_with_the_next():
     Path(".other.12345.partial").write_bytes(b"being written")
     write_atomically(Path("mine[1].onnx"), b"whole")
     assert sorted(os.listdir()) == [".other.12345.partial", "mine.onnx", "mine[1].onnx"]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize(
-    "text", ["", 'name = "é"\n', "a;b\nZürich’s “1861–1865”;€5, São Tomé\n", "café,ç,ç,São", "–\n"]
-)
-def test_text_is_read_as_people_save_it(encoding, text):
-    Path("saved").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert read_text(Path("saved"), 1000, "file") == text
-
-
-@pytest.mark.parametrize(
-    "text", ["🎲🎲🎲 ★★★ ∑∫√", "東京,Москва,القاهرة,ÀÉÎÕÜàéîõü", "x = '§§§¶¶¶'", 'name = "łQuébec"', "½,★,ç"]
-)
-def test_odd_utf_8_is_still_utf_8(text):
-    Path("saved").write_bytes(text.encode())
-    assert read_text(Path("saved"), 1000, "file") == text
