@@ -35,7 +35,6 @@ class PaperArchitecture(Architecture):
         "prize": (1, 10),
         "max_rebids": (0, 3),
     }
-    knows_expert = True
 
     def spans(self) -> Mapping[str, Sequence[float]]:
         options = self.game.options
@@ -63,13 +62,6 @@ class PaperArchitecture(Architecture):
         """One token more than any rival has wins for certain, so a higher bid only wastes tokens."""
         richest = (facts.rivals("{}.tokens") * facts.rivals("{}.bidding")).amax(0, True)
         return super().allowed(facts) * (richest + 1 >= np.arange(self.game.action_count)[:, None])
-
-    def expert_chances(self, facts: GraphFacts) -> Tensor:
-        bids = np.arange(self.game.action_count)[:, None]
-        least = len(bids) - (self.allowed(facts) * (len(bids) - bids)).amax(0, True)
-        # A seat that is not asked can only wait, which has the id of `bid 0`.
-        bid = _advised_bids(facts)[:1].maximum(least) * facts.mask[1:2]
-        return (1 - (bid - bids).abs()).relu()
 
     @staticmethod
     def logits(layers: Layers, seen: Groups, sections: Sequence[int]) -> Any:

@@ -27,7 +27,6 @@ def shipped_file(level: str, game: Game[Any]) -> Path | None:
 
 
 def load_level(level: str, game: Game[Any]) -> Agent:
-    from bidzoo.agents.networks.rehearsal import rehearsed
     from bidzoo.agents.onnx_agent import OnnxAgent
 
     path = shipped_file(level, game)
@@ -37,9 +36,7 @@ def load_level(level: str, game: Game[Any]) -> Agent:
             f"No {level!r} ships for these rules; use 'expert', "
             f"or train your own with: bidzoo train {game.id}{rules} --out DIR"
         )
-    return (
-        rehearsed(game, level, path) if path.stem == "champion" else OnnxAgent(game, level, path.read_bytes())
-    )
+    return OnnxAgent(game, level, path.read_bytes())
 
 
 def _is_standard(game: Game[Any]) -> bool:

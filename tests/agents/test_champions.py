@@ -10,7 +10,7 @@ from bidzoo.agents import load, load_for
 from bidzoo.agents.answers import are_distributions
 from bidzoo.agents.networks.general import METADATA_KEY, OutsideRangesWarning, refit
 from bidzoo.agents.networks.graph_facts import GraphFacts
-from bidzoo.agents.networks.plain_moves import narrowed_mask, with_plain_moves
+from bidzoo.agents.networks.plain_moves import with_plain_moves
 from bidzoo.agents.onnx_agent import OnnxAgent, describe
 from bidzoo.agents.paper_auction.network import _advised_bids
 from bidzoo.agents.shipped import FOLDER, LEVELS, shipped_file
@@ -105,28 +105,9 @@ def test_the_champion_beats_the_expert_under_rules_of_a_users_own(name, rules):
     assert measure(game, load_for("champion", game), load_for("expert", game), 200).low > 1 / game.players
 
 
-TRAP = {"players": 4, "tokens": 71, "prizes": [2, 2, 4, 6, 6]}
-
-
-@pytest.mark.parametrize("extra", [{}, {"history": True, "reward": "score"}])
-def test_where_its_network_loses_to_experts_the_champion_bids_as_one(extra):
-    game = make_game("paper_auction", **TRAP, **extra)
-    champion, expert, seen = load_for("champion", game), load_for("expert", game), decisions(game)
-    assert measure(game, load_for(shipped_file("champion", game), game), expert, 200).high < 0.25
-    facts = GraphFacts(game)
-    rule = facts.graph.model({"mask": narrowed_mask(facts).permute(1, 0)}).SerializeToString()
-    inputs = {"observation": seen[0], "action_mask": seen[1].astype(np.float32)}
-    (sound,) = onnxruntime.InferenceSession(rule).run(None, inputs)
-    chances, free = champion.probabilities(*seen), (sound == seen[1]).all(axis=1)
-    assert 0 < free.sum() < len(free)
-    assert not chances[sound == 0].any()
-    np.testing.assert_allclose(chances[free], expert.probabilities(*seen)[free], atol=1e-4)
-
-
-def test_a_champion_that_bids_as_the_expert_is_still_the_network_under_other_rules():
-    other = make_game("paper_auction", players=5)
-    moved = OnnxAgent(other, "moved", load("champion", "paper_auction", **TRAP).content)
-    assert moved.content == load_for("champion", other).content
+def test_the_champion_is_its_file_whatever_the_rules():
+    game = make_game("paper_auction", players=4, tokens=71, prizes=[2, 2, 4, 6, 6])
+    assert load_for("champion", game).content == load_for(shipped_file("champion", game), game).content
 
 
 @pytest.mark.parametrize("players", range(2, 7))
