@@ -2,20 +2,18 @@
 
 import contextlib
 import glob
-import math
+import io
 import os
 import shutil
 import tomllib
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import charset_normalizer
-
 from bidzoo.support.errors import InputError
 
 MAX_TOML_BYTES = 2**20
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_limited(path: Path, limit: int, kind: str) -> bytes:
@@ -30,18 +28,17 @@ def read_limited(path: Path, limit: int, kind: str) -> bytes:
 
 
 def read_text(path: Path, limit: int, kind: str) -> str:
-    """Text as people save it: UTF-8, UTF-16 or Windows-1252, with any byte-order mark and line ends."""
-    # Left to judge by plausibility, the library takes some short UTF-8 texts for Windows-1252.
-    matches = charset_normalizer.from_bytes(
-        read_limited(path, limit, kind),
-        threshold=math.inf,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
-    )
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in (text := str(match)):
+    """Text as people save it, in any encoding and with any line ends."""
+    import chardet
+
+    content = read_limited(path, limit, kind)
+    # Plain ASCII can look like the two that are excluded.
+    encoding = chardet.detect(content, max_bytes=limit, exclude_encodings=["utf-7", "hz"])["encoding"]
+    if encoding is None:
         raise InputError(f"The {kind} {path} is not text; save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    if not encoding.lower().startswith(("ascii", "utf-8")):
+        warnings.warn(f"The {kind} {path} is not UTF-8, and was read as {encoding}.", stacklevel=2)
+    return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace").read()
 
 
 def is_stream(path: Path) -> bool:

@@ -119,7 +119,7 @@ def test_true_or_false_is_binary_and_a_lone_answer_is_typed(read):
 
 
 def test_text_cannot_steer_a_terminal(read):
-    [question] = read(HEADER + "history,easy,\x1b[2JWho?,A,B\n")
+    *_, question = read(CLEAN + "history,easy,\x1b[2JWho?,A,B\n")
     assert question.text == "[2JWho?"
 
 
