@@ -17,6 +17,7 @@ from bidzoo.envs.events import Event, News, opening, play
 from bidzoo.envs.positions import view_of
 from bidzoo.support.arrays import Array
 
+MAX_SERIES = 10_000
 OUTSIDER = -1
 """In a lineup, a seat that is played from elsewhere: by a learner, or a person."""
 

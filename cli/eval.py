@@ -5,8 +5,8 @@ import contextlib
 from pathlib import Path
 
 from bidzoo.agents import load_for
+from bidzoo.agents.seating import MAX_SERIES
 from bidzoo.agents.specs import CROWD, files_named
-from bidzoo.agents.versus.gym import MAX_SERIES
 from bidzoo.cli.common import add_game, add_json, game_from, print_json, seed_argument, whole_argument
 from bidzoo.cli.report import USUAL_GAMES, add_games, benchmark, load_opponents, print_benchmark
 from bidzoo.eval.benchmark import first_game

@@ -8,7 +8,7 @@ import numpy as np
 from bidzoo.agents.base import Agent, short_name
 from bidzoo.agents.heuristics import roster_of
 from bidzoo.agents.playing import play
-from bidzoo.agents.versus.gym import MAX_SERIES
+from bidzoo.agents.seating import MAX_SERIES
 from bidzoo.envs import Game
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.replay import Replay

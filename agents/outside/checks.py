@@ -16,6 +16,8 @@ from bidzoo.support.arrays import Array
 from bidzoo.support.text import printable
 
 _UNCHANGING = (type(None), int, float, str, tuple)
+_FIRST_CHECKS, _ROWS_A_CHECK = 4096, 32
+_ROUNDING = 1e-3  # float32 sums differ with the size of a batch
 
 
 def vetted(agent: Agent, game: Game[Any] | None = None) -> Agent:
@@ -91,6 +93,39 @@ class _Function(Agent):
     def probabilities(self, observations: Array, masks: Array) -> Array:
         answer: Array = self.function(observations, masks)
         return answer
+
+
+def repeatable(agent: Agent) -> Agent:
+    """`vetted`, for exact methods: it also refuses an agent whose answers hold more than the observation."""
+    agent = vetted(agent)
+    if agent.seated:
+        raise InputError(f"There is no exact best response to {agent.name}, which has a memory or searches.")
+    return _AskedTwice(agent)
+
+
+class _AskedTwice(Agent):
+    """Asks a part of each batch again, in another order, and so finds an agent that draws its own action."""
+
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(agent.game, agent.name)
+        self.agent, self.thread_safe = agent, agent.thread_safe
+        self._asked_again = 0
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        chances = self.agent.probabilities(observations, masks)
+        if len(chances):
+            # A rare draw shows only in many rows, so a small first batch is asked several times over.
+            count = max(len(chances) // _ROWS_A_CHECK, 1, _FIRST_CHECKS - self._asked_again)
+            rows = np.resize(np.arange(len(chances))[:: -max(len(chances) // count, 1)], count)
+            again = self.agent.probabilities(observations[rows], masks[rows])
+            self._asked_again += count
+            if np.abs(again - chances[rows]).max() > _ROUNDING:
+                raise BadPolicyError(
+                    f"The agent {self.name} gave two answers to one observation, as when it draws its own "
+                    "action, so nothing exact can be said of it; have it answer with its probabilities, "
+                    "or get a lower bound from `bidzoo exploit --train`."
+                )
+        return chances
 
 
 def overrides(agent: Agent, method: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents.base import Agent
-from bidzoo.agents.outside.checks import vetted
+from bidzoo.agents.outside.checks import repeatable
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.paper_auction_v0 import PaperAuction
 from bidzoo.solve.equilibrium.stages import check_size
@@ -117,7 +117,7 @@ def best_response(
     """The best response to copies of `agent` in the Paper auction: exact if that fits, and else bounded.
 
     Args:
-        agent: Its probabilities must depend on the observation alone.
+        agent: Its probabilities must depend on the observation alone, or it is refused.
         gap: Settle for bounds this close, which is often much quicker. Games that need bounds use 1e-4.
             With 0 and no `minutes`, the answer is exact wherever that fits, by the quicker route.
         minutes: How long bounds may be narrowed, 5 by default. An exact answer is never cut short.
@@ -126,9 +126,7 @@ def best_response(
     """
     if not isinstance(agent, Agent):
         raise fields.wrong("agent", "an Agent, as bidzoo.agents.load returns", agent)
-    agent = vetted(agent)
-    if agent.seated:
-        raise InputError(f"There is no exact best response to {agent.name}, which has a memory or searches.")
+    agent = repeatable(agent)
     wanted_gap = USUAL_GAP if gap is None else fields.number(gap, "gap", 0, 1)
     seconds = 60 * (USUAL_MINUTES if minutes is None else read_minutes(minutes))
     numbering, report, workers = map_game(agent.game), part_of(on_progress), count_threads(threads)

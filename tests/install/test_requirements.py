@@ -92,7 +92,9 @@ def test_the_server_and_the_table_alone(installed, tmp_path):
 
 @pytest.mark.slow
 def test_the_lowest_versions_that_we_allow_run_the_main_job(installed, tmp_path):
-    programs = installed(*(re.sub(r">=([\d.]+)(,<\d+)?", r"==\1", each) for each in PROJECT["dependencies"]))
+    programs = installed(
+        *(re.sub(r">=([\d.]+)(,<[\d.]+)?", r"==\1", each) for each in PROJECT["dependencies"])
+    )
     bidzoo = programs / "bidzoo"
     run(bidzoo, "train", "paper_auction", "--out", "run", "--steps", "20000", "--games", "30", cwd=tmp_path)
     run(bidzoo, "arena", "paper_auction", "run", "champion", "--db", "a.db", "--deals", "5", cwd=tmp_path)

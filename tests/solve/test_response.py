@@ -195,3 +195,16 @@ def test_an_agent_with_memory_has_no_exact_response():
 
     with pytest.raises(InputError, match="has a memory"):
         best_response(Forgetful(make_game("paper_auction", tokens=2), "mine"))
+
+
+@pytest.mark.parametrize(("often", "fresh"), [(1, True), (0.01, True), (1, False)])
+def test_an_agent_that_draws_its_own_action_has_no_exact_answer(often, fresh):
+    class Drawing(Agent):
+        def probabilities(self, observations, masks):
+            draws = rng if fresh else np.random.default_rng(0)
+            bids = draws.integers(masks.sum(axis=1)) * (draws.random(len(masks)) < often)
+            return np.eye(masks.shape[1])[bids]
+
+    rng, game = np.random.default_rng(0), make_game("paper_auction", tokens=4, prizes=(1, 2, 3))
+    with pytest.raises(InputError, match=r"two answers to one observation.*--train"):
+        best_response(Drawing(game, "drawing"))
