@@ -1,6 +1,7 @@
 """Agents as ONNX files: one file that holds a policy and names its game, version and rules."""
 
 import dataclasses
+import functools
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ from google.protobuf.message import DecodeError, Message
 
 from bidzoo.agents.answers import BadPolicyError, checked
 from bidzoo.agents.networks.general import refit
+from bidzoo.agents.networks.outputs import CRITIC, has_critic, only, without_critic
 from bidzoo.agents.networks.perceptron import Network
 from bidzoo.agents.networks.plain_moves import without_plain_moves
 from bidzoo.agents.seated import Decisions, SeatedAgent
@@ -54,6 +56,7 @@ class OnnxAgent(SeatedAgent):
     """Maps float32 `observation` and `action_mask` to `probabilities`. The file is treated as data only.
 
     It is `seated` only if the graph also maps `state` to `next_state`, which is then its memory.
+    A further output, `expected_payoff`, is its critic.
     """
 
     thread_safe = True
@@ -69,13 +72,8 @@ class OnnxAgent(SeatedAgent):
         self.made_for = check_stamp(header, game, name)
         """The game whose observations the graph reads, which may have less history than `game`."""
         self._columns = None if self.made_for is game else known_columns(self.made_for, game)
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = settings.inter_op_num_threads = 1  # also keeps it safe across a fork
-        settings.log_severity_level = 4
-        try:
-            self._session = onnxruntime.InferenceSession(self.content, settings, ["CPUExecutionProvider"])
-        except Exception as error:  # onnxruntime's errors share no base class
-            raise InputError(f"{name} cannot be run: {_first_line(error)}") from None
+        self.has_critic = has_critic(self.model)
+        self._session = _session(without_critic(self.model), name)
         self.state_size = self._check_interface()
         self.seated = self.state_size > 0
 
@@ -87,7 +85,7 @@ class OnnxAgent(SeatedAgent):
         return type(self), (self.game, self.name, self.content)
 
     def network(self) -> Network:
-        network = Network.from_onnx(without_plain_moves(self.model), self.name)
+        network = Network.from_onnx(without_plain_moves(without_critic(self.model)), self.name)
         if self._columns is None:
             return network
         return dataclasses.replace(network, columns=self._columns[network.columns])
@@ -95,6 +93,26 @@ class OnnxAgent(SeatedAgent):
     def probabilities(self, observations: Array, masks: Array) -> Array:
         self._check_shapes(observations, masks)
         return self._answer(observations, masks, np.zeros((len(masks), self.state_size), np.float32))
+
+    def values(self, observations: Array) -> Array:
+        """The seat's expected payoff at each observation, by the critic. A memory is taken as blank."""
+        if not self.has_critic:
+            raise InputError(f"{self.name} has no critic, so it gives no values.")
+        count = len(observations)
+        masks = np.ones((count, self.game.action_count), np.float32)
+        self._check_shapes(observations, masks)
+        inputs = self._inputs(observations, masks, np.zeros((count, self.state_size), np.float32))
+        values, critic = np.empty(count, np.float32), self._critic
+        for begin in range(0, count, _ROWS_A_CALL):
+            rows = slice(begin, begin + _ROWS_A_CALL)
+            try:
+                (answer,) = critic.run([CRITIC], {name: given[rows] for name, given in inputs.items()})
+                values[rows] = np.reshape(answer, len(masks[rows]))
+            except Exception as error:
+                raise BadPolicyError(f"The critic of {self.name} failed: {_first_line(error)}") from None
+        if not np.isfinite(values).all():
+            raise BadPolicyError(f"The critic of {self.name} did not answer with finite numbers.")
+        return values
 
     def sit(self, seat: int) -> Array:
         return np.zeros(self.state_size, np.float32)
@@ -123,15 +141,23 @@ class OnnxAgent(SeatedAgent):
 
     def run_with_state(self, observations: Array, masks: Array, states: Array) -> tuple[object, Any]:
         """The graph's own answer and next states, unchecked."""
-        known = observations if self._columns is None else np.take(observations, self._columns, axis=1)
-        inputs = {"observation": np.asarray(known, np.float32), "action_mask": np.asarray(masks, np.float32)}
+        inputs = self._inputs(observations, masks, states)
         try:
             if not self.state_size:
                 return self._session.run(["probabilities"], inputs)[0], states
-            answer, after = self._session.run(["probabilities", "next_state"], inputs | {"state": states})
+            answer, after = self._session.run(["probabilities", "next_state"], inputs)
         except Exception as error:
             raise BadPolicyError(f"The agent {self.name} failed: {_first_line(error)}") from None
         return answer, after
+
+    @functools.cached_property
+    def _critic(self) -> onnxruntime.InferenceSession:
+        return _session(only(self.model, [CRITIC]), self.name)
+
+    def _inputs(self, observations: Array, masks: Array, states: Array) -> dict[str, Array]:
+        known = observations if self._columns is None else np.take(observations, self._columns, axis=1)
+        inputs = {"observation": np.asarray(known, np.float32), "action_mask": np.asarray(masks, np.float32)}
+        return inputs | {"state": states} if self.state_size else inputs
 
     def _answer(self, observations: Array, masks: Array, states: Array) -> Array:
         """Checked probabilities. `states` are moved on in place."""
@@ -171,6 +197,16 @@ class OnnxAgent(SeatedAgent):
         if inputs.keys() - {"observation", "action_mask", "state"}:
             raise InputError(f"{self.name} must have no inputs but observation, action_mask and state.")
         return state_size
+
+
+def _session(model: onnx.ModelProto, name: str) -> onnxruntime.InferenceSession:
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = settings.inter_op_num_threads = 1  # also keeps it safe across a fork
+    settings.log_severity_level = 4
+    try:
+        return onnxruntime.InferenceSession(model.SerializeToString(), settings, ["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no base class
+        raise InputError(f"{name} cannot be run: {_first_line(error)}") from None
 
 
 def _has_other_rules(header: dict[str, Any], game: Game[Any]) -> bool:

@@ -77,6 +77,12 @@ class Architecture(ABC):
     def logits(layers: Layers, seen: Groups, sections: Sequence[int]) -> Any:
         """Batch × 1 × actions."""
 
+    @staticmethod
+    def value(layers: Layers, seen: Groups) -> Any:
+        """The critic: the seat's expected payoff, batch × 1 × 1. This one is for a share of the win."""
+        even_odds = seated(seen).sum(1, True).log()
+        return (2 * layers.dense("value", summary(layers, seen), 1, 0.1) - even_odds).sigmoid()
+
     def inputs(self, facts: GraphFacts) -> tuple[dict[str, Tensor], Tensor]:
         """`features` and `allowed`, with the batch first."""
         groups = {name: group.permute(2, 1, 0) for name, group in self.features(facts).items()}

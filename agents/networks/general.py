@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from onnx.numpy_helper import to_array
 from bidzoo.agents.networks.architecture import Architecture, Ranges
 from bidzoo.agents.networks.graph import BATCH, Graph, Tensor
 from bidzoo.agents.networks.graph_facts import GraphFacts
+from bidzoo.agents.networks.outputs import CRITIC
 from bidzoo.agents.networks.perceptron import MASKED_LOGIT, Weights
 from bidzoo.envs import Game, InputError
 from bidzoo.support.formats import check_format
@@ -20,7 +21,7 @@ from bidzoo.support.text import joined
 
 FORMAT = 1
 METADATA_KEY = "bidzoo.general"
-_WEIGHTS, _BIASES = "weights.", "biases."
+_WEIGHTS, _BIASES, _OF_CRITIC = "weights.", "biases.", "critic."
 
 
 class OutsideRangesWarning(UserWarning):
@@ -37,22 +38,27 @@ class GeneralNetwork:
     layers: Weights
     ranges: Ranges
     """Of the rules that it was trained on."""
+    critic: Weights = field(default_factory=dict)
+    """The layers of the architecture's `value`, if it has a critic."""
 
     @property
     def widths(self) -> tuple[int, ...]:
-        depth = sum(name.startswith("trunk_") for name in self.layers)
-        return tuple(len(self.layers[f"trunk_{layer}"][1]) for layer in range(depth))
+        return _trunk_widths(self.layers)
 
     def to_onnx(self, game: Game[Any], *, as_expert: bool = False) -> onnx.ModelProto:
         """With `as_expert` the graph plays as `expert`, and only carries the weights for other rules."""
         architecture, facts = architecture_of(game), GraphFacts(game)
         seen, allowed = architecture.inputs(facts)
-        logits = architecture.logits(_Layers(facts.graph, self), seen, architecture.sections())
+        logits = architecture.logits(_Layers(facts.graph, self.layers), seen, architecture.sections())
         masked = logits.reshape(BATCH, game.action_count) + (1 - allowed) * MASKED_LOGIT
         chances = masked.softmax(1) * allowed
         if as_expert:
             chances = 0 * chances + architecture.expert_chances(facts).permute(1, 0)
-        model = facts.graph.model({"probabilities": chances})
+        outputs = {"probabilities": chances}
+        if self.critic:
+            value = architecture.value(_Layers(facts.graph, self.critic, _OF_CRITIC), seen)
+            outputs[CRITIC] = value.reshape(BATCH, 1)
+        model = facts.graph.model(outputs)
         model.metadata_props.add(
             key=METADATA_KEY, value=json.dumps({"format": FORMAT, "ranges": self.ranges})
         )
@@ -70,15 +76,11 @@ class GeneralNetwork:
                 note["format"],
                 {rule: (+low, +high) for rule, (low, high) in note["ranges"].items()},
             )
-            stored = {tensor.name: tensor for tensor in model.graph.initializer}
-            names = [key.removeprefix(_WEIGHTS) for key in stored if key.startswith(_WEIGHTS)]
-            layers = {
-                key: (to_array(stored[_WEIGHTS + key]), to_array(stored[_BIASES + key])) for key in names
-            }
+            layers, critic = _stored_layers(model, ""), _stored_layers(model, _OF_CRITIC)
         except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
             raise _damaged(name) from None
         check_format(found, FORMAT, f"The general network in {name}")
-        return cls(layers, ranges)
+        return cls(layers, ranges, critic)
 
     def outside(self, game: Game[Any]) -> list[str]:
         """What these rules have that training did not."""
@@ -109,18 +111,29 @@ def _damaged(name: str) -> InputError:
     return InputError(f"{name} is damaged: its general network cannot be read.")
 
 
+def _stored_layers(model: onnx.ModelProto, prefix: str) -> Weights:
+    stored = {tensor.name: tensor for tensor in model.graph.initializer}
+    weights, biases = prefix + _WEIGHTS, prefix + _BIASES
+    names = [key.removeprefix(weights) for key in stored if key.startswith(weights)]
+    return {name: (to_array(stored[weights + name]), to_array(stored[biases + name])) for name in names}
+
+
+def _trunk_widths(layers: Weights) -> tuple[int, ...]:
+    depth = sum(name.startswith("trunk_") for name in layers)
+    return tuple(len(layers[f"trunk_{layer}"][1]) for layer in range(depth))
+
+
 class _Layers:
-    def __init__(self, graph: Graph, network: GeneralNetwork) -> None:
-        self._graph, self._layers = graph, network.layers
-        self.widths: Sequence[int] = network.widths
+    def __init__(self, graph: Graph, layers: Weights, prefix: str = "") -> None:
+        self._graph, self._layers, self._prefix = graph, layers, prefix
+        self.widths: Sequence[int] = _trunk_widths(layers)
 
     def dense(self, name: str, inputs: Tensor, width: int, gain: float = 1) -> Tensor:
         weights, biases = self._layers[name]
         if (weights.shape, biases.shape) != ((inputs.shape[-1], width), (width,)):
             raise KeyError(name)
-        return inputs @ self._graph.constant(weights, _WEIGHTS + name) + self._graph.constant(
-            biases, _BIASES + name
-        )
+        product = inputs @ self._graph.constant(weights, self._prefix + _WEIGHTS + name)
+        return product + self._graph.constant(biases, self._prefix + _BIASES + name)
 
     def cat(self, parts: Sequence[Tensor]) -> Tensor:
         return self._graph.cat(parts, -1)

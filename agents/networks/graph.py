@@ -188,6 +188,9 @@ class Tensor:
     def tanh(self) -> "Tensor":
         return self._map("Tanh")
 
+    def sigmoid(self) -> "Tensor":
+        return (self * 0.5).tanh() * 0.5 + 0.5
+
     def exp(self) -> "Tensor":
         return self._map("Exp")
 
