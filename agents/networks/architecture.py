@@ -39,8 +39,6 @@ class Architecture(ABC):
 
     ranges: ClassVar[Ranges]
     """What training draws rules from, unless a config says otherwise."""
-    knows_expert: ClassVar[bool] = False
-    """Whether it has `expert_chances`."""
 
     def __init__(self, game: Game[Any]) -> None:
         self.game = game
@@ -67,10 +65,6 @@ class Architecture(ABC):
     def allowed(self, facts: GraphFacts) -> Tensor:
         """The legal actions without those that are plainly wrong, actions × batch."""
         return narrowed_mask(facts)
-
-    def expert_chances(self, facts: GraphFacts) -> Tensor:
-        """How `expert` plays, but for the plainly right moves: actions × batch."""
-        raise NotImplementedError
 
     @staticmethod
     @abstractmethod

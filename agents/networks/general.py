@@ -45,15 +45,12 @@ class GeneralNetwork:
     def widths(self) -> tuple[int, ...]:
         return _trunk_widths(self.layers)
 
-    def to_onnx(self, game: Game[Any], *, as_expert: bool = False) -> onnx.ModelProto:
-        """With `as_expert` the graph plays as `expert`, and only carries the weights for other rules."""
+    def to_onnx(self, game: Game[Any]) -> onnx.ModelProto:
         architecture, facts = architecture_of(game), GraphFacts(game)
         seen, allowed = architecture.inputs(facts)
         logits = architecture.logits(_Layers(facts.graph, self.layers), seen, architecture.sections())
         masked = logits.reshape(BATCH, game.action_count) + (1 - allowed) * MASKED_LOGIT
         chances = masked.softmax(1) * allowed
-        if as_expert:
-            chances = 0 * chances + architecture.expert_chances(facts).permute(1, 0)
         outputs = {"probabilities": chances}
         if self.critic:
             value = architecture.value(_Layers(facts.graph, self.critic, _OF_CRITIC), seen)
