@@ -24,6 +24,8 @@ class Agent(ABC):
     """Whether it has a memory or needs its view, as a `SeatedAgent` does. A `Seating` then drives it."""
     listens = False
     """Whether it is told the game's events."""
+    has_critic = False
+    """Whether it can give `values`."""
     max_tables: int | None = None
     """How many tables it can play at once."""
 
@@ -39,6 +41,10 @@ class Agent(ABC):
     @abstractmethod
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """One row for each observation. Each sums to 1, and is 0 wherever its mask is."""
+
+    def values(self, observations: Array) -> Array:
+        """The payoff that the seat behind each observation can expect, in the game's units."""
+        raise InputError(f"{name_of(self)} has no critic, so it gives no values.")
 
     def act(self, observation: Mapping[str, Array], rng: np.random.Generator | None = None) -> int:
         """Sample an action id for one observation, as `env.observe` gives it."""

@@ -42,6 +42,9 @@ class _Fitted(Proxy):
         chances: Array = self.agent.decide(dataclasses.replace(asked, observations=known))
         return chances
 
+    def values(self, observations: Array) -> Array:
+        return super().values(self._known(observations))
+
     def sample(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         actions: Array = self.agent.sample(self._known(observations), masks, rng)
         return actions

@@ -20,10 +20,14 @@ class Decisions:
     """What an agent is asked at once: one row for each of its seats that is to move."""
 
     observations: Array
+    """(rows, observation_size), float32."""
     masks: Array
+    """(rows, action_count), int8."""
     memories: list[Any]
     seats: Array
+    """(rows,): who is asked."""
     tables: Array
+    """(rows,): at which of the seating's tables."""
     view: Callable[[int], Position]
     """The game as the seat of a row knows it."""
     legal: Callable[[int], dict[str, int]]
@@ -117,10 +121,13 @@ class Proxy(SeatedAgent):
         super().__init__(game, name)
         self.agent = agent
         self.thread_safe, self.max_tables = agent.thread_safe, agent.max_tables
-        self.seated, self.listens = agent.seated, agent.listens
+        self.seated, self.listens, self.has_critic = agent.seated, agent.listens, agent.has_critic
 
     def call(self, method: str, *arguments: Any) -> Any:
         return getattr(self.agent, method)(*arguments)
+
+    def values(self, observations: Array) -> Array:
+        return np.asarray(self.call("values", np.array(observations)))
 
     def sit(self, seat: int) -> Any:
         return self.call("sit", seat)
