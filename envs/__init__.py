@@ -1,6 +1,6 @@
 """The games. Importing this package registers them with PettingZoo."""
 
-from bidzoo.envs import paper_auction_v0, presidency_v0
+from bidzoo.envs import paper_auction_v0, presidency_v0, private_values_v0
 from bidzoo.envs.adapters.actions import ForfeitWarning
 from bidzoo.envs.adapters.aec import AecGame
 from bidzoo.envs.adapters.batch import Batch, Step
@@ -26,9 +26,11 @@ __all__ = [
     "make_game",
     "paper_auction_v0",
     "presidency_v0",
+    "private_values_v0",
     "register",
 ]
 
 register(paper_auction_v0.PaperAuction)
 register(presidency_v0.Presidency)
+register(private_values_v0.PrivateValues)
 announce_installed()

@@ -12,6 +12,7 @@ from bidzoo.envs.engine.records import LOG_SIZE, NOBODY, NOTHING, copied
 from bidzoo.envs.engine.telling import NEW_EVENT
 from bidzoo.envs.game import Event, Game
 from bidzoo.envs.positions import position_of, view_of
+from bidzoo.envs.results import plain_number
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import InputError
@@ -44,12 +45,18 @@ class News:
         self._entries += later._entries
 
     def told_to(self, viewer: Viewer, since: int = 0) -> list[Event]:
-        """The events from number `since` on. A writer's "secret" is for the event's "seat" alone."""
+        """The events from number `since` on.
+
+        A writer's "secret" holds fields for the event's "seat" alone. Its "private" holds lists by seat,
+        in which each seat is told its own entry, and None for the others.
+        """
         events = []
         for write, facts in self._entries[since:]:
             event = write(viewer, *facts) if write is _resumption else write(*facts)
             if (secret := event.pop("secret", None)) and viewer in (event["seat"], ALL):
                 event |= secret
+            for name, entries in event.pop("private", {}).items():
+                event[name] = [entry if viewer in (seat, ALL) else None for seat, entry in enumerate(entries)]
             events.append(event)
         return events
 
@@ -140,14 +147,20 @@ def _revealed(game: Game[Any], state: Array, action: int) -> list[_Entry]:
 
 def _ending(game: Game[Any], state: Array, told: list[_Entry]) -> list[_Entry]:
     """The end, unless the rules have given its reason, and the result."""
-    offender, winners = int(state["offender"][0]), game.winners(state)
-    scores = game.scores(state)
+    offender = int(state["offender"][0])
+    result = _won(game, state) if game.result_kind.has_winners else (_paid, tuple(game.payoffs(state)[0]))
     if offender != NOBODY:
-        return [(_forfeit, (offender,)), (_result, (winners, scores, "forfeit"))]
-    decided_by = "shared" if winners[1:] else "money" if scores.count(max(scores)) > 1 else "score"
-    result = _result, (winners, scores, decided_by)
+        return [(_forfeit, (offender,)), result]
     explained = any(event["type"] == "end" for event in News(told[-1:]).told_to(None))
     return [result] if explained else [(_end, ("rules",)), result]
+
+
+def _won(game: Game[Any], state: Array) -> _Entry:
+    winners, scores = game.winners(state), game.scores(state)
+    if state["offender"][0] != NOBODY:
+        return _result, (winners, scores, "forfeit")
+    decided_by = "shared" if winners[1:] else "money" if scores.count(max(scores)) > 1 else "score"
+    return _result, (winners, scores, decided_by)
 
 
 def _start() -> Event:
@@ -180,3 +193,7 @@ def _result(winners: list[int], scores: list[int], decided_by: str) -> Event:
         "scores": scores.copy(),
         "decided_by": decided_by,
     }
+
+
+def _paid(*payoffs: float) -> Event:
+    return {"type": "result", "private": {"payoffs": [plain_number(payoff) for payoff in payoffs]}}

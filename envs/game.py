@@ -2,21 +2,36 @@
 
 import dataclasses
 import functools
-import json
-import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from bidzoo.envs import plain_drawing
 from bidzoo.envs.engine.jit import specialised
 from bidzoo.envs.engine.kernels import WAIT, Kernels
-from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, record_type
+from bidzoo.envs.engine.records import NOBODY, record_type
+from bidzoo.envs.options import CommonOptions, PayoffOptions, option
 from bidzoo.envs.parts import Parts, resolve
-from bidzoo.support import fields
+from bidzoo.envs.results import Figure, ResultKind
 from bidzoo.support.arrays import Array
-from bidzoo.support.errors import InputError, unknown
+from bidzoo.support.errors import InputError
+
+__all__ = [
+    "CommonOptions",
+    "Element",
+    "Event",
+    "Figure",
+    "Game",
+    "Observation",
+    "Outcome",
+    "PayoffOptions",
+    "Position",
+    "ResultKind",
+    "game_id",
+    "option",
+]
 
 Position = dict[str, Any]
 Event = dict[str, Any]
@@ -26,58 +41,6 @@ _ONLY_ROW = np.zeros(1, np.int64)
 
 def game_id(name: str, version: int) -> str:
     return f"{name}-v{version}" if version else name
-
-
-def option(default: Any, meaning: str) -> Any:
-    """A dataclass field with the line that `bidzoo list` shows for it."""
-    return dataclasses.field(default_factory=lambda: default, metadata={"meaning": meaning})
-
-
-@dataclasses.dataclass
-class CommonOptions:
-    """The options of every game. `__post_init__` checks each value and puts it in one standard form."""
-
-    players: int = option(3, f"seats at the table, 2 to {MAX_SEATS}")
-    reward: str = option("win", "'win' pays at the end; 'score' pays each change in the lead")
-
-    observation_only: ClassVar[tuple[str, ...]] = ()
-    """The flags that change no rule and only append elements to the observation."""
-
-    def __post_init__(self) -> None:
-        self.players = fields.whole(self.players, "players", 2, MAX_SEATS)
-        self.reward = fields.one_of(self.reward, "reward", ("win", "score"))
-
-    @classmethod
-    def check_names(cls, given: Iterable[str], *also: str) -> None:
-        names = [*(field.name for field in dataclasses.fields(cls)), *also]
-        for name in given:
-            if name not in names:
-                raise unknown("option", name, names)
-
-    @classmethod
-    def read(cls, given: Mapping[str, Any]) -> Self:
-        cls.check_names(given)
-        return cls(**given)
-
-    def as_json(self) -> dict[str, Any]:
-        """Every option, as plain JSON that `read` accepts."""
-        return {field.name: _plain(getattr(self, field.name)) for field in dataclasses.fields(self)}
-
-    def changed(self) -> dict[str, Any]:
-        """The part of `as_json` that is not at its default."""
-        usual = type(self)(players=self.players).as_json() | {"players": type(self)().players}
-        return {name: value for name, value in self.as_json().items() if value != usual[name]}
-
-    def as_flags(self) -> list[str]:
-        """The changed options, each as a shell word for `--rule`."""
-        compact = functools.partial(json.dumps, separators=(",", ":"))
-        return [shlex.quote(f"{name}={compact(value)}") for name, value in self.changed().items()]
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {str(name): _plain(entry) for name, entry in value.items()}
-    return [_plain(entry) for entry in value] if isinstance(value, tuple | list) else value
 
 
 @dataclasses.dataclass(frozen=True)
@@ -95,20 +58,6 @@ class Outcome(NamedTuple):
     name: str
     chance: float
     state: Array
-
-
-class ResultKind(NamedTuple):
-    """What a game's payoffs are."""
-
-    key: str
-    """Their name in JSON: "win_share" or "payoff"."""
-    title: str
-    """Their name in a sentence."""
-    low: float
-    high: float
-    """With `low`, the bounds of one seat's payoff in one game."""
-    fair: float | None
-    """What each of several like players gets, if that is known whatever they play."""
 
 
 Options = TypeVar("Options", bound=CommonOptions)
@@ -154,6 +103,7 @@ class Game(ABC, Generic[Options]):
         self.rules = self.compile_options()
         self.rules["players"] = self.players
         self.rules["pays_score"] = self.options.reward == "score"
+        self.result_kind = self._read_result_kind()
         self.elements = self.describe_observation()
         self.observation_names = [element.name for element in self.elements]
         self.observation_size = len(self.elements)
@@ -191,11 +141,17 @@ class Game(ABC, Generic[Options]):
     def write_position(self, state: Array, insiders: int) -> Position:
         """The game's own fields of a position, with the secrets of the set of seats `insiders` alone."""
 
-    @abstractmethod
-    def draw_text(self, view: Position) -> str: ...
+    def draw_text(self, view: Position) -> str:
+        """By default, the view's fields, one a line."""
+        return plain_drawing.text(self.title, view)
 
-    @abstractmethod
-    def draw_picture(self, view: Position) -> Array: ...
+    def draw_picture(self, view: Position) -> Array:
+        """Height × width × RGB. By default, the lines of `draw_text`."""
+        return plain_drawing.picture(self.draw_text(view))
+
+    def figures(self, states: Array) -> dict[str, Figure]:
+        """Optional: measures of these finished games, such as "revenue", which `bidzoo eval` reports."""
+        return {}
 
     def deal_unknowns(self, states: Array, dealt: Array, view: Position) -> bool:
         """Optional, for speed: do for many seeds what `read_position` does with a view that is whole.
@@ -248,33 +204,33 @@ class Game(ABC, Generic[Options]):
         seat = self.act_kernel(state, self.rules, action, seen, mask, rewards)
         return seat, {"observation": seen, "action_mask": mask}
 
+    def payoffs(self, states: Array) -> Array:
+        """What each seat has got from these finished games: games × seats, in the units of `result_kind`."""
+        payoffs = np.empty((len(states), self.players))
+        self.kernels.payoffs(states, self.rules, payoffs)
+        return payoffs
+
     def winners(self, state: Array) -> list[int]:
-        """The seats that share the win; none while the game goes on."""
-        if state["seat"][0] != NOBODY:
+        """The seats that share the win; none while the game goes on, or if it is not one that is won."""
+        if state["seat"][0] != NOBODY or not self.result_kind.has_winners:
             return []
         return np.flatnonzero(self.payoffs(state)[0]).tolist()
 
-    def payoffs(self, states: Array) -> Array:
-        """What each seat has got from these finished games: games × seats, in the units of `result_kind`."""
-        rewards = np.zeros((len(states), self.players))
-        self.kernels.result(states, self._rules_for_a_win, rewards)
-        winners = rewards == rewards.max(axis=1, keepdims=True)
-        shares: Array = winners / winners.sum(axis=1, keepdims=True)
-        return shares
-
-    @property
-    def result_kind(self) -> ResultKind:
-        return ResultKind("win_share", "win share", 0.0, 1.0, 1 / self.players)
-
     def scores(self, state: Array) -> list[int]:
+        """Each seat's score, in a game that is won."""
         record, rules, standing = state[0], self.rules[0], self.kernels.mechanics.standing
-        return [int(standing(record, rules, seat)[0]) for seat in range(self.players)]
+        return [int(standing(record, rules, seat)[0]) for seat in range(self.players)] if standing else []
 
-    @functools.cached_property
-    def _rules_for_a_win(self) -> Array:
-        rules = self.rules.copy()
-        rules["pays_score"] = False
-        return rules
+    def _read_result_kind(self) -> ResultKind:
+        reward, stake = self.options.reward, int(self.rules["stake"][0])
+        if (reward == "payoff") != bool(self.kernels.mechanics.payoff):
+            raise InputError(f"{self.id} needs both PayoffOptions and a payoff in its Mechanics, or neither.")
+        if reward != "win" and stake <= 0:
+            raise InputError(
+                f"reward={reward!r} divides by the stake, and {self.id} has none: "
+                "its compile_options must set a positive stake."
+            )
+        return ResultKind.payoff(float(stake)) if reward == "payoff" else ResultKind.win_share(self.players)
 
     # In a few games, Numba would take longer to look up the arguments' types than to run the rules.
 

@@ -121,7 +121,13 @@ def _announce(wanted: str) -> None:
         pettingzoo.register("parallel", name, functools.partial(_make_env, wanted, "parallel_env"))
         # The environment makes its own checks, and wrappers would hide its action_masks().
         unwrapped: dict[str, Any] = {"order_enforce": False, "disable_env_checker": True}
-        gymnasium.register(name, "bidzoo.agents.versus.gym:gym_env", kwargs={"game": wanted}, **unwrapped)
+        gymnasium.register(
+            name,
+            "bidzoo.agents.versus.gym:gym_env",
+            vector_entry_point="bidzoo.agents.versus.vector:vector_env",
+            kwargs={"game": wanted},
+            **unwrapped,
+        )
 
 
 def _make_env(wanted: str, maker: str, /, **arguments: Any) -> Any:

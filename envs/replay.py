@@ -1,8 +1,9 @@
 """Replays: a game saved as its rules, its seed and its moves, which the engine plays again."""
 
+import collections
 import dataclasses
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -12,6 +13,7 @@ from bidzoo.envs.engine.records import NOBODY, copied
 from bidzoo.envs.events import ALL, Event, News, Viewer, opening, play, read_viewer
 from bidzoo.envs.positions import read_seed
 from bidzoo.envs.registry import stored_game
+from bidzoo.envs.results import plain_number
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import shown
@@ -22,10 +24,11 @@ KIND = "bidzoo replay"
 FORMAT = 1
 MAX_BYTES = 2**21
 MAX_NAME = 200
+MAX_LABELS = 50
 GIVE_UP = "forfeit"
 """The action of a seat that loses the game by a fault."""
 
-_FIELDS = ("kind", "format", "game", "version", "rules", "seed", "seats", "winners", "note", "moves")
+_NEEDED = ("kind", "format", "game", "version", "rules", "seed", "seats", "moves")
 
 
 class Annotation(Protocol):
@@ -53,6 +56,8 @@ class Replay:
     seats: tuple[str, ...]
     moves: tuple[Move, ...]
     note: str = ""
+    labels: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """What the table called things that the game names otherwise, such as {"history": "Maths"}."""
 
     @classmethod
     def from_actions(
@@ -104,13 +109,25 @@ class Replay:
             yield after_with_news(self.game, state, move)[1].told_to(viewer)
 
     def winners(self) -> list[int]:
-        """The seats that share the win; none if the game was not finished."""
-        for state in self.states():  # noqa: B007
-            pass
-        return self.game.winners(state)
+        """The seats that share the win; none if the game was not finished, or is not one that is won."""
+        return self.game.winners(self._last_state())
+
+    def payoffs(self) -> list[float]:
+        """Each seat's payoff, or share of the win; none if the game was not finished."""
+        state = self._last_state()
+        return list(map(plain_number, self.game.payoffs(state)[0])) if asked_seat(state) == NOBODY else []
+
+    def _last_state(self) -> Array:
+        return collections.deque(self.states(), maxlen=1)[0]
+
+    def _result(self) -> tuple[str, Sequence[float]]:
+        """The field that says how the game came out."""
+        has_winners = self.game.result_kind.has_winners
+        return ("winners", self.winners()) if has_winners else ("payoffs", self.payoffs())
 
     def dumps(self) -> str:
         """JSON, with one field or move a line."""
+        field, result = self._result()
         head = {
             "kind": KIND,
             "format": FORMAT,
@@ -119,8 +136,9 @@ class Replay:
             "rules": self.game.options.as_json(),
             "seed": self.seed,
             "seats": self.seats,
-            "winners": self.winners(),
-        } | ({"note": self.note} if self.note else {})
+            field: result,
+        }
+        head |= {name: extra for name, extra in (("note", self.note), ("labels", dict(self.labels))) if extra}
         lines = "".join(f'"{name}": {json.dumps(value)},\n' for name, value in head.items())
         moves = ",\n".join(json.dumps(_written(move)) for move in self.moves)
         return f'{{\n{lines}"moves": [\n{moves}\n]\n}}\n'
@@ -146,17 +164,18 @@ class Replay:
         if not isinstance(document, dict) or document.get("kind") != KIND:
             raise InputError(f'This is not a replay, which is a JSON object with "kind": "{KIND}".')
         check_format(document.get("format"), FORMAT, "The replay")
-        given = fields.mapping(document, "replay", _FIELDS)
-        if missing := [name for name in _FIELDS if name not in given and name not in ("winners", "note")]:
+        given = fields.mapping(document, "replay", (*_NEEDED, "winners", "payoffs", "note", "labels"))
+        if missing := [name for name in _NEEDED if name not in given]:
             raise InputError(f"The replay has no {missing[0]}.")
         game = stored_game(given)
         listed = fields.listing(given["moves"], "moves", 0, MAX_BYTES)
         moves = tuple(_read_move(move, f"Move {number}", game) for number, move in enumerate(listed, 1))
         note = _read_text(given.get("note", ""), "note", MAX_BYTES)
-        replay = cls(game, read_seed(given["seed"]), _read_seats(given["seats"], game), moves, note)
-        winners = replay.winners()
-        if given.get("winners", winners) != winners:
-            raise InputError(f"winners is {shown(given['winners'])}, but the moves give {winners}.")
+        seats, labels = _read_seats(given["seats"], game), _read_labels(given.get("labels", {}))
+        replay = cls(game, read_seed(given["seed"]), seats, moves, note, labels)
+        for field, result in (("winners", replay.winners()), ("payoffs", replay.payoffs())):
+            if given.get(field, result) != result:
+                raise InputError(f"{field} is {shown(given[field])}, but the moves give {result}.")
         return replay
 
 
@@ -213,6 +232,15 @@ def _read_text(value: object, field: str, longest: int) -> str:
 def _read_seats(names: object, game: Game[Any]) -> tuple[str, ...]:
     listed = fields.listing(names, "seats", game.players, game.players)
     return tuple(_read_text(name, "Each of seats", MAX_NAME) for name in listed)
+
+
+def _read_labels(given: object) -> dict[str, str]:
+    if not isinstance(given, Mapping) or len(given) > MAX_LABELS:
+        raise fields.wrong("labels", f"a mapping of at most {MAX_LABELS} names to text", given)
+    return {
+        _read_text(name, "Each name in labels", MAX_NAME): _read_text(label, "Each of labels", MAX_NAME)
+        for name, label in given.items()
+    }
 
 
 def _read_move(given: object, field: str, game: Game[Any]) -> Move:

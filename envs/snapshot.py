@@ -66,11 +66,8 @@ class Snapshot:
         return self.game.observe(self._state, seat, seat == self.seat)
 
     def result(self) -> list[float] | None:
-        """Each seat's share of the win, or None while the game goes on."""
-        if self.seat != NOBODY:
-            return None
-        winners = self.game.winners(self._state)
-        return [(seat in winners) / len(winners) for seat in range(self.game.players)]
+        """Each seat's payoff, or None while the game goes on. In a game that is won, its share of the win."""
+        return self.game.payoffs(self._state)[0].tolist() if self.seat == NOBODY else None
 
     def position(self) -> Position:
         return positions.position_of(self.game, self._state)

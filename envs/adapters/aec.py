@@ -27,8 +27,7 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
         self.infos = {agent: {} for agent in self.agents}
         self._pays_score = self.game.options.reward == "score"
         if self._seat == NOBODY:
-            self._payout[:] = 0
-            self.game.kernels.result(self._state, self.game.rules, self._payout[None])
+            self.game.kernels.final_rewards(self._state, self.game.rules, self._payout)
             self._pay()
             self._stop(self.terminations)
         else:

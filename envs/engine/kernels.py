@@ -14,7 +14,9 @@ from bidzoo.envs.engine.jit import Function, compiled, named, rule, unaliased_ru
 from bidzoo.envs.engine.linking import KernelCompiler
 from bidzoo.envs.engine.prefetch import prefetch
 from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, NOTHING, CommonRules, CommonState
+from bidzoo.envs.engine.scoring import Payoff, Standing, by_payoff, by_standing
 from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError
 
 WAIT = 0  # the one action of a seat that is not asked
 FORFEIT = -1  # in place of an action: the asked seat gives the game up
@@ -34,8 +36,10 @@ class Mechanics(NamedTuple):
     """Act on `game.choice`, now that every asked seat has answered, and ask again or end the game."""
     observe: Callable[[Any, Any, int, Array], None]
     """Write what a seat sees into a vector of zeros."""
-    standing: Callable[[Any, Any, int], tuple[int, int]]
-    """A seat's score, and the money that breaks a tie."""
+    standing: Standing | None = None
+    """In a game that is won: a seat's score, and the money that breaks a tie."""
+    payoff: Payoff | None = None
+    """In any other: what a seat has got so far, from −`stake` to `stake`."""
 
 
 class Kernels(NamedTuple):
@@ -45,7 +49,8 @@ class Kernels(NamedTuple):
     act: Callable[..., int]
     branch: Callable[..., int]
     look: Callable[..., None]
-    result: Callable[..., None]
+    final_rewards: Callable[..., None]
+    payoffs: Callable[..., None]
     first_illegal: Callable[..., int]
     step_many: Callable[..., None]
     look_many: Callable[..., None]
@@ -99,7 +104,7 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
 
     `busy_bytes` is how much of the start of a state the moves use. A batch loads that ahead of time.
     """
-    deal, legal, apply, observe, standing = mechanics
+    deal, legal, apply, observe, standing, payoff = mechanics
     label = fingerprint(*mechanics)[:12]
 
     def own_rule(function: Function) -> Function:
@@ -109,6 +114,13 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
         options = {"_nrt": allocates, "pipeline_class": KernelCompiler, "no_cfunc_wrapper": True}
         return compiled(title, **options)(named(function, label))
 
+    if standing and not payoff:
+        settle, pay_result, pay_leads = by_standing(standing, own_rule)
+    elif payoff and not standing:
+        settle, pay_result, pay_leads = by_payoff(payoff, own_rule)
+    else:
+        raise InputError(f"The Mechanics of {title} need either a standing or a payoff.")
+
     @own_rule
     def begin(game: CommonState, rules: CommonRules, follow: bool) -> None:
         if follow:
@@ -117,33 +129,6 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
         game.offender = NOBODY
         _forget_choices(game)
         deal(game, rules)
-
-    @own_rule
-    def pay_leads(game: CommonState, rules: CommonRules, sign: int, rewards: Array) -> None:
-        """Add each seat's lead over the mean of the others, times `players` − 1 to keep it whole."""
-        total = 0
-        for seat in range(rules.players):
-            total += standing(game, rules, seat)[0]
-        for seat in range(rules.players):
-            rewards[seat] += sign * (rules.players * standing(game, rules, seat)[0] - total)
-
-    @own_rule
-    def pay_result(game: CommonState, rules: CommonRules, rewards: Array) -> None:
-        if game.offender != NOBODY:
-            for seat in range(rules.players):
-                rewards[seat] = -1.0 if seat == game.offender else 1 / (rules.players - 1)
-        elif not rules.pays_score:
-            best = standing(game, rules, 0)
-            winners = 0
-            for seat in range(rules.players):
-                place = standing(game, rules, seat)
-                if place > best:
-                    best, winners = place, 0
-                if place == best:
-                    winners |= sets.only(seat)
-            for seat in range(rules.players):
-                share = sets.has(winners, seat) / sets.size(winners)
-                rewards[seat] = (rules.players * share - 1) / (rules.players - 1)
 
     @own_rule
     def play(game: CommonState, rules: CommonRules, action: int, rewards: Array) -> None:
@@ -224,10 +209,16 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
         see(games[0], rules[0], seat, asked, seen, mask)
 
     @entry_point
-    def result(games: Array, rules: Array, rewards: Array) -> None:
-        """Write the final rewards of finished games, games × seats."""
+    def final_rewards(games: Array, rules: Array, rewards: Array) -> None:
+        """Write what the end of a lone, finished game has paid."""
+        _clear(rewards)
+        pay_result(games[0], rules[0], rewards)
+
+    @entry_point
+    def payoffs(games: Array, rules: Array, results: Array) -> None:
+        """Write the payoffs of finished games, games × seats."""
         for row in range(len(games)):
-            pay_result(games[row], rules[0], rewards[row])
+            settle(games[row], rules[0], results[row])
 
     @entry_point
     def first_illegal(games: Array, rows: Array, actions: Array, masks: Array, begin: int) -> int:
@@ -280,4 +271,6 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
             seat, zeroed = seats[index], prepare(games, rows, index, seen, zeroed)
             see(games[row], rules[0], seat, games[row].seat == seat, seen[index], masks[index])
 
-    return Kernels(start, act, branch, look, result, first_illegal, step_many, look_many, mechanics)
+    return Kernels(
+        start, act, branch, look, final_rewards, payoffs, first_illegal, step_many, look_many, mechanics
+    )

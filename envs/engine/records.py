@@ -32,7 +32,7 @@ class CommonRules(Protocol):
     """The fields that every game's compiled options begin with."""
 
     players: int
-    stake: int  # the total score on offer
+    stake: int  # what rewards are divided by: the total score on offer, or the largest payoff or loss
     pays_score: int  # 1 for reward="score"
     listening: int  # 1 only in the private copy of someone who wants events; the rules then write the log
     logged: int

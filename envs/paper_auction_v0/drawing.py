@@ -7,8 +7,6 @@ from bidzoo.envs.seats import named, outcome
 from bidzoo.support.arrays import Array
 from bidzoo.support.text import counted
 
-_PUBLISHED = Options()
-
 
 def _headline(view: Position) -> str:
     standings = [(player["points"], player["tokens"]) for player in view["players"]]
@@ -38,7 +36,7 @@ def _status(view: Position, seat: int) -> str:
     return "bid sealed" if any(answer["seat"] == seat for answer in view.get("answered", [])) else "to bid"
 
 
-def text(view: Position, options: Options = _PUBLISHED) -> str:
+def text(view: Position, options: Options) -> str:
     lines = [f"Paper auction. {_headline(view)}. Bag: {' '.join(map(str, view['bag'])) or 'empty'}"]
     for seat, player in enumerate(view["players"]):
         holdings = f"{counted(player['points'], 'point', 3)} {counted(player['tokens'], 'token', 4)}"

@@ -5,10 +5,11 @@ from typing import Any
 
 from bidzoo.envs.adapters.makers import Makers
 from bidzoo.envs.engine.kernels import Mechanics, build_kernels
-from bidzoo.envs.game import Element, Game, Position
+from bidzoo.envs.game import Element, Figure, Game, Position
 from bidzoo.envs.presidency_v0 import actions as action_names
 from bidzoo.envs.presidency_v0 import campaign, drawing, events, observation, rules
 from bidzoo.envs.presidency_v0 import position as position_format
+from bidzoo.envs.presidency_v0.money import STEP
 from bidzoo.envs.presidency_v0.options import Options
 from bidzoo.envs.presidency_v0.parts import PARTS
 from bidzoo.envs.presidency_v0.state import BUSY_BYTES, State
@@ -49,6 +50,9 @@ class Presidency(Game[Options]):
         states["order"] = dealt["order"]
         position_format.deal_secrets(states, self.rules, self.options, view)
         return True
+
+    def figures(self, states: Array) -> dict[str, Figure]:
+        return {"revenue": Figure.a_game("million paid for states a game", states["revenue"] * STEP)}
 
     def write_position(self, state: Array, insiders: int) -> Position:
         return position_format.write(state[0], self.options, insiders)

@@ -42,7 +42,7 @@ def start(game: State, rules: Rules) -> None:
         game.owner[state] = NOBODY
     shuffle(game.seed, STATE_ORDER, game.order, rules.board_size)
     game.unowned = sets.first(rules.board_size)
-    game.turn = game.gains = game.row_length = 0
+    game.turn = game.gains = game.revenue = game.row_length = 0
     for seat in range(rules.players):
         game.held[seat] = game.bordered[seat] = game.votes[seat] = 0
         deal_hand(game, rules, seat, rules.starting_cards, 0)

@@ -3,7 +3,7 @@
 from bidzoo.envs.game import Position
 from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.envs.presidency_v0.money import STEP, millions
-from bidzoo.envs.presidency_v0.options import PUBLISHED, Options
+from bidzoo.envs.presidency_v0.options import Options
 from bidzoo.envs.seats import outcome
 from bidzoo.support.text import counted
 
@@ -39,7 +39,7 @@ def offers(view: Position) -> list[str]:
     return [max(sorted(states), key=lambda code: STATES[code].votes) for states in holdings]
 
 
-def credits(view: Position, seat: int, options: Options = PUBLISHED) -> tuple[float, float]:
+def credits(view: Position, seat: int, options: Options) -> tuple[float, float]:
     """A seat's trivia and border credits for the state that is up."""
     auction = view["auction"]
     bordering = STATES[auction["state"]].neighbours.intersection(view["players"][seat]["states"])
@@ -77,7 +77,7 @@ def situation(view: Position) -> str:
     return f"{up}. player_{answerer} answered {auction['question']} rightly."
 
 
-def status(view: Position, seat: int, options: Options = PUBLISHED) -> str:
+def status(view: Position, seat: int, options: Options) -> str:
     """One seat's part in the present turn."""
     if any(answer["seat"] == seat for answer in view.get("answered", [])):
         return "has decided"

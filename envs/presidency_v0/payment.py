@@ -35,10 +35,13 @@ def pay(game: State, rules: Rules, payer: int, payee: int, debt: int) -> None:
     game.now.payer, game.now.payee = payer, payee
     if debt > 0:
         choose_cards(game.hand[payer], rules, min(debt, game.cash[payer]), game.now.paid)
+        held = game.cash[payer]
         for card in range(rules.denominations):
             add_cards(game, rules, payer, card, -game.now.paid[card])
             if payee != NOBODY:
                 add_cards(game, rules, payee, card, game.now.paid[card])
+        if game.now.winner != NOBODY:  # or it is a challenger's penalty
+            game.revenue += held - game.cash[payer]
         if rules.history:
             history.note_payment(game, rules)
     tell(rules, told.PAYMENT, payer, payee, game.now.winner == NOBODY, max(debt, 0))

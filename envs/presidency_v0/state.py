@@ -111,6 +111,7 @@ class State(CommonState, Protocol):
     votes: PerSeat
     owner: StateList
     gains: int
+    revenue: int  # all that has been paid for states, since the deal or the position
     order: StateList
     row: StateList
     row_length: int

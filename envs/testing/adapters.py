@@ -69,7 +69,8 @@ def a_snapshot_follows_the_game_and_never_changes(env: AecGame, seed: int) -> No
         assert {name: values.tolist() for name, values in last.observation().items()} == sight(env, agent)
         snapshots.append(last.child(action))
         positions.append(snapshots[-1].position())
-    assert (snapshots[-1].result(), positions[-1]) == (env.events()[-1]["shares"], env.position())
+    payoffs = env.events("all")[-1][env.game.result_kind.event_field]
+    assert (snapshots[-1].result(), positions[-1]) == (payoffs, env.position())
     batch = Batch(env.game, len(snapshots))
     batch.reset(snapshots=snapshots)
     assert [batch.position(row) for row in range(batch.size)] == positions

@@ -48,23 +48,32 @@ def observations_and_state_stay_in_their_spaces(env: AecGame, seed: int) -> None
 
 def the_game_ends_and_pays_what_its_result_says(env: AecGame, seed: int) -> None:
     game, totals, rng = env.game, dict.fromkeys(env.agents, 0.0), random.Random(seed)
+    kind = game.result_kind
     for agent in env.agent_iter(1_000_000):
         _, reward, terminated, truncated, _ = env.last()
         assert not truncated
-        assert abs(sum(env.rewards.values())) < 1e-12
+        assert abs(sum(env.rewards.values())) < 1e-12 or not kind.has_winners
         assert terminated or reward == 0 or game.options.reward == "score"
         totals[agent] += reward
         env.step(None if terminated else choose(env.observe(agent)["action_mask"], rng))
     assert env.agents == []
 
-    *_, end, result = env.events()
+    *_, end, result = env.events("all")
     assert (end["type"], result["type"]) == ("end", "result")
-    if game.options.reward == "win":
-        expected = (game.players * np.array(result["shares"]) - 1) / (game.players - 1)
+    payoffs = np.array(result[kind.event_field])
+    assert kind.low <= payoffs.min() <= payoffs.max() <= kind.high, f"The payoffs {payoffs} exceed the stake."
+    if game.options.reward != "score":
+        expected = (payoffs - kind.zero) / kind.unit
     else:
         scores = np.array(result["scores"])
         expected = (scores - (scores.sum() - scores) / (game.players - 1)) / game.rules["stake"][0]
     assert np.allclose(list(totals.values()), expected)
+
+
+def every_reward_on_offer_has_a_stake(env: AecGame, seed: int) -> None:
+    assert env.game.rules["stake"][0] > 0 or env.game.options.rewards == ("win",), (
+        "compile_options must set the stake, the total score on offer, which reward='score' divides by."
+    )
 
 
 def every_position_loads_as_it_was_written(env: AecGame, seed: int) -> None:
@@ -98,6 +107,7 @@ CHECKS = (
     only_the_asked_seat_has_more_to_do_than_wait,
     observations_and_state_stay_in_their_spaces,
     the_game_ends_and_pays_what_its_result_says,
+    every_reward_on_offer_has_a_stake,
     every_position_loads_as_it_was_written,
     an_empty_position_is_the_usual_deal,
     options_for_the_observation_only_append_to_it,

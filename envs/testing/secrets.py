@@ -38,7 +38,11 @@ def a_seat_is_told_what_an_onlooker_is_and_its_own_secrets(env: AecGame, seed: i
     list(decisions(env, seed))
     for seat, agent in enumerate(env.possible_agents):
         for own, public, whole in zip(env.events(agent), env.events(), env.events("all"), strict=True):
-            assert own == (whole if public.get("seat") == seat else public)
+            expected = dict(whole if public.get("seat") == seat else public)
+            for name in public:
+                if public[name] != whole[name] and public[name] == [None] * env.game.players:
+                    expected[name] = [entry if at == seat else None for at, entry in enumerate(whole[name])]
+            assert own == expected
 
 
 CHECKS = (

@@ -17,7 +17,7 @@ COMMON = [
     ({"players": 2.5}, "players must be a whole number"),
     ({"players": "3"}, "players must be a whole number"),
     ({"players": 10**5000}, "players must be a whole number from 2 to 6"),
-    ({"reward": "scores"}, "did you mean 'score'?"),
+    ({"reward": "scores"}, "Unknown reward 'scores'"),
 ]
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import seed as hypothesis_seed
 from hypothesis import strategies as st
 
-from bidzoo.envs import make_game
+from bidzoo.envs import GAMES, make_game
 from bidzoo.envs.testing import CHECKS, check_game
 
 from .games import known
@@ -17,8 +17,9 @@ from .playing import decisions
 @st.composite
 def games(draw, name):
     players = draw(st.integers(2, 6))
-    options = draw(st.fixed_dictionaries(known(name).options(players)))
-    return make_game(name, players=players, reward=draw(st.sampled_from(["win", "score"])), **options)
+    options, rewards = known(name).options(players), GAMES[name].options_type.rewards
+    options = draw(st.fixed_dictionaries(options) if isinstance(options, dict) else options)
+    return make_game(name, players=players, reward=draw(st.sampled_from(rewards)), **options)
 
 
 def on_many_games(name, check, examples=25):

@@ -7,6 +7,7 @@ import pytest
 
 from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES
+from bidzoo.envs.presidency_v0.options import PUBLISHED
 from bidzoo.envs.seats import relative_names
 
 from .games.presidency import EVERY_EVENT
@@ -66,7 +67,7 @@ def presidency_facts(view, seat, options):
 
 def purse_facts(view, seat):
     auction, me = view.get("auction", {}), view["players"][seat]
-    credits = sum(narration.credits(view, seat)) if auction else 0
+    credits = sum(narration.credits(view, seat, PUBLISHED)) if auction else 0
     yield from {"me.cash": sum(me["hand"]), "me.power": sum(me["hand"]) + credits}.items()
     yield "me.confidence", me.get("confidence", 0)
     yield from ((f"me.hand.{card}", me["hand"].count(card)) for card in me["hand"])
@@ -90,7 +91,9 @@ def seat_facts(view, seat, unowned):
         yield "bid", auction["bids"][seat] or 0
         yield "leading", auction["bids"][seat] == max(filter(None, auction["bids"]))
     if auction:
-        yield from zip(("trivia_credit", "border_credit"), narration.credits(view, seat), strict=True)
+        yield from zip(
+            ("trivia_credit", "border_credit"), narration.credits(view, seat, PUBLISHED), strict=True
+        )
         yield "owns_lot", auction["state"] in player["states"]
     yield "paid", player["history"]["paid"]
     yield from ((f"known.{card}", count) for card, count in Counter(player["history"]["known"]).items())

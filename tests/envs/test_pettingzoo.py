@@ -16,6 +16,7 @@ from pettingzoo.utils import wrappers
 from bidzoo.envs import GAMES, ForfeitWarning, InputError, paper_auction_v0
 from bidzoo.envs.adapters.makers import Makers
 
+from .games import known
 from .playing import decisions
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:Unknown reset option 'options'")
@@ -115,8 +116,9 @@ def test_a_reset_leaves_nothing_of_the_last_game(module):
     assert fresh.position() == env.position()
 
 
-def test_max_cycles_truncates_both_adapters_at_the_same_point(module):
-    env, parallel = module.env(max_cycles=2), module.parallel_env(max_cycles=2)
+def test_max_cycles_truncates_both_adapters_at_the_same_point(name, module):
+    options = known(name).SEVERAL_CYCLES | {"max_cycles": 2}
+    env, parallel = module.env(**options), module.parallel_env(**options)
     env.reset(seed=3)
     for _ in env.agent_iter():
         seen, reward, terminated, truncated, _ = env.last()
@@ -132,9 +134,10 @@ def test_max_cycles_truncates_both_adapters_at_the_same_point(module):
     assert parallel.position() == env.position()
 
 
-def test_a_truncated_game_shows_the_masks_that_it_would_have_had(module):
+def test_a_truncated_game_shows_the_masks_that_it_would_have_had(name, module):
+    options = known(name).SEVERAL_CYCLES
     for maker in (module.env, module.parallel_env):
-        cut, whole = maker(max_cycles=1, keep_events=True), maker()
+        cut, whole = maker(max_cycles=1, keep_events=True, **options), maker(**options)
         for env in (cut, whole):
             env.reset(seed=3)
         while cut.events()[-1] != {"type": "end", "why": "truncated"}:

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 _NOTHING_KNOWN = {
     "SHORT": {},  # options for a game that is over in a few dozen moves
+    "SEVERAL_CYCLES": {},  # options for a game that asks at least three times
     "LIMITS": {},  # options at their limits
     "BAD_OPTIONS": [],  # each with a part of its refusal
     "IMPOSSIBLE": [],  # positions, likewise
-    "options": lambda players: {},  # a strategy for each option
+    "options": lambda players: {},  # a strategy for each option, or one for them all
     "standings": None,  # of a position's players, worked out afresh
     "check_move": None,  # on the positions before and after it
 }

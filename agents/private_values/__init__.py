@@ -1,0 +1,1 @@
+"""The agents of Private values."""

@@ -1,0 +1,14 @@
+"""The optional parts of Private values."""
+
+from bidzoo.envs.parts import ComputedAgent, Parts
+
+PARTS = Parts(
+    heuristics="bidzoo.agents.private_values.heuristics:ROSTER",
+    computed={
+        "equilibrium": ComputedAgent(
+            "The known equilibrium, to the nearest whole bid, under the rules that have one",
+            "bidzoo.agents.private_values.equilibrium:Equilibrium",
+            quick=True,
+        ),
+    },
+)
