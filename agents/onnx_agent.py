@@ -13,6 +13,7 @@ import onnxruntime
 from google.protobuf.message import DecodeError, Message
 
 from bidzoo.agents.answers import BadPolicyError, checked
+from bidzoo.agents.networks.compiled import Program, translated
 from bidzoo.agents.networks.general import refit
 from bidzoo.agents.networks.outputs import CRITIC, has_critic, only, without_critic
 from bidzoo.agents.networks.perceptron import Network
@@ -73,8 +74,12 @@ class OnnxAgent(SeatedAgent):
         """The game whose observations the graph reads, which may have less history than `game`."""
         self._columns = None if self.made_for is game else known_columns(self.made_for, game)
         self.has_critic = has_critic(self.model)
-        self._session = _session(without_critic(self.model), name)
-        self.state_size = self._check_interface()
+        policy = without_critic(self.model)
+        self._program = translated(policy, "probabilities", self.made_for, game.action_count)
+        self.state_size = 0
+        if self._program is None:
+            self._session = _session(policy, name)
+            self.state_size = self._check_interface()
         self.seated = self.state_size > 0
 
     @classmethod
@@ -99,15 +104,15 @@ class OnnxAgent(SeatedAgent):
         if not self.has_critic:
             raise InputError(f"{self.name} has no critic, so it gives no values.")
         count = len(observations)
-        masks = np.ones((count, self.game.action_count), np.float32)
+        masks = np.ones((count, self.game.action_count), np.int8)
         self._check_shapes(observations, masks)
-        inputs = self._inputs(observations, masks, np.zeros((count, self.state_size), np.float32))
         values, critic = np.empty(count, np.float32), self._critic
-        for begin in range(0, count, _ROWS_A_CALL):
-            rows = slice(begin, begin + _ROWS_A_CALL)
+        if isinstance(critic, Program):
+            critic.run(self._known(observations), masks, np.arange(count), values[:, None])
+        else:
+            inputs = self._inputs(observations, masks, np.zeros((count, self.state_size), np.float32))
             try:
-                (answer,) = critic.run([CRITIC], {name: given[rows] for name, given in inputs.items()})
-                values[rows] = np.reshape(answer, len(masks[rows]))
+                values[:] = np.reshape(critic.run([CRITIC], inputs)[0], count)
             except Exception as error:
                 raise BadPolicyError(f"The critic of {self.name} failed: {_first_line(error)}") from None
         if not np.isfinite(values).all():
@@ -141,6 +146,11 @@ class OnnxAgent(SeatedAgent):
 
     def run_with_state(self, observations: Array, masks: Array, states: Array) -> tuple[object, Any]:
         """The graph's own answer and next states, unchecked."""
+        if self._program:
+            chances = np.array(masks, np.float32, order="C")  # which stands where the move is forced
+            free = np.flatnonzero(np.einsum("ij->i", chances) != 1)
+            self._program.run(self._known(observations), masks, free, chances)
+            return chances, states
         inputs = self._inputs(observations, masks, states)
         try:
             if not self.state_size:
@@ -151,11 +161,15 @@ class OnnxAgent(SeatedAgent):
         return answer, after
 
     @functools.cached_property
-    def _critic(self) -> onnxruntime.InferenceSession:
-        return _session(only(self.model, [CRITIC]), self.name)
+    def _critic(self) -> Program | onnxruntime.InferenceSession:
+        critic = only(self.model, [CRITIC])
+        return translated(critic, CRITIC, self.made_for, 1) or _session(critic, self.name)
+
+    def _known(self, observations: Array) -> Array:
+        return observations if self._columns is None else np.take(observations, self._columns, axis=1)
 
     def _inputs(self, observations: Array, masks: Array, states: Array) -> dict[str, Array]:
-        known = observations if self._columns is None else np.take(observations, self._columns, axis=1)
+        known = self._known(observations)
         inputs = {"observation": np.asarray(known, np.float32), "action_mask": np.asarray(masks, np.float32)}
         return inputs | {"state": states} if self.state_size else inputs
 

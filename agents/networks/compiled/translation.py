@@ -1,0 +1,178 @@
+"""From an ONNX graph to a program. While it is translated, a tensor holds the step that gives each number."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numba
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from bidzoo.agents.networks.compiled import machine
+from bidzoo.agents.networks.compiled.lanes import TILE
+from bidzoo.agents.networks.graph import OPSET
+from bidzoo.envs import Game
+from bidzoo.support.arrays import Array
+
+_FEWEST_NODES = 40  # a graph with fewer is mostly matrix products, which onnxruntime is good at
+_MOST_STEPS = 300_000
+_INPUTS = ("observation", "action_mask")
+
+
+@dataclass(frozen=True)
+class Program:
+    """Works out one output of a graph. Several threads may run it at once."""
+
+    code: Array
+    """(instructions, 4)"""
+    registers: int
+    fixed: Array
+    """(reserved registers,): what each holds at the start."""
+    layers: Array
+    """(layers, 3): the numbers of inputs and of outputs, and the start in `weights`."""
+    weights: Array
+    """Layer after layer of tiles × inputs × TILE, flat."""
+    widths: tuple[int, int, int]
+    """Of an observation, a mask and an answer."""
+
+    def run(self, observations: Array, masks: Array, rows: Array, answers: Array) -> None:
+        """Write these rows of the float32 `answers`."""
+        arrays = np.ascontiguousarray(observations, np.float32), np.ascontiguousarray(masks, np.int8)
+        assert [array.shape for array in (*arrays, answers)] == [(len(masks), width) for width in self.widths]
+        machine.run(self.code, self.registers, self.fixed, self.layers, self.weights, *arrays, rows, answers)
+
+
+def translated(model: onnx.ModelProto, output: str, game: Game[Any], width: int) -> Program | None:
+    """The program of one output of a graph. None if onnxruntime is to run it, or to say what is wrong."""
+    ours = model.producer_name == "bidzoo" and [(each.domain, each.version) for each in model.opset_import]
+    if ours != [("", OPSET)] or len(model.graph.node) < _FEWEST_NODES or numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return None
+    try:
+        return _Translation(model.graph, (game.observation_size, game.action_count, width)).program(output)
+    except (LookupError, TypeError, ValueError, MemoryError):
+        return None
+
+
+class _Translation:
+    def __init__(self, graph: onnx.GraphProto, widths: tuple[int, int, int]) -> None:
+        self.graph, self.widths = graph, widths
+        self.stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+        self.tensors: dict[str, Array] = {}
+        self.steps: list[Array] = []
+        self.count = 0
+        self.constants: dict[float, int] = {}
+        self.layers: list[tuple[int, int, int]] = []
+        self.weights: list[Array] = [np.zeros(0, np.float32)]
+
+    def program(self, output: str) -> Program:
+        inputs = {port.name: port.type.tensor_type.shape.dim[1].dim_value for port in self.graph.input}
+        if inputs != dict(zip(_INPUTS, self.widths[:2], strict=True)):
+            raise ValueError("other inputs")
+        for node in self.graph.node:
+            self.tensors[node.output[0]] = self.translate(node)
+            if self.tensors[node.output[0]].size > _MOST_STEPS:
+                raise ValueError("too large")
+        answer = self.tensors[output].reshape(self.widths[2])
+        self.add(machine.ANSWER, answer, np.arange(len(answer)))
+
+        steps, layers = np.concatenate(self.steps), np.array(self.layers, np.int64).reshape(-1, 3)
+        for_layers = int(layers[:, :2].sum(axis=1).max(initial=0))
+        steps[steps[:, 0] == machine.CONSTANT, 1] += for_layers
+        fixed = np.array([0] * for_layers + list(self.constants), np.float32)
+        code, registers = machine.allocate(steps, len(fixed))
+        return Program(
+            code.astype(np.int32), registers, fixed, layers, np.concatenate(self.weights), self.widths
+        )
+
+    def translate(self, node: onnx.NodeProto) -> Array:
+        """As for a batch of one row."""
+        operator, names = node.op_type, list(node.input)
+        given = {each.name: helper.get_attribute_value(each) for each in node.attribute}
+        if operator == "MatMul" or (operator == "Gemm" and not given):
+            product = self.multiply(*names[:2])
+            return self.operate("Add", product, self.tensor(names[2])) if names[2:] else product
+        first = self.tensor(names[0])
+        match operator:
+            case "Gather":
+                return np.asarray(first.take(self.stored[names[1]], given["axis"]))
+            case "Reshape":
+                return first.reshape(self.stored[names[1]])
+            case "Transpose":
+                return first.transpose(given["perm"])
+            case "Concat":
+                return np.concatenate([self.tensor(name) for name in names], given["axis"])
+            case "Cast" if given["to"] == TensorProto.FLOAT:
+                return first
+            case "Clip":
+                _, low, high = map(self.tensor, names)
+                return self.operate("Min", self.operate("Max", first, low), high)
+            case "ReduceSum":
+                return self.fold("Add", first, self.stored[names[1]].item(), given["keepdims"])
+            case "ReduceMax":
+                (axis,) = given["axes"]
+                return self.fold("Max", first, axis, given["keepdims"])
+            case "Softmax":
+                odds = self.operate("Exp", self.operate("Sub", first, self.fold("Max", first, given["axis"])))
+                return self.operate("Div", odds, self.fold("Add", odds, given["axis"]))
+        return self.operate(operator, *map(self.tensor, names))
+
+    def tensor(self, name: str) -> Array:
+        if name not in self.tensors:
+            if name in self.stored:
+                values = self.stored[name].astype(np.float32, casting="no")
+                places = [
+                    self.constants.setdefault(each, len(self.constants)) for each in values.ravel().tolist()
+                ]
+                self.tensors[name] = self.add(machine.CONSTANT, np.reshape(places, values.shape), 0)
+            else:
+                place = _INPUTS.index(name)
+                kind = (machine.OBSERVED, machine.MASK)[place]
+                self.tensors[name] = self.add(kind, np.arange(self.widths[place])[None], 0)
+        return self.tensors[name]
+
+    def add(self, kind: int, first: Any, second: Any) -> Array:
+        """One step for each pair of arguments, broadcast."""
+        shape = np.broadcast(first, second).shape
+        begin, self.count = self.count, self.count + math.prod(shape)
+        if self.count > _MOST_STEPS:
+            raise ValueError("too large")
+        steps = np.empty((*shape, 3), np.int64)
+        steps[..., 0], steps[..., 1], steps[..., 2] = kind, first, second
+        self.steps.append(steps.reshape(-1, 3))
+        return np.arange(begin, self.count).reshape(shape)
+
+    def operate(self, operator: str, first: Array, second: Array | None = None) -> Array:
+        return self.add(machine.KINDS[operator], first, first if second is None else second)
+
+    def fold(self, operator: str, tensor: Array, axis: int, keep: int = 1) -> Array:
+        parts = tensor.swapaxes(axis, 0)
+        while half := len(parts) // 2:
+            parts = np.concatenate(
+                [self.operate(operator, parts[:half], parts[half : 2 * half]), parts[2 * half :]]
+            )
+        folded = parts.swapaxes(axis, 0)
+        return folded if keep else folded.squeeze(axis)
+
+    def multiply(self, left: str, right: str) -> Array:
+        if right in self.stored:
+            return self.layer(self.tensor(left), self.stored[right])
+        if left in self.stored:
+            return self.layer(self.tensor(right).swapaxes(-1, -2), self.stored[left].T).swapaxes(-1, -2)
+        products = self.operate("Mul", self.tensor(left)[..., None], self.tensor(right)[..., None, :, :])
+        return self.fold("Add", products, -2, keep=0)
+
+    def layer(self, tensor: Array, weights: Array) -> Array:
+        inputs, outputs = weights.shape
+        if tensor.shape[-1] != inputs:
+            raise ValueError("shapes differ")
+        padded = np.zeros((inputs, outputs + -outputs % TILE), np.float32)
+        padded[:, :outputs] = weights
+        self.layers.append((*padded.shape, sum(map(len, self.weights))))
+        self.weights.append(padded.reshape(inputs, -1, TILE).swapaxes(0, 1).ravel())
+        results, places = [], inputs + np.arange(outputs)
+        for item in tensor.reshape(-1, inputs):
+            self.add(machine.TO_LAYER, item, np.arange(inputs))
+            self.add(machine.LAYER, len(self.layers) - 1, 0)
+            results.append(self.add(machine.FROM_LAYER, places, places))
+        return np.reshape(results, (*tensor.shape[:-1], outputs))
