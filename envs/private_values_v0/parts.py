@@ -4,6 +4,7 @@ from bidzoo.envs.parts import ComputedAgent, Parts
 
 PARTS = Parts(
     heuristics="bidzoo.agents.private_values.heuristics:ROSTER",
+    solver="bidzoo.solve.private_values",
     computed={
         "equilibrium": ComputedAgent(
             "The known equilibrium, to the nearest whole bid, under the rules that have one",
