@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bidzoo.agents.base import Agent
 from bidzoo.agents.loading import AgentSpec, load_for
+from bidzoo.agents.outside.checks import overrides
 from bidzoo.agents.seating import OUTSIDER, Seating
 from bidzoo.agents.specs import read_spec
 from bidzoo.envs import Game, InputError, make_game
@@ -49,6 +51,28 @@ def loaded(opponents: Any, game: Game[Any]) -> Opponents:
     return [entry if isinstance(entry, Mapping) else agents[_key(entry)] for entry in entries]
 
 
+def draw_rivals(
+    opponents: Opponents, game: Game[Any], count: int, uniforms: Callable[[], Array]
+) -> tuple[list[AgentSpec], Array]:
+    """Everyone who may be drawn, and who is at each of `count` tables. It loads nobody.
+
+    The second is count × (players − 1) indices into the first, clockwise from the learner. Each call of
+    `uniforms` gives one number in [0, 1) a table.
+    """
+    places: dict[object, tuple[int, AgentSpec]] = {}
+    drawn, seat = np.empty((count, game.players - 1), np.intp), 0
+    for entries, totals in _lotteries(opponents, game):
+        listed = [
+            [places.setdefault(_key(spec), (len(places), spec))[0] for spec in each] for each in entries
+        ]
+        seats = slice(seat, seat := seat + len(entries[0]))
+        if totals:
+            drawn[:, seats] = np.array(listed)[np.searchsorted(totals[:-1], uniforms() * totals[-1], "right")]
+        else:
+            drawn[:, seats] = listed[0][0]
+    return [spec for _, spec in places.values()], drawn
+
+
 class Matchmaker:
     """Fills the seats around a learner at each of `tables`. An agent is loaded once, and a file anew when
     it changes."""
@@ -56,50 +80,43 @@ class Matchmaker:
     def __init__(self, game: Game[Any], tables: int) -> None:
         self.game = game
         self.seating = Seating(game, [], np.full((tables, game.players), OUTSIDER))
+        self.plain: dict[int, Agent] = {}
+        """By their index in the seating, the agents whose probabilities are all that a move needs."""
         self._known: dict[object, tuple[AgentSpec, int, object]] = {}  # with its index and its file's age
+        self._clockwise = (np.arange(game.players)[:, None] + np.arange(1, game.players)) % game.players
 
     def check(self, opponents: Opponents) -> None:
-        self._load(self._read(opponents))
+        self._load(draw_rivals(opponents, self.game, 0, lambda: np.zeros(0))[0])
 
-    def seat(self, opponents: Opponents, rows: Array, seats: Array, uniforms: Callable[[], Array]) -> None:
-        """Start a series at these tables, with the learner in `seats`. `uniforms` draws one for each."""
-        lotteries, players = self._read(opponents), self.game.players
-        lineup, place = np.full((len(rows), players), OUTSIDER), 1  # clockwise from the learner
-        for (_, totals), entries in zip(lotteries, self._load(lotteries), strict=True):
-            drawn = np.searchsorted(totals[:-1], uniforms() * totals[-1], "right") if totals else 0
-            lineup[:, place : place + len(entries[0])] = np.array(entries)[drawn]
-            place += len(entries[0])
-        places = (np.arange(players) - seats[:, None]) % players
-        self.seating.reseat(rows, lineup[np.arange(len(rows))[:, None], places])
-
-    def names(self, rows: Array, seats: Array) -> list[tuple[str, ...]]:
-        """Each table's opponents, clockwise from the learner in `seats`."""
-        clockwise = (seats[:, None] + np.arange(1, self.game.players)) % self.game.players
+    def seat(
+        self, opponents: Opponents, rows: Array, seats: Array, uniforms: Callable[[], Array]
+    ) -> list[tuple[str, ...]]:
+        """Start a series at these tables, with the learner in `seats`. Gives its rivals' names, clockwise."""
+        specs, drawn = draw_rivals(opponents, self.game, len(rows), uniforms)
+        rivals = self._load(specs).take(drawn)
+        lineup = np.full((len(rows), self.game.players), OUTSIDER)
+        lineup[np.arange(len(rows))[:, None], self._clockwise.take(seats, axis=0)] = rivals
+        self.seating.reseat(rows, lineup)
         names = np.array([agent.name for agent in self.seating.agents], object)
-        return list(map(tuple, names[self.seating.lineup[rows[:, None], clockwise]].tolist()))
+        return list(map(tuple, names.take(rivals).tolist()))
 
-    def _read(self, opponents: Opponents) -> list[_Lottery]:
-        if isinstance(opponents, Mapping) and any(isinstance(key, tuple) for key in opponents):
-            return [_Lottery([tuple(_by_seat(key, self.game)) for key in opponents], _totals(opponents))]
-        return [
-            _Lottery([(key,) for key in entry], _totals(entry))
-            if isinstance(entry, Mapping)
-            else _Lottery([(entry,)], [])
-            for entry in _by_seat(opponents, self.game)
-        ]
-
-    def _load(self, lotteries: list[_Lottery]) -> list[list[list[int]]]:
-        """Each entry's agents as indices into the seating."""
-        wanted = {_key(spec): spec for lottery in lotteries for entry in lottery.entries for spec in entry}
+    def _load(self, specs: list[AgentSpec]) -> Array:
+        """Each one's index in the seating."""
+        wanted = {_key(spec): spec for spec in specs}
         for key, spec in wanted.items():
             age, known = _age(spec), self._known.get(key)
             if known is None or (known[0] is not spec and known[0] != spec) or age not in (None, known[2]):
                 agent = load_for(spec, self.game)
                 self._known = {key: entry for key, entry in self._known.items() if self._keeps(key, wanted)}
-                self._known[key] = spec, self.seating.add(agent, replacing=self._vacancy()), age
-        return [
-            [[self._known[_key(spec)][1] for spec in entry] for entry in each.entries] for each in lotteries
-        ]
+                self._known[key] = spec, self._add(agent), age
+        return np.array([self._known[key][1] for key in wanted])
+
+    def _add(self, agent: Agent) -> int:
+        index = self.seating.add(agent, replacing=self._vacancy())
+        agent = self.plain[index] = self.seating.agents[index]
+        if agent.seated or overrides(agent, "sample") or overrides(agent, "act"):
+            del self.plain[index]
+        return index
 
     def _keeps(self, key: object, wanted: Mapping[object, AgentSpec]) -> bool:
         return key in wanted or self._known[key][1] in self.seating.lineup
@@ -108,6 +125,17 @@ class Matchmaker:
         """The index of an agent that has left the pool, and its last table."""
         held = {index for _, index, _ in self._known.values()} | set(np.unique(self.seating.lineup).tolist())
         return next((index for index in range(len(self.seating.agents)) if index not in held), None)
+
+
+def _lotteries(opponents: Opponents, game: Game[Any]) -> list[_Lottery]:
+    if isinstance(opponents, Mapping) and any(isinstance(key, tuple) for key in opponents):
+        return [_Lottery([tuple(_by_seat(key, game)) for key in opponents], _totals(opponents))]
+    return [
+        _Lottery([(key,) for key in entry], _totals(entry))
+        if isinstance(entry, Mapping)
+        else _Lottery([(entry,)], [])
+        for entry in _by_seat(opponents, game)
+    ]
 
 
 def _is_list(opponents: object) -> bool:

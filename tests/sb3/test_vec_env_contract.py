@@ -15,7 +15,6 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 from bidzoo.agents import SeatedAgent, gym_env
 from bidzoo.envs import GAMES, InputError, make_game
 from bidzoo.train import save_agent, vec_env
-from bidzoo.train.sb3.streams import Streams
 
 SHORT = {"presidency": {"max_turns": 3}}
 POSITION = {"prize": 3, "bag": [1, 5], "players": [{"tokens": 12}, {"tokens": 25}, {"tokens": 7}]}
@@ -23,6 +22,8 @@ POSITION = {"prize": 3, "bag": [1, 5], "players": [{"tokens": 12}, {"tokens": 25
 
 def twins(game="paper_auction", opponents="random", **settings):
     settings = SHORT.get(game, {}) | settings
+    if settings.get("reward") not in GAMES[game].options_type.rewards:
+        settings.pop("reward", None)
     pair = (
         vec_env(game, 3, opponents, **settings),
         DummyVecEnv([lambda: Monitor(gym_env(game, opponents, **settings))] * 3),
@@ -170,7 +171,7 @@ def test_a_file_in_a_pool_is_read_again_when_it_changes_and_old_ones_are_let_go(
         pool |= {"random": 0, path: 1}
         env.reset()
         assert env.step(np.array([10, 10]))[1].tolist() == [1 if bid < 10 else -0.5] * 2
-    assert len(env._seating.agents) == 3
+    assert len(env.table.seating.agents) == 3
 
 
 def test_in_self_play_the_seats_of_a_game_share_its_position_series_and_truncation():
@@ -193,11 +194,14 @@ def test_in_self_play_the_seats_of_a_game_share_its_position_series_and_truncati
     ]
 
 
-def test_the_streams_are_numpys_own():
-    streams, rngs = Streams(3), [np.random.default_rng(seed) for seed in range(3)]
-    for row in range(3):
-        streams.seed(row, row)
-    for turn in range(600):
-        rows = np.delete(np.arange(3), turn % 3)
-        assert streams.random(rows).tolist() == [rngs[row].random() for row in rows]
-        assert streams.integers(rows[:1], 5).tolist() == [rngs[rows[0]].integers(5)]
+@pytest.mark.filterwarnings("ignore::bidzoo.envs.ForfeitWarning")
+@pytest.mark.parametrize("opponents", ["random", "self"])
+@pytest.mark.parametrize("series", [1, 2])
+def test_an_info_tells_of_a_forfeit(opponents, series):
+    env = vec_env("paper_auction", 2, opponents, series=series)
+    env.set_options({"position": {"prize": 3, "players": [{"tokens": 5}] * 3}})
+    env.reset()
+    first = np.arange(env.num_envs) < env.num_envs // 2
+    _, _, done, infos = env.step(np.where(first, 30, 0))
+    assert [info.get("forfeit", False) for info in infos] == first.tolist()
+    assert (done == first & (series == 1)).all()

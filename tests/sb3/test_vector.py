@@ -24,11 +24,11 @@ def test_stock_maskable_ppo_trains_without_an_illegal_move(game, opponents):
     rules = {"illegal": "raise", **SHORT[game]}
     env = vec_env(game, 4, opponents, **rules) if opponents else gym_env(game, "random", **rules)
     model = MaskablePPO("MlpPolicy", env, n_steps=64, n_epochs=1, seed=0).learn(64)
-    assert {episode["r"] for episode in model.ep_info_buffer} <= {1, 0.25, 0, -0.5}
+    assert all(-1 <= episode["r"] <= 1 for episode in model.ep_info_buffer)
     assert model.ep_info_buffer
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["paper_auction", "presidency"])
 def test_in_self_play_every_seat_ends_together_and_the_losers_are_paid_too(game):
     env = vec_env(game, 8, "self", seed=1, illegal="raise", **SHORT[game])
     history = play(env, load("random", game, **SHORT[game]), 60)
@@ -46,6 +46,13 @@ def test_in_self_play_a_step_takes_all_the_sealed_bids():
     tokens = observations[:, env.batch.observation_names.index("me.tokens")] * 30
     assert tokens.round().tolist() == [30, 21, 30]
     assert env.action_masks().sum(axis=1).tolist() == [31, 22, 31]
+
+
+def test_in_a_payoff_game_each_seat_is_paid_its_own_payoff():
+    env = vec_env("private_values", 1, "self", payment="all")
+    env.set_options({"position": {"players": [{"value": 80}, {"value": 50}, {"value": 10}]}})
+    env.reset()
+    assert env.step(np.array([30, 20, 0]))[1] == pytest.approx([0.5, -0.2, 0])
 
 
 def test_against_opponents_the_rewards_are_the_learners_own():

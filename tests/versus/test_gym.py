@@ -27,13 +27,14 @@ def test_the_learner_meets_every_seat_and_gets_its_last_reward(game):
         terminated = False
         while not terminated:
             _, reward, terminated, _, _ = env.step(rng.choice(np.flatnonzero(env.action_masks())))
-            assert reward in ((1, 0.25, 0, -0.5) if terminated else (0,))
-        assert reward == env.unwrapped.table.rewards[f"player_{env.unwrapped.seat}"] != 0
+            assert terminated or reward == 0
+        kind, payoff = env.game.result_kind, env.game.payoffs(env.table.batch.states)[0, env.seat]
+        assert kind.zero + kind.unit * reward == pytest.approx(payoff, abs=1e-4)
     assert seats == {0, 1, 2}
 
 
 def test_a_list_of_opponents_sets_the_table():
-    assert gym_env("paper_auction", ["random"] * 4).unwrapped.table.game.players == 5
+    assert gym_env("paper_auction", ["random"] * 4).game.players == 5
     with pytest.raises(InputError, match="4 players need 3 opponents, not 2"):
         gym_env("paper_auction", ["random", "expert"], players=4)
 
@@ -57,7 +58,7 @@ def test_gymnasium_makes_it_by_its_id_and_from_its_spec_as_json(tmp_path):
         np.testing.assert_equal(play_episode(env, 3), play_episode(direct, 3))
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ["paper_auction", "presidency"])
 def test_a_truncated_game_shows_what_it_would_have_shown(game):
     for seed in range(6):
         cut, whole = (play_episode(gym_env(game, "random", max_cycles=most), seed) for most in (4, None))
@@ -89,10 +90,54 @@ def test_an_episode_is_a_series_in_one_seat_on_fresh_deals():
     steps = play_episode(env, 0)
     assert len(steps) == 20
     assert [number for number, step in enumerate(steps, 1) if step[1]] == [5, 10, 15, 20]
-    assert steps[-1][4]["rewards_by_game"] == [step[1] for step in steps[4::5]]
+    assert steps[-1][4]["rewards_by_game"].tolist() == [step[1] for step in steps[4::5]]
     assert len({step[4]["seat"] for step in steps}) == 1
     prizes = np.array([step[0][env.game.observation_names.index("prize")] for step in steps]).reshape(4, 5)
     assert len(np.unique(prizes[:, :4], axis=0)) > 1
+
+
+@pytest.mark.filterwarnings("ignore::bidzoo.envs.ForfeitWarning")
+@pytest.mark.parametrize("series", [1, 2])
+def test_every_info_has_the_same_keys_and_tells_of_a_forfeit(series):
+    env = gym_env("paper_auction", "random", seat=0, tokens=[5, 30, 30], series=series)
+    infos = [env.reset(seed=0)[1], env.step(0)[4]]
+    for game in range(1, series + 1):
+        _, reward, terminated, _, info = env.step(30)
+        assert (reward, terminated) == (-1, game == series)
+        infos.append(info)
+    infos.append(env.reset()[1])
+    assert [info["forfeit"] for info in infos] == [False, False, *[True] * series, False]
+    assert len({tuple((key, np.shape(value)) for key, value in info.items()) for info in infos}) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*is set to None")
+@pytest.mark.parametrize("series", [1, 2])
+def test_a_minari_dataset_holds_the_masks(series, tmp_path, monkeypatch):
+    minari = pytest.importorskip("minari")
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    env = minari.DataCollector(gym_env("paper_auction", "random", series=series), record_infos=True)
+    env.action_masks = env.unwrapped.action_masks
+    played = [play_episode(env, seed) for seed in range(2)]
+    for steps, episode in zip(played, env.create_dataset("bids-v0"), strict=True):
+        np.testing.assert_equal(episode.infos["action_mask"][1:], [step[4]["action_mask"] for step in steps])
+
+
+def test_a_refused_position_leaves_the_game_in_progress():
+    env = gym_env("paper_auction", "random")
+    env.reset(seed=0)
+    with pytest.raises(InputError, match="prize"):
+        env.reset(options={"position": {"prize": 99}})
+    assert not env.step(0)[2]
+
+
+def test_a_rivals_value_never_shows():
+    def episode(rival):
+        env = gym_env("private_values", "random", seat=0, items=2, render_mode="ansi")
+        position = {"players": [{"value": 40}, {"value": rival}, {"value": 100 - rival}]}
+        return env.reset(seed=1, options={"position": position}), env.step(30), env.render()
+
+    np.testing.assert_equal(episode(10), episode(90))
 
 
 def met(env, episodes):

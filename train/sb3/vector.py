@@ -1,180 +1,150 @@
-"""Stable-Baselines3 vector environments over the batch engine, for people with their own training code."""
+"""Stable-Baselines3's `VecEnv` over the learner's table, for people with their own training code."""
 
-from functools import partial
+import time
+import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from bidzoo.agents.versus.gym import MOST_DEALS
-from bidzoo.agents.versus.pools import Matchmaker, Opponents, loaded, seat_opponents
-from bidzoo.envs import Batch, InputError, Step, make_game
-from bidzoo.envs.adapters.actions import action_id
-from bidzoo.envs.engine.kernels import FORFEIT
+from bidzoo.agents.versus.against_agents import SELF_PLAY, AgainstAgents
+from bidzoo.agents.versus.pools import Opponents
+from bidzoo.agents.versus.self_play import SelfPlay
+from bidzoo.agents.versus.slots import Slot
+from bidzoo.agents.versus.table import METADATA, Table
+from bidzoo.envs import InputError, make_game
+from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
-from bidzoo.train.sb3.masked_vec_env import MaskedVecEnv, Positions
-
-SELF_PLAY = "self"
 
 
-class VersusVecEnv(MaskedVecEnv):
-    """A slot is one learner at a table of opponents, as in `gym_env`."""
+class MaskedVecEnv(VecEnv):
+    """It plays the episodes that a `DummyVecEnv` over monitored `gym_env`s would, seed for seed."""
 
-    opponents: Opponents
+    def __init__(self, table: Table, seed: int | None) -> None:
+        self.table, self.game, self.batch = table, table.game, table.batch
+        self.num_envs = slots = len(table.seats)
+        self._slots = [Slot(table, index) for index in range(slots)]
+        self._returns, self._lengths = np.zeros(slots), np.zeros(slots, np.int64)
+        self._made_at = time.time()
+        super().__init__(slots, table.observation_space, table.action_space)
+        self.metadata = dict(METADATA)  # type: ignore[arg-type]
+        if seed is not None:
+            self.seed(fields.whole(seed, "seed", 0, SEED_RANGE - 1))
 
-    def __init__(
-        self, batch: Batch, opponents: Opponents, seed: int | None, seat: int | None = None, **settings: Any
-    ) -> None:
-        super().__init__(batch, batch.size, seed, **settings)
-        self.fixed_seat = None if seat is None else fields.whole(seat, "seat", 0, batch.game.players - 1)
-        self.rng = np.random.default_rng(seed)
-        """For opponents that have a `sample` of their own."""
-        self._matchmaker = Matchmaker(batch.game, batch.size)
-        self._seating = self._matchmaker.seating
-        self.set_opponents(opponents)
+    def action_masks(self) -> Array:
+        return self.table.masks.astype(np.bool_)
 
     def set_opponents(self, opponents: Opponents, indices: VecEnvIndices = None) -> None:
         """From each slot's next episode on."""
-        opponents = loaded(opponents, self.game)
-        self._matchmaker.check(opponents)
-        self.set_attr("opponents", opponents, indices)
+        self.table.set_opponents(opponents, self._listed(indices))
 
     def reset(self) -> Array:
-        if self._seeds[0] is not None:
-            self.rng = np.random.default_rng(self._seeds[0]).spawn(1)[0]
-        return super().reset()
+        if len(self._options) != self.num_envs:
+            raise InputError(f"set_options needs one dict, or one for each of {self.num_envs:,} slots.")
+        self._begun(self.table.reset_slots(range(self.num_envs), self._seeds, self._options))
+        self._reset_seeds()
+        self._reset_options()
+        return self.table.observations.copy()
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = self.table.read_actions(actions)
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        table = self.table
+        rewards, ended = table.step(self._actions.copy(), table.every_row)
+        self._returns += rewards
+        self._lengths += 1
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for slot in table.forfeits.nonzero()[0].tolist() if table.series > 1 else ():
+            infos[slot] = {"forfeit": True}
+        done = np.zeros(self.num_envs, np.bool_)
+        if len(ended):
+            done[slots := table.slots_of(ended)] = True
+            for slot, info in zip(slots.tolist(), self._last_infos(slots), strict=True):
+                infos[slot] = info
+            table.reset(ended, {})
+            self._begun(ended)
+        return table.observations.copy(), rewards.astype(np.float32), done, infos
 
     def close(self) -> None:
-        self._seating.close()
+        self.table.close()
 
-    def _begin(self, rows: Array, positions: Positions) -> None:
-        for _ in range(MOST_DEALS):
-            step = self._deal(rows, positions)
-            self._open_series(rows)
-            self._seat(rows)
-            if positions:
-                given = np.isin(rows, list(positions))
-                self._seating.begin(self.batch.states, rows[~given])
-                self._seating.begin(self.batch.states, rows[given], dealt=False)
-            else:
-                self._seating.begin(self.batch.states, rows)
-            self._play_on(rows, step, np.zeros(self.num_envs))
-            if not len(rows := rows[self.games_played[rows] == self.series]):
-                return
-        raise InputError("The game ends before the learner is ever asked.")
+    def get_images(self) -> Sequence[Array | None]:
+        if self.render_mode != "rgb_array":
+            warnings.warn(f"Images need render_mode='rgb_array', not {self.render_mode!r}.", stacklevel=2)
+            return [None] * self.num_envs
+        return self.env_method("render")
 
-    def _seat(self, rows: Array) -> None:
-        """A slot may have been given a `fixed_seat` or `opponents` of its own."""
-        self.seats[rows] = self._streams.integers(rows, self.game.players)
-        groups: dict[int, tuple[Opponents, list[int]]] = {}
-        for row in rows.tolist():
-            own = vars(self._slots[row])
-            if (seat := own.get("fixed_seat", self.fixed_seat)) is not None:
-                self.seats[row] = seat
-            opponents = own.get("opponents", self.opponents)
-            groups.setdefault(id(opponents), (opponents, []))[1].append(row)
-        for opponents, listed in groups.values():
-            group = np.array(listed)
-            self._matchmaker.seat(opponents, group, self.seats[group], partial(self._streams.random, group))
+    def has_attr(self, attr_name: str) -> bool:
+        return all(hasattr(slot, attr_name) for slot in self._slots)
 
-    def _play(self, actions: Array, rewards: Array) -> None:
-        rows, step = np.arange(self.num_envs), self.batch.step(actions)
-        self._seating.inform(
-            self.batch.states, np.where(self.masks[rows, actions], actions.astype(int), FORFEIT)
-        )
-        self._play_on(rows, step, rewards)
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self._slots[index], attr_name) for index in self._listed(indices)]
 
-    def _play_on(self, rows: Array, step: Step, rewards: Array) -> None:
-        """Until the learner is asked in each of these rows, in this game or a later one of its series."""
-        while len(rows := self._going_on(self._play_opponents(rows, step, rewards))):
-            step = self._deal(rows, {})
-            self._seating.begin(self.batch.states, rows)
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        for index in self._listed(indices):
+            setattr(self._slots[index], attr_name, value)
 
-    def _play_opponents(self, rows: Array, step: Step, rewards: Array) -> Array:
-        """Until the learner is asked or the game is over. Gives the rows where it is over."""
-        finished, states, seats = np.zeros(self.num_envs, np.bool_), self.batch.states, self.seats[rows]
-        while True:
-            waiting = step.seat != seats
-            if np.count_nonzero(step.rewards) or np.count_nonzero(step.done):
-                self._pay(rows, step.rewards[np.arange(len(rows)), seats], rewards)
-                finished[rows] = step.done
-                waiting &= ~step.done
-            if not len(theirs := waiting.nonzero()[0]):
-                return finished.nonzero()[0]
-            rows, seats = rows[theirs], seats[theirs]
-            seen, masks = step.observation.take(theirs, axis=0), step.action_mask.take(theirs, axis=0)
-            actions = self._seating.sample(states, seen, masks, self.rng, rows, self._streams.random(rows))
-            step = self.batch.step(actions, only=rows)
-            self._seating.inform(states, actions, rows)
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name == "action_masks" and indices is None:  # asked for before every step
+            return list(self.action_masks())
+        if method_name == "set_opponents":  # one copy of each agent then decides for all these slots
+            self.set_opponents(*args, indices=indices, **kwargs)  # type: ignore[misc]
+            return [None for _ in self._listed(indices)]
+        if method_name == "reset":
+            return [self._reset_slot(index, **kwargs) for index in self._listed(indices)]
+        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
 
-    def _observe(self, rows: Array) -> tuple[Array, Array]:
-        return self.batch.observe(self.seats[rows], rows)
+    def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
+        """Each slot records its episodes as a `Monitor` does."""
+        return [issubclass(Monitor, wrapper_class) for _ in self._listed(indices)]
 
-    def _last_infos(self, rows: Array) -> list[dict[str, Any]]:
-        infos = super()._last_infos(rows)
-        for info, names in zip(infos, self._matchmaker.names(rows, self.seats[rows]), strict=True):
-            info["opponents"] = names
+    def _listed(self, indices: VecEnvIndices) -> list[int]:
+        listed = [indices] if isinstance(indices, np.integer) else self._get_indices(indices)
+        return [range(self.num_envs)[index] for index in listed]
+
+    def _reset_slot(self, slot: int, seed: int | None = None, options: Any = None) -> tuple[Array, Any]:
+        self._begun(self.table.reset_slots([slot], [seed], [options]))
+        return self.table.observations[slot].copy(), self.reset_infos[slot]
+
+    def _begun(self, rows: Array) -> None:
+        slots = self.table.slots_of(rows)
+        self._returns[slots] = self._lengths[slots] = 0
+        for slot, info in zip(slots.tolist(), self._infos(slots), strict=True):
+            self.reset_infos[slot] = info
+
+    def _infos(self, slots: Array) -> list[dict[str, Any]]:
+        """As each slot's `gym_env` would give."""
+        table = self.table
+        columns = table.masks.take(slots, 0), table.seats[slots].tolist(), table.forfeits[slots].tolist()
+        infos = [
+            {"action_mask": mask, "seat": seat, "forfeit": forfeit}
+            for mask, seat, forfeit in zip(*columns, strict=True)
+        ]
+        for info, slot in zip(infos, slots.tolist(), strict=True) if table.rivals or table.series > 1 else ():
+            if table.rivals:
+                info["opponents"] = table.rivals[slot]
+            if table.series > 1:
+                info["rewards_by_game"] = table.rewards_by_game[slot].tolist()
         return infos
 
-
-class SelfPlayVecEnv(MaskedVecEnv):
-    """A slot is one seat of one game, so each seat has a trajectory of its own and the losers learn too.
-
-    A step takes the decisions that are made at once. A seat that is not asked can only `wait`.
-    """
-
-    def __init__(self, batch: Batch, seed: int | None, **settings: Any) -> None:
-        super().__init__(batch, batch.size * batch.game.players, seed, **settings)
-
-    def _begin(self, rows: Array, positions: Positions) -> None:
-        if self._deal(rows, positions).done.any():
-            raise InputError("The game ends before the learner is ever asked.")
-        self._open_series(rows)
-
-    def _play(self, actions: Array, rewards: Array) -> None:
-        self._check(actions)
-        batch, finished = self.batch, np.zeros(self.batch.size, np.bool_)
-        actions = actions.reshape(batch.size, batch.game.players)
-        rows, asked = np.arange(batch.size), batch.states["seat"].astype(np.int64)
-        waiting = np.bitwise_count(batch.states["asked"])
-        while len(rows):
-            step = batch.step(actions[rows, asked], only=rows)
-            if np.count_nonzero(step.rewards):
-                self._pay(rows, step.rewards.ravel(), rewards)
-            finished[rows] = step.done
-            going = (waiting > 1) & ~step.done
-            rows, asked, waiting = rows[going], step.seat[going], waiting[going] - 1
-        if len(rows := self._going_on(finished.nonzero()[0])):
-            self._deal(rows, {})
-
-    def _check(self, actions: Array) -> None:
-        """Every asked seat's action, before any is played."""
-        game = self.batch.game
-        asked = np.flatnonzero(self.batch.states["asked"][:, None] >> np.arange(game.players) & 1)
-        for slot in asked[(actions[asked] < 0) | (actions[asked] >= game.action_count)]:
-            action_id(actions[slot], game.action_count, f"slot {slot}")
-        if self.batch.illegal == "raise":
-            for slot in asked[~self.masks[asked, actions[asked]]]:
-                raise InputError(f"Action {actions[slot]} is not legal in slot {slot}.")
-
-    def _observe(self, rows: Array) -> tuple[Array, Array]:
-        slots = self._slots_of(rows)
-        games, seats, states = slots // self.game.players, self.seats[slots], self.batch.states
-        seen, masks = self._look(states, games, seats)
-        later = (states["asked"][games] >> seats & 1 & (states["seat"][games] != seats)).nonzero()[0]
-        if len(later):
-            # In these copies, each seat that is still to answer goes first. Choices are sealed, so it may.
-            copies = states.take(games[later])
-            copies["seat"] = seats[later]
-            masks[later] = self._look(copies, np.arange(len(later)), seats[later])[1]
-        return seen, masks
-
-    def _look(self, states: Array, rows: Array, seats: Array) -> tuple[Array, Array]:
-        seen = np.empty((len(rows), self.game.observation_size), np.float32)
-        masks = np.empty((len(rows), self.game.action_count), np.int8)
-        self.game.kernels.look_many(states, self.game.rules, rows, seats, seen, masks)
-        return seen, masks
+    def _last_infos(self, slots: Array) -> list[dict[str, Any]]:
+        table, elapsed = self.table, round(time.time() - self._made_at, 6)
+        truncated = table.games_played[slots // table.slots_a_game] < table.series
+        figures = self._returns[slots].round(6), self._lengths[slots], truncated
+        infos = self._infos(slots)
+        for info, seen, earned, length, cut_short in zip(
+            infos, table.observations.take(slots, 0), *(figure.tolist() for figure in figures), strict=True
+        ):
+            info["episode"] = {"r": earned, "l": length, "t": elapsed}
+            info["TimeLimit.truncated"], info["terminal_observation"] = cut_short, seen
+        return infos
 
 
 def vec_env(
@@ -199,13 +169,9 @@ def vec_env(
         seed: For the deals, the seats and the opponents' choices. Slot i gets `seed` + i.
         seat, series, render_mode, illegal, max_cycles, rules: As for `gym_env`.
     """
-    settings = {"series": series, "render_mode": render_mode, "max_cycles": max_cycles}
-    if isinstance(opponents, str) and opponents == SELF_PLAY:
-        if seat is not None:
-            raise InputError("In self-play the learner has every seat, so seat cannot be given.")
-        batch = Batch(make_game(game, **rules), num_envs, autoreset=False, illegal=illegal)
-        return SelfPlayVecEnv(batch, seed, **settings)
-    made, seated = seat_opponents(game, opponents, rules)
-    return VersusVecEnv(
-        Batch(made, num_envs, autoreset=False, illegal=illegal), seated, seed, seat, **settings
-    )
+    settings = {"series": series, "render_mode": render_mode, "illegal": illegal, "max_cycles": max_cycles}
+    if not isinstance(opponents, str) or opponents != SELF_PLAY:
+        return MaskedVecEnv(AgainstAgents(game, num_envs, opponents, rules, seat, **settings), seed)
+    if seat is not None:
+        raise InputError("In self-play the learner has every seat, so seat cannot be given.")
+    return MaskedVecEnv(SelfPlay(make_game(game, **rules), num_envs, **settings), seed)

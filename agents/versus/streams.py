@@ -1,4 +1,4 @@
-"""Many NumPy generators, read as arrays."""
+"""The chance of a learner's tables: one NumPy generator for each, read as arrays."""
 
 import numpy as np
 
@@ -11,6 +11,8 @@ class Streams:
     """Each row gives the numbers that its own `default_rng(seed)` would, at a small part of the cost."""
 
     def __init__(self, count: int) -> None:
+        self.rng = np.random.default_rng()
+        """For opponents that draw their own actions. It is seeded with row 0."""
         self._sources: list[np.random.PCG64 | None] = [None] * count
         self._words = np.empty((count, _BLOCK), np.uint64)
         self._used = np.full(count, _BLOCK)
@@ -20,6 +22,8 @@ class Streams:
         """Without a seed, a row that has begun goes on."""
         if seed is not None or self._sources[row] is None:
             self._sources[row], self._used[row], self._spare[row] = np.random.PCG64(seed), _BLOCK, -1
+        if seed is not None and row == 0:
+            self.rng = np.random.default_rng(seed).spawn(1)[0]
 
     def random(self, rows: Array) -> Array:
         uniforms: Array = (self._next(rows) >> 11) * 2.0**-53
@@ -42,3 +46,20 @@ class Streams:
         words: Array = self._words[rows, self._used[rows]]
         self._used[rows] += 1
         return words
+
+
+class LoneStream:
+    """`Streams` for one row, where the generator itself is quicker."""
+
+    def __init__(self) -> None:
+        self.rng = np.random.default_rng()
+
+    def seed(self, row: int, seed: int | None) -> None:
+        if seed is not None:
+            self.rng = np.random.default_rng(seed)
+
+    def random(self, rows: Array) -> Array:
+        return np.array([self.rng.random()])
+
+    def integers(self, rows: Array, high: int) -> Array:
+        return np.array([self.rng.integers(high)])
