@@ -28,16 +28,19 @@ def read_limited(path: Path, limit: int, kind: str) -> bytes:
 
 
 def read_text(path: Path, limit: int, kind: str) -> str:
-    """Text as people save it, in any encoding and with any line ends."""
+    return decoded(read_limited(path, limit, kind), f"The {kind} {path}")
+
+
+def decoded(content: bytes, subject: str) -> str:
+    """Text as people save it, in any encoding and with any line ends. `subject` names it in a message."""
     import chardet
 
-    content = read_limited(path, limit, kind)
     # Plain ASCII can look like the two that are excluded.
-    encoding = chardet.detect(content, max_bytes=limit, exclude_encodings=["utf-7", "hz"])["encoding"]
-    if encoding is None:
-        raise InputError(f"The {kind} {path} is not text; save it as UTF-8.")
+    found = chardet.detect(content, max_bytes=len(content) + 1, exclude_encodings=["utf-7", "hz"])
+    if (encoding := found["encoding"]) is None:
+        raise InputError(f"{subject} is not text; save it as UTF-8.")
     if not encoding.lower().startswith(("ascii", "utf-8")):
-        warnings.warn(f"The {kind} {path} is not UTF-8, and was read as {encoding}.", stacklevel=2)
+        warnings.warn(f"{subject} is not UTF-8, and was read as {encoding}.", stacklevel=2)
     return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace").read()
 
 
@@ -85,9 +88,12 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def read_toml(path: Path, kind: str) -> dict[str, Any]:
+    return parse_toml(read_limited(path, MAX_TOML_BYTES, kind), f"The {kind} {path}")
+
+
+def parse_toml(content: bytes, subject: str) -> dict[str, Any]:
+    text = decoded(content, subject)
     try:
-        return tomllib.loads(read_text(path, MAX_TOML_BYTES, kind))
-    except InputError:
-        raise
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"The {kind} {path} is not valid TOML: {error}.") from None
+        raise InputError(f"{subject} is not valid TOML: {error}.") from None

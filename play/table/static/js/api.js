@@ -15,7 +15,9 @@ export async function send(path, body, method = body ? "POST" : "GET") {
   throw Object.assign(new Error(detail), { status: response.status });
 }
 
-export const call = async (...request) => (await send(...request)).json();
+/** A published site brings its JSON along, since a page on disk can fetch nothing. */
+export const call = async (path, ...rest) =>
+  globalThis.bundled?.[path] ?? (await send(path, ...rest)).json();
 
 /** An open dialog hides the page, so it has a notice of its own. */
 export function complain(error, retry) {
