@@ -68,6 +68,9 @@ def _read(observations: Array, rows: Array, scales: Array, first: int, block: Ar
         values, doubled = block[place], np.float32(2) * scales[first + place]
         for index in range(len(rows)):
             values[index] = observations[np.uint64(rows[index]), np.uint64(first + place)]
-        if doubled != 2:  # every fact is a whole number or a half, so rounding undoes the scaling exactly
+        if doubled != 2:  # most facts are whole numbers or halves, which rounding gives back exactly
             for index in range(len(rows)):
-                values[index] = np.rint(values[index] * doubled) * np.float32(0.5)
+                scaled = values[index] * doubled
+                nearest = np.rint(scaled)
+                is_near = abs(nearest - scaled) <= np.float32(1e-6) * abs(scaled)
+                values[index] = (nearest if is_near else scaled) * np.float32(0.5)

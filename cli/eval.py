@@ -8,10 +8,14 @@ from bidzoo.agents import load_for
 from bidzoo.agents.seating import MAX_SERIES
 from bidzoo.agents.specs import CROWD, files_named
 from bidzoo.cli.common import add_game, add_json, game_from, print_json, seed_argument, whole_argument
-from bidzoo.cli.report import USUAL_GAMES, add_games, benchmark, load_opponents, print_benchmark
+from bidzoo.cli.report import USUAL_GAMES, add_games, benchmark, load_tables, print_benchmark
+from bidzoo.envs import InputError
 from bidzoo.eval.benchmark import first_game
+from bidzoo.eval.bid_chart import chart_for
 from bidzoo.eval.record import recording
 from bidzoo.support.outputs import check_outputs
+from bidzoo.support.pictures import picture_format, save_picture
+from bidzoo.support.text import counted
 
 CROWD_GAMES = 600  # its members are dozens
 
@@ -28,7 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help="any agent, or `crowd` for each of the game's crowd; repeatable (default: all heuristics)",
+        help="any agent, `itself`, or `crowd` for each of its members; repeatable (default: all heuristics)",
+    )
+    parser.add_argument(
+        "--table",
+        action="append",
+        default=[],
+        nargs="+",
+        metavar="NAME",
+        help="one mixed table of these rivals, in every order; repeatable",
     )
     add_games(parser, f", or {CROWD_GAMES} with the crowd")
     parser.set_defaults(games=None)
@@ -43,26 +55,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--replay",
         type=Path,
         metavar="FILE",
-        help="save the first game against the first --against, or `expert`",
+        help="save the first game against the first --against or --table, or `expert`",
     )
     parser.add_argument("--record", type=Path, metavar="FILE", help="save every decision, as NumPy's .npz")
+    parser.add_argument("--picture", type=Path, metavar="FILE", help="draw how it bids, as PNG, SVG or PDF")
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    seats = [f"players={len(args.table[0]) + 1}"] if args.table else []
+    args.rule = [*seats, *args.rule]
     game = game_from(args)
+    for names in args.table:
+        if len(names) != game.players - 1:
+            raise InputError(
+                f"{game.players} players need {counted(game.players - 1, 'rival')} in each --table, "
+                f"not {len(names)}."
+            )
     check_outputs(
-        {"--replay": args.replay, "--record": args.record},
-        inputs=files_named([args.agent, *args.against]),
-        replaces={"--replay": "replay", "--record": "record"},
+        {"--replay": args.replay, "--record": args.record, "--picture": args.picture},
+        inputs=files_named([args.agent, *args.against, *(name for names in args.table for name in names)]),
+        replaces={"--replay": "replay", "--record": "record", "--picture": "picture"},
     )
+    chart = chart_for(game) if args.picture and picture_format(args.picture) else None
     agent = load_for(args.agent, game, programs=True)
     if args.replay:
-        opponent, *_ = load_opponents(game, args.against or ["expert"]).values()
-        first_game(game, agent, opponent, args.seed).save(args.replay)
+        against = args.against or ([] if args.table else ["expert"])
+        rivals, *_ = load_tables(game, agent, against, args.table).values()
+        first_game(game, agent, rivals, args.seed).save(args.replay)
     games = args.games or (CROWD_GAMES if CROWD in args.against else USUAL_GAMES)
     with recording(args.record, game) if args.record else contextlib.nullcontext() as recorder:
-        report = benchmark(game, agent, args.against, games, args.seed, args.series, recorder)
+        observers = [each for each in (recorder, chart) if each]
+        report = benchmark(
+            game, agent, args.against, games, args.seed, args.series, mixed=args.table, observers=observers
+        )
+    if chart:
+        save_picture(chart.draw(), args.picture)
     if args.json:
         print_json(report)
     else:

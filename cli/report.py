@@ -1,11 +1,13 @@
 """The benchmark that `bidzoo eval` prints, and that ends `bidzoo train`."""
 
 import argparse
+import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from rich.progress import Progress
 from rich.table import Table
 
 from bidzoo.agents import Agent, load_for
@@ -16,12 +18,15 @@ from bidzoo.cli.common import console, progress_bar, whole_argument
 from bidzoo.envs import Game
 from bidzoo.eval.benchmark import MAX_GAMES, SeriesResult, count_series, measure_series, standard_opponents
 from bidzoo.eval.crowd import CrowdResult, measure_crowd
-from bidzoo.eval.record import Recorder
+from bidzoo.eval.lineups import EveryOrder, Rivals
+from bidzoo.eval.observers import Figures, Observer
+from bidzoo.support.arrays import Array
 from bidzoo.support.text import printable
 
 Report = dict[str, Any]
 USUAL_GAMES = 3000
-_MOST_SPANS = 8  # columns of win shares by game
+ITSELF = "itself"
+_MOST_SPANS = 8  # columns of payoffs by game
 
 
 def add_games(parser: argparse.ArgumentParser, exception: str = "") -> None:
@@ -34,12 +39,27 @@ def add_games(parser: argparse.ArgumentParser, exception: str = "") -> None:
     )
 
 
-def load_opponents(game: Game[Any], names: Sequence[str]) -> dict[str, Agent]:
-    """By name, with the crowd's members in place of the crowd."""
-    opponents: dict[str, Agent] = {}
-    for name in names:
-        opponents |= crowd_of(game)[0] if name == CROWD else {name: load_for(name, game, programs=True)}
-    return opponents
+def load_tables(
+    game: Game[Any], agent: Agent, against: Sequence[str], mixed: Sequence[Sequence[str]] = ()
+) -> dict[str, Rivals]:
+    """The rivals of each row of the report, by its name. The crowd's members take the place of the crowd."""
+    load = functools.cache(functools.partial(load_for, game=game, programs=True))
+    tables: dict[str, Rivals] = {}
+    if not against and not mixed:
+        against = standard_opponents(game)
+        if game.result_kind.fair is None:  # then only its own table shows what a seat can expect
+            tables[ITSELF] = agent
+    for name in against:
+        tables |= crowd_of(game)[0] if name == CROWD else {name: agent if name == ITSELF else load(name)}
+    return tables | {" + ".join(names): EveryOrder(map(load, sorted(names))) for names in mixed}
+
+
+class _Advance(Observer):
+    def __init__(self, bar: Progress, games: int) -> None:
+        self.bar, self.task = bar, bar.add_task("Benchmarking", total=games)
+
+    def finish(self, payoffs: Array) -> None:
+        self.bar.advance(self.task, len(payoffs))
 
 
 def benchmark(
@@ -49,28 +69,34 @@ def benchmark(
     games: int,
     seed: int,
     series: int | None = None,
-    recorder: Recorder | None = None,
+    *,
+    mixed: Sequence[Sequence[str]] = (),
+    observers: Sequence[Observer] = (),
 ) -> Report:
-    opponents = load_opponents(game, against or standard_opponents(game))
+    tables, length = load_tables(game, agent, against, mixed), series or 1
     style = game.part("style")(game) if game.parts.style else None
-    players = {name: resolve_expert(name, game) for name in opponents}  # `expert` need not be played twice
-    length = series or 1
+    players = {name: resolve_expert(name, game) for name in tables}  # `expert` need not be played twice
+    figures = {player: Figures(game) for player in players.values()}
     measured: dict[str, SeriesResult] = {}
     crowd = None
     with progress_bar() as bar:
         each = count_series(game, games, length) * length * game.players
-        task = bar.add_task("Benchmarking", total=each * len(set(players.values())))
-        shared: dict[str, Any] = {"style": style, "recorder": recorder}
-        shared["on_progress"] = lambda ended: bar.advance(task, ended)
+        shared = [*observers, _Advance(bar, each * len(figures)), *([style] if style else [])]
         if CROWD in against:
-            crowd = measure_crowd(game, agent, games, length, seed, **shared)
+            crowd = measure_crowd(
+                game, agent, games, length, seed, observers=lambda name: [*shared, figures[name]]
+            )
             measured |= crowd.each
         for name, player in players.items():
             if player not in measured:
-                measured[player] = measure_series(game, agent, opponents[name], games, length, seed, **shared)
+                following = [*shared, figures[player]]
+                measured[player] = measure_series(
+                    game, agent, tables[name], games, length, seed, observers=following
+                )
     held_out = {*roster_of(game).held_out, *(crowd_of(game)[1] if game.parts.crowd else ())}
+    write = functools.partial(_written, game.result_kind.key, series)
     results = [
-        {"against": name, **_written(measured[player], series), "held_out": name in held_out}
+        {"against": name, **write(measured[player]), "held_out": name in held_out, **figures[player].means()}
         for name, player in players.items()
     ]
     return {
@@ -79,22 +105,21 @@ def benchmark(
         "agent": agent.name,
         "seed": seed,
         **({"series": series} if series else {}),
-        "fair_share": 1 / game.players,
+        "fair_share": game.result_kind.fair,
         "results": results,
-        **({"crowd": _summary(crowd, series)} if crowd else {}),
+        **({"crowd": _summary(crowd, write)} if crowd else {}),
         "style": style.figures() if style else {},
     }
 
 
-def _written(result: SeriesResult, series: int | None) -> Report:
-    written = {"win_share": result.payoff, "low": result.low, "high": result.high, "games": result.games}
+def _written(key: str, series: int | None, result: SeriesResult) -> Report:
+    written = {key: result.payoff, "low": result.low, "high": result.high, "games": result.games}
     return written | ({"by_game": result.by_game} if series else {})
 
 
-def _summary(crowd: CrowdResult, series: int | None) -> Report:
+def _summary(crowd: CrowdResult, write: Callable[[SeriesResult], Report]) -> Report:
     def part(mean: SeriesResult, worst: str) -> Report:
-        least = {"against": worst, **_written(crowd.each[worst], series)}
-        return {"mean": _written(mean, series), "worst": least}
+        return {"mean": write(mean), "worst": {"against": worst, **write(crowd.each[worst])}}
 
     held_out = crowd.held_out_mean and part(crowd.held_out_mean, crowd.worst(held_out=True))
     return part(crowd.mean, crowd.worst()) | {"held_out": held_out}
@@ -105,16 +130,18 @@ def print_benchmark(game: Game[Any], report: Report) -> None:
     out = console()
     manner = f", series of {series:,} games" if series > 1 else ""
     out.print(f"{printable(report['agent'])}: {game.title}, {game.players} players{manner}", style="bold")
-    out.print(_win_shares(sections, report["fair_share"]))
+    out.print(_payoffs(sections, game))
     if series > 1:
-        out.print("\nWin share by game of the series:", _by_game(sections, series))
+        out.print(
+            f"\n{game.result_kind.title.capitalize()} by game of the series:", _by_game(sections, series)
+        )
     if report["style"]:
         meanings = game.part("style").meanings
-        habits = Table.grid(padding=(0, 1), pad_edge=True)
-        habits.add_column(justify="right")
+        figures = Table.grid(padding=(0, 1), pad_edge=True)
+        figures.add_column(justify="right")
         for key, figure in report["style"].items():
-            habits.add_row("none" if figure is None else f"{figure:.2f}", meanings[key])
-        out.print("\nHow it plays, over all these games:", habits)
+            figures.add_row("none" if figure is None else f"{figure:.2f}", meanings[key])
+        out.print("\nHow it plays, over all these games:", figures)
 
 
 def _sections(game: Game[Any], report: Report) -> dict[str, dict[str, Report]]:
@@ -134,19 +161,28 @@ def _sections(game: Game[Any], report: Report) -> dict[str, dict[str, Report]]:
     return {heading: rows for heading, rows in sections.items() if rows}
 
 
-def _win_shares(sections: dict[str, dict[str, Report]], fair: float) -> Table:
-    table = _table("Win share", "95% interval", "Fair share", "Games")
+def _payoffs(sections: dict[str, dict[str, Report]], game: Game[Any]) -> Table:
+    kind, figures = game.result_kind, list(game.figures(game.blank_states(0)))
+    fair = [] if kind.fair is None else [kind.fair]
+    headings = kind.title, "95% interval", *["fair share"] * len(fair), *figures, "games"
+    table = _table(*map(str.capitalize, headings))
+    table.padding = (0, 0, 0, 1) if len(headings) > 4 else table.padding
     for heading, rows in sections.items():
         if heading:
             table.add_row(heading, style="italic")
         for label, row in rows.items():
+            ahead, behind = any(row["low"] > each for each in fair), any(row["high"] < each for each in fair)
             table.add_row(
                 label,
-                f"{row['win_share']:.3f}",
+                f"{row[kind.key]:.3f}",
                 f"{row['low']:.3f} to {row['high']:.3f}",
-                f"{fair:.3f}",
+                *(f"{each:.3f}" for each in fair),
+                *(
+                    "" if row.get(name) is None else f"{row[name]:.{3 if row[name] <= 1 else 2}f}"
+                    for name in figures
+                ),
                 f"{row['games']:,}",
-                style="green" if row["low"] > fair else "red" if row["high"] < fair else None,
+                style="green" if ahead else "red" if behind else None,
             )
     return table
 

@@ -1,6 +1,6 @@
-"""One agent against a table of another, on shared deals with the seats rotated."""
+"""One agent against a table of rivals, on shared deals with the seats rotated."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +12,10 @@ from bidzoo.agents.seating import MAX_SERIES
 from bidzoo.envs import Game
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.replay import Replay
+from bidzoo.eval.lineups import Lineups, Rivals
+from bidzoo.eval.observers import Observer
 from bidzoo.eval.record import Recorder
-from bidzoo.eval.rotation import Rivals, at_table, lineup_around, play_rotated
-from bidzoo.eval.style import Style
+from bidzoo.eval.rotation import play_rotated
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.intervals import interval
@@ -64,22 +65,21 @@ def measure(
     opponent: Rivals,
     games: int,
     seed: int = 0,
-    style: Style | None = None,
     *,
     recorder: Recorder | None = None,
 ) -> Result:
-    """The agent's mean payoff, or share of the wins, when `opponent` takes every other seat.
+    """The agent's mean payoff, or share of the wins, against `opponent`.
 
     Args:
         game: The game and its rules.
         agent: Who is measured.
-        opponent: One agent for all the other seats, or a list, clockwise from the agent.
+        opponent: One agent for all the other seats; a list, clockwise from the agent; or a pool, which maps
+            agents, or tuples that fill the table, to weights, and is drawn from for each deal.
         games: Rounded up to whole deals. Each deal is played once from each seat.
         seed: Decides the deals, which are the same whoever plays.
-        style: Is shown how the agent played.
         recorder: Is given every decision.
     """
-    return Result(*measure_series(game, agent, opponent, games, 1, seed, style=style, recorder=recorder)[:4])
+    return Result(*measure_series(game, agent, opponent, games, 1, seed, recorder=recorder)[:4])
 
 
 def measure_series(
@@ -90,26 +90,35 @@ def measure_series(
     series: int,
     seed: int = 0,
     *,
-    style: Style | None = None,
     recorder: Recorder | None = None,
-    on_progress: Callable[[int], None] | None = None,
+    observers: Sequence[Observer] = (),
 ) -> SeriesResult:
     """`measure`, in series of that many games: the same seats and fresh deals, with memories kept.
 
     `games` still counts games, and is rounded up so that each series is played from each seat.
-    `on_progress` is told how many more have ended.
     """
-    totals = SeriesTotals(game, series)
-    for seeds in series_seeds(game, games, series, seed):
-        totals.add(play_rotated(game, agent, opponent, seeds, style, recorder, on_progress))
+    totals = SeriesTotals(series, game.result_kind.low, game.result_kind.high)
+    lineups = Lineups(game, agent, opponent, read_seed(seed))
+    for seeds in series_seeds(game, count_series(game, games, series, len(lineups.orders)), series, seed):
+        totals.add(play_rotated(game, lineups, seeds, [*observers, recorder] if recorder else observers))
     return totals.result(game.players)
+
+
+def measure_gain(game: Game[Any], responder: Agent, agent: Agent, games: int, seed: int = 0) -> Result:
+    """What `responder` gets at a table of `agent`, less what `agent` gets in its seat on the same deals."""
+    kind, tables = game.result_kind, [Lineups(game, player, agent) for player in (responder, agent)]
+    totals = SeriesTotals(1, kind.low - kind.high, kind.high - kind.low)
+    for seeds in series_seeds(game, count_series(game, games, 1), 1, seed):
+        theirs, own = (play_rotated(game, lineups, seeds, []) for lineups in tables)
+        totals.add(theirs - own)
+    return Result(*totals.result(game.players)[:4])
 
 
 class SeriesTotals:
     """Adds up payoffs by series, which are independent as the games within one are not."""
 
-    def __init__(self, game: Game[Any], series: int) -> None:
-        self.kind = game.result_kind
+    def __init__(self, series: int, low: float, high: float) -> None:
+        self.bounds = low, high
         self.by_game = np.zeros(fields.whole(series, "series", 1, MAX_SERIES))
         self.count, self.total, self.total_of_squares = 0, 0.0, 0.0
 
@@ -124,7 +133,7 @@ class SeriesTotals:
     def result(self, games_a_payoff: int) -> SeriesResult:
         mean, length = self.total / self.count, len(self.by_game)
         variance = self.total_of_squares / self.count - mean**2
-        low, high = interval(mean, variance, self.count, self.kind.low, self.kind.high, few=length > 1)
+        low, high = interval(mean, variance, self.count, *self.bounds, few=length > 1)
         games = self.count * length * games_a_payoff
         return SeriesResult(mean, low, high, games, (self.by_game / self.count).tolist())
 
@@ -132,27 +141,31 @@ class SeriesTotals:
 def first_game(game: Game[Any], agent: Agent, opponent: Rivals, seed: int = 0) -> Replay:
     """The first of the games that `measure` plays."""
     seeds, actions = next(deal_seeds(game, seed, 1)), []
-    players = at_table(game, agent, opponent)
-    lineup = lineup_around(np.zeros(1, np.intp), game.players, len(players))
+    lineups = Lineups(game, agent, opponent, seed)
+    players, lineup = lineups.agents, lineups.take(1)
     play(game, players, lineup, seeds, lambda _, __, moved: actions.append(moved[0]))
     return Replay.from_actions(game, int(seeds[0]), [short_name(players[at]) for at in lineup[0]], actions)
 
 
-def count_series(game: Game[Any], games: int, series: int) -> int:
-    """How many are needed for `games`, when each is played from each seat."""
+def count_series(game: Game[Any], games: int, series: int, orders: int = 1) -> int:
+    """How many are needed for `games`, when each is played from each seat and all orders come up alike."""
     length = fields.whole(series, "series", 1, MAX_SERIES)
-    return -(-fields.whole(games, "games", 1, MAX_GAMES) // (game.players * length))
+    return -(-fields.whole(games, "games", 1, MAX_GAMES) // (game.players * length * orders)) * orders
 
 
-def series_seeds(game: Game[Any], games: int, series: int, seed: int) -> Iterator[Array]:
-    """The seeds for that many games, as series × games, a batch at a time."""
-    for seeds in deal_seeds(game, seed, count_series(game, games, series), int(series)):
+def read_seed(seed: int) -> int:
+    return fields.whole(seed, "seed", 0, SEED_RANGE - 1)
+
+
+def series_seeds(game: Game[Any], count: int, series: int, seed: int) -> Iterator[Array]:
+    """The seeds for that many series, as series × games, a batch at a time."""
+    for seeds in deal_seeds(game, seed, count, int(series)):
         yield seeds.reshape(-1, int(series))
 
 
 def deal_seeds(game: Game[Any], seed: int, deals: int, series: int = 1) -> Iterator[Array]:
     """The seeds of the first `deals` × `series` deals, a batch of whole series at a time."""
-    rng = np.random.default_rng(fields.whole(seed, "seed", 0, SEED_RANGE - 1))
+    rng = np.random.default_rng(read_seed(seed))
     size = max(_VALUES_A_BATCH // (game.players * max(game.observation_size + game.action_count, series)), 1)
     for begin in range(0, deals, size):
         yield rng.integers(SEED_RANGE, size=min(size, deals - begin) * series, dtype=np.uint64)

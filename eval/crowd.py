@@ -1,6 +1,6 @@
 """One agent against a table of each member of a game's crowd."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +8,11 @@ import numpy as np
 from bidzoo.agents.base import Agent
 from bidzoo.agents.loading import crowd_of
 from bidzoo.envs import Game
-from bidzoo.eval.benchmark import SeriesResult, SeriesTotals, series_seeds
+from bidzoo.eval.benchmark import SeriesResult, SeriesTotals, count_series, series_seeds
+from bidzoo.eval.lineups import Lineups
+from bidzoo.eval.observers import Observer
 from bidzoo.eval.record import Recorder
 from bidzoo.eval.rotation import play_rotated
-from bidzoo.eval.style import Style
 
 
 class CrowdResult(NamedTuple):
@@ -33,18 +34,19 @@ def measure_crowd(
     series: int = 1,
     seed: int = 0,
     *,
-    style: Style | None = None,
     recorder: Recorder | None = None,
-    on_progress: Callable[[int], None] | None = None,
+    observers: Callable[[str], Sequence[Observer]] = lambda member: (),
 ) -> CrowdResult:
     """`measure_series` against each member. All meet the same deals, which the means' intervals allow for."""
     members, held_out = crowd_of(game)
-    each = {name: SeriesTotals(game, series) for name in members}
-    of_all, of_held_out = SeriesTotals(game, series), SeriesTotals(game, series)
-    for seeds in series_seeds(game, games, series, seed):
+    bounds = game.result_kind.low, game.result_kind.high
+    each = {name: SeriesTotals(series, *bounds) for name in members}
+    of_all, of_held_out = SeriesTotals(series, *bounds), SeriesTotals(series, *bounds)
+    for seeds in series_seeds(game, count_series(game, games, series), series, seed):
         summed, held_out_summed = np.zeros((2, *seeds.shape))
         for name, member in members.items():
-            payoffs = play_rotated(game, agent, member, seeds, style, recorder, on_progress)
+            following = [*observers(name), recorder] if recorder else observers(name)
+            payoffs = play_rotated(game, Lineups(game, agent, member), seeds, following)
             each[name].add(payoffs)
             summed += payoffs
             held_out_summed += payoffs * (name in held_out)

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from bidzoo.agents.base import Agent, short_name
 from bidzoo.agents.playing import Ply
 from bidzoo.envs import Batch, Game
+from bidzoo.eval.observers import Observer
 from bidzoo.support.arrays import Array
 from bidzoo.support.files import is_stream, replacing
 from bidzoo.support.outputs import check_outputs
@@ -60,14 +61,15 @@ class _Column:
             shutil.copyfileobj(unpacked, member, 2**20)
 
 
-class Recorder:
-    """Follows one batch of games at a time: `begin`, `note` for each ply, and `finish`."""
+class Recorder(Observer):
+    needs_probabilities = True
 
     def __init__(self, game: Game[Any], spools: contextlib.ExitStack, folder: Path | None) -> None:
         def spool() -> IO[bytes]:
             return spools.enter_context(tempfile.TemporaryFile(dir=folder))
 
         self.game = game
+        self._payoffs = f"game_{game.result_kind.key}s"
         self._names: list[str] = []
         self._numbers: dict[tuple[str, bool], int] = {}
         self._places = spool()  # the table and seat of each decision that waits for its game's result
@@ -84,13 +86,12 @@ class Recorder:
             ("game_seed", "<u8"),
             ("game_series", "<i8"),
             ("game_players", "<i4", game.players),
-            ("game_win_shares", "<f4", game.players),
+            (self._payoffs, "<f4", game.players),
         ):
             self._columns[name] = _Column(spool(), kind, tuple(shape))
             spools.callback(self._columns[name].packer.close)
 
     def begin(self, agents: Sequence[Agent], lineup: Array, seeds: Array, number: int) -> None:
-        """These tables start game `number` of their series. The first agent is the one that is measured."""
         self._first_game = self._columns["game_seed"].length
         if number == 0:
             self._series = self._first_game + np.arange(len(seeds))
@@ -103,7 +104,7 @@ class Recorder:
         self._batch.reset(seeds=seeds)
         self._returns = np.zeros(lineup.shape)
 
-    def note(self, ply: Ply, actions: Array, probabilities: Array) -> None:
+    def before_step(self, ply: Ply, actions: Array, probabilities: Array) -> None:
         entries = np.arange(len(actions))
         observations, masks = ply.seen()
         self._extend(
@@ -118,8 +119,8 @@ class Recorder:
         self._places.write((ply.rows * self.game.players + ply.seats).astype(np.int64).tobytes())
         self._returns[ply.rows] += self._batch.step(actions, only=ply.rows).rewards
 
-    def finish(self, shares: Array) -> None:
-        self._extend(game_win_shares=shares)
+    def finish(self, payoffs: Array) -> None:
+        self._extend(**{self._payoffs: payoffs})
         self._places.seek(0)
         while places := self._places.read(8 * _PLACES_A_READ):
             self._extend(reward=self._returns.take(np.frombuffer(places, np.int64)))

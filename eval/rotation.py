@@ -1,66 +1,57 @@
 """Plays shared deals from every seat, in such an order that no memory or process meets a deal twice."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from bidzoo.agents.base import Agent
-from bidzoo.agents.outside.checks import vetted
-from bidzoo.agents.playing import play_seated
+from bidzoo.agents.playing import Ply, play_seated
 from bidzoo.agents.seating import Seating
-from bidzoo.envs import Game, InputError
-from bidzoo.eval.record import Recorder
-from bidzoo.eval.style import Style
+from bidzoo.envs import Batch, Game
+from bidzoo.eval.lineups import Lineups
+from bidzoo.eval.observers import Observer
 from bidzoo.support.arrays import Array
-from bidzoo.support.text import counted
-
-Rivals = Agent | Sequence[Agent]
-"""One agent for all the other seats, or one for each, clockwise."""
 
 
-def play_rotated(
-    game: Game[Any],
-    agent: Agent,
-    rivals: Rivals,
-    seeds: Array,
-    style: Style | None = None,
-    recorder: Recorder | None = None,
-    on_progress: Callable[[int], None] | None = None,
-) -> Array:
-    """The agent's share of each game of `seeds`, series × games, as a mean over the seats."""
-    agents = at_table(game, agent, rivals)
-    shares = np.zeros((len(seeds), game.players, seeds.shape[1]))
+def play_rotated(game: Game[Any], lineups: Lineups, seeds: Array, observers: Sequence[Observer]) -> Array:
+    """The measured agent's payoff in each game of `seeds`, series × games, as a mean over the seats."""
+    agents, tables = lineups.agents, lineups.take(len(seeds))
+    payoffs = np.zeros((len(seeds), game.players, seeds.shape[1]))
     for group in _groups(agents, game.players, *seeds.shape):
         seating = None
         try:
             for rows, seats in group:
-                seating = Seating(game, agents, lineup_around(seats, game.players, len(agents)))
+                places = lineup_around(seats, game.players, game.players)
+                seating = Seating(game, agents, tables[rows[:, None], places])
                 for number, deals in enumerate(seeds[rows].T):
-                    if recorder:
-                        recorder.begin(agents, seating.lineup, deals, number)
-                    watcher = style.watch(seats) if style else None
-                    by_seat = play_seated(seating, deals, watcher, recorder.note if recorder else None)
-                    shares[rows, seats, number] = by_seat[np.arange(len(seats)), seats]
-                    if recorder:
-                        recorder.finish(by_seat)
-                    if on_progress:
-                        on_progress(len(seats))
+                    by_seat = _play_observed(seating, deals, number, observers)
+                    payoffs[rows, seats, number] = by_seat[np.arange(len(seats)), seats]
                 seating.leave()
         finally:
             if seating:
                 seating.close()
-    means: Array = shares.mean(axis=1)
+    means: Array = payoffs.mean(axis=1)
     return means
 
 
-def at_table(game: Game[Any], agent: Agent, rivals: Rivals) -> list[Agent]:
-    others = list(rivals) if isinstance(rivals, Sequence) and not isinstance(rivals, str) else [rivals]
-    if len(others) not in (1, game.players - 1):
-        raise InputError(
-            f"{game.players} players need {counted(game.players - 1, 'rival')}, not {len(others)}."
-        )
-    return [vetted(player, game) for player in (agent, *others)]
+def _play_observed(seating: Seating, seeds: Array, number: int, observers: Sequence[Observer]) -> Array:
+    listening = [observer for observer in observers if observer.needs_probabilities]
+
+    def before_step(ply: Ply, actions: Array, probabilities: Array) -> None:
+        for observer in listening:
+            observer.before_step(ply, actions, probabilities)
+
+    def after_step(batch: Batch, rows: Array, actions: Array) -> None:
+        for observer in observers:
+            observer.after_step(batch, rows, actions)
+
+    for observer in observers:
+        observer.begin(seating.agents, seating.lineup, seeds, number)
+    payoffs = play_seated(seating, seeds, after_step, before_step if listening else None)
+    for observer in observers:
+        observer.finish(payoffs)
+    return payoffs
 
 
 def lineup_around(seats: Array, players: int, agents: int) -> Array:

@@ -43,7 +43,7 @@ _OPENINGS = {
 }
 _MEMBERS = {  # several, since a user's own arrays may be called weights or observation
     "checkpoint": {"outline.npy"},
-    "record": {"header.npy", "observation.npy", "game_win_shares.npy"},
+    "record": {"header.npy", "observation.npy", "game_players.npy"},
     "strategy": {"header.npy", "bids.npy", "weights.npy"},
 }
 _LOOKED_AT = 2**21  # bytes

@@ -4,9 +4,27 @@ from typing import ClassVar
 
 import numpy as np
 
+from bidzoo.agents.facts import Facts
 from bidzoo.envs.engine.records import NOBODY
+from bidzoo.eval.bid_chart import BidChart
 from bidzoo.eval.style import Style, own
 from bidzoo.support.arrays import Array
+
+
+class BidsByPrize(BidChart):
+    axis = "Prize"
+
+    def stakes(self, facts: Facts) -> Array:
+        return facts["prize"]
+
+    def panels(self, facts: Facts, seats: Array) -> dict[str, Array]:
+        """Rebids are left out, and so is the last prize, on which tokens are no longer worth keeping."""
+        left, opening = facts["bag.prizes"], facts["rebids"] == 0
+        first = left == len(self.game.options.prizes) - 1
+        return {
+            "The first prize": opening & first,
+            "Later prizes, but for the last": opening & ~first & (left > 0),
+        }
 
 
 class PaperAuctionStyle(Style):
@@ -19,6 +37,7 @@ class PaperAuctionStyle(Style):
     }
     clock = "sold"
     purse = ("tokens", 1)
+    bid_chart = BidsByPrize
 
     def figures(self) -> dict[str, float | None]:
         figures = super().figures()

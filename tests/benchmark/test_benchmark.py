@@ -37,10 +37,11 @@ def test_eval_reports_every_heuristic_and_marks_those_held_out(bidzoo, game):
     rules = ["--rule", "max_turns=6"] if game == "presidency" else []
     report = bidzoo.json("eval", game, "expert", "--games", 30, *rules)
     rows = {row["against"]: row for row in report["results"]}
-    assert set(rows) == {"random", "expert", *roster_of(game).players}
+    kind = make_game(game).result_kind
+    assert set(rows) == {"random", "expert", *roster_of(game).players, *["itself"] * (kind.fair is None)}
     assert [name for name in rows if rows[name]["held_out"]] == list(roster_of(game).held_out)
-    assert all(0 <= row["low"] <= row["win_share"] <= row["high"] <= 1 for row in rows.values())
-    assert rows["expert"]["win_share"] == pytest.approx(report["fair_share"])
+    assert all(kind.low <= row["low"] <= row[kind.key] <= row["high"] <= kind.high for row in rows.values())
+    assert rows["expert"][kind.key] == pytest.approx(report["fair_share"] or rows["itself"][kind.key])
 
 
 def test_eval_prints_a_table_that_repeats_for_a_seed_and_saves_a_replay(bidzoo, tmp_path):

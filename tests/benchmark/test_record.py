@@ -9,8 +9,9 @@ from bidzoo.envs import GAMES, InputError, make_game
 from bidzoo.eval import benchmark, measure, recording
 
 
-@pytest.mark.parametrize("reward", ["win", "score"])
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize(
+    ("name", "reward"), [(name, reward) for name in GAMES for reward in GAMES[name].options_type.rewards]
+)
 def test_a_record_holds_every_decision_as_the_engine_plays_it_again(bidzoo, tmp_path, name, reward):
     rules = ["--rule", f"reward={reward}", *(["--rule", "max_turns=3"] if name == "presidency" else [])]
     command = "eval", name, "expert", "--against", "random", "--games", 12, "--series", 2, *rules
@@ -25,8 +26,9 @@ def test_a_record_holds_every_decision_as_the_engine_plays_it_again(bidzoo, tmp_
     assert header["observation_names"] == game.observation_names
     assert len(record["game_seed"]) == report["results"][0]["games"]
     assert set(np.unique_counts(record["game_series"]).counts) == {2}
-    won = record["game_win_shares"][record["game_players"] == 0]
-    assert won.mean() == pytest.approx(report["results"][0]["win_share"])
+    key = game.result_kind.key
+    won = record[f"game_{key}s"][record["game_players"] == 0]
+    assert won.mean() == pytest.approx(report["results"][0][key])
     for number, seed in enumerate(record["game_seed"]):
         state, rows, returns = game.deal(seed), np.flatnonzero(record["game"] == number), 0
         for row in rows:

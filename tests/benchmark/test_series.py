@@ -80,7 +80,7 @@ def test_a_list_of_rivals_sits_clockwise():
 def test_the_interval_covers_the_truth_although_the_games_of_a_series_go_together(count):
     rng, covered = np.random.default_rng(0), 0
     for _ in range(1000):
-        totals = SeriesTotals(make_game("paper_auction"), 20)
+        totals = SeriesTotals(20, 0, 1)
         totals.add((rng.random((count, 20)) < rng.beta(4, 6, (count, 1))).astype(float))
         result = totals.result(1)
         covered += result.low <= 0.4 <= result.high

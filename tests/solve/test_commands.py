@@ -64,6 +64,21 @@ def test_with_history_a_responder_is_trained(run):
     assert 0.4 < report["low"] < report["best_response_win_share"] < 0.934076 + 0.02
 
 
+def test_the_exact_utility_loss(run):
+    report = run("exploit private_values shaded --json")
+    figures = [report[key] for key in ("payoff", "utility_loss", "best_response_payoff", "exact")]
+    assert figures == pytest.approx([12.620923, 1.495660, 14.116583, True], abs=2e-6)
+    assert "Utility loss 1.495660 (0.014957 of 100), exact" in run("exploit private_values shaded")
+
+
+def test_past_the_exact_size_a_utility_loss_is_trained_and_says_so(run):
+    command = "exploit private_values random --rule players=6 --rule items=5 --steps 20000 --games 600"
+    report = run(f"{command} --json")
+    assert (report["exact"], report["method"]) == (False, "trained")
+    assert report["best_response_payoff"] - report["payoff"] == pytest.approx(report["utility_loss"])
+    assert 0 < report["low"] < report["utility_loss"] < report["high"]
+
+
 @pytest.mark.slow
 def test_presidency_gets_a_lower_bound(run):
     assert "a lower bound" in run("exploit presidency random --steps 20000 --games 30")

@@ -3,14 +3,15 @@ import shlex
 import sys
 from pathlib import Path
 
-PAGE = Path(__file__).parents[2] / "docs" / "agents.md"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_the_examples_run_in_the_order_given(bidzoo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
     names, reports = {}, []
-    for language, code in re.findall(r"```(\w+)\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL):
+    text = "".join((DOCS / page).read_text("utf-8") for page in ("agents.md", "measuring.md"))
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "bash":
             reports.append(bidzoo.json(*shlex.split(code)[1:]))
         elif module := re.match(r"# (\w+\.py)", code):
