@@ -38,7 +38,7 @@ class Responder(Agent):
 
     def __init__(self, values: Values) -> None:
         super().__init__(values.numbering.game, f"best response to {values.agent.name}")
-        self.shares = values
+        self.solved = values
 
     def bid_values(self, observations: Array, masks: Array) -> Array:
         """The win share after each bid, with best play from then on; at least that, under bounds.
@@ -55,7 +55,7 @@ class Responder(Agent):
 
     def _worth(self, observations: Array, masks: Array, follow: Follow) -> Array:
         self._check_shapes(observations, masks)
-        return self.shares.bid_values(self.shares.numbering.codec.read(observations, masks), follow)[:, LOW]
+        return self.solved.bid_values(self.solved.numbering.codec.read(observations, masks), follow)[:, LOW]
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class BestResponse:
     def leaks(self, count: int = 5, on_progress: OnProgress | None = None) -> list[Leak]:
         """The positions in which the agent gives away the most, worst first."""
         count = fields.whole(count, "count", 0, COMMONEST)
-        return find_leaks(self.responder.shares, count, part_of(on_progress)) if count else []
+        return find_leaks(self.responder.solved, count, part_of(on_progress)) if count else []
 
 
 def read_minutes(minutes: float) -> float:

@@ -74,7 +74,7 @@ def test_threads_change_nothing_and_progress_only_rises():
         best_response(agent, threads=1),
         best_response(agent, threads=3, on_progress=reports.append),
     )
-    assert np.array_equal(alone.responder.values.shares, together.responder.values.shares)
+    assert np.array_equal(alone.responder.solved.shares, together.responder.solved.shares)
     assert len(reports) > 10
     assert reports == sorted(reports)
     assert (reports[0], reports[-1]) == (0, 1)
