@@ -1,7 +1,7 @@
 """Simple ways to bid in the Paper auction, such as people play.
 
 The numbers in the descriptions are those of the standard rules. Under others they follow the budget and the
-prizes. Unlike the heuristics these are not tuned, and they keep their habit on the last prize and in a tie
+prizes. Unlike the heuristics these are not tuned, and they keep their style on the last prize and in a tie
 unless they say otherwise.
 """
 
@@ -16,7 +16,7 @@ from bidzoo.envs.paper_auction_v0 import PaperAuction
 from bidzoo.support.arrays import Array
 
 
-class Sight:
+class Situation:
     """What a bidder looks at, with an entry for each observation."""
 
     def __init__(self, game: PaperAuction, facts: Facts) -> None:
@@ -47,14 +47,14 @@ Amount = Array | float
 
 
 class Chance(NamedTuple):
-    """A bid that is drawn evenly from `low` to `high`. A habit may mix several."""
+    """A bid that is drawn evenly from `low` to `high`. A style may mix several."""
 
     low: Amount
     high: Amount
     weight: float = 1
 
 
-Wish = Callable[[Sight], Amount | list[Chance]]
+Wish = Callable[[Situation], Amount | list[Chance]]
 
 
 def _around(wish: Amount, reach: Amount) -> list[Chance]:
@@ -65,7 +65,7 @@ def _now_and_then(rare: Amount, chance: float, usual: Amount) -> list[Chance]:
     return [Chance(rare, rare, chance), Chance(usual, usual, 1 - chance)]
 
 
-HABITS: dict[str, tuple[str, Wish]] = {
+STYLES: dict[str, tuple[str, Wish]] = {
     "half_budget": ("Always bids 15", lambda s: 15 * s.unit),
     "six": ("Always bids 6", lambda s: 6 * s.unit),
     "ten": ("Always bids 10", lambda s: 10 * s.unit),
@@ -143,24 +143,24 @@ HABITS: dict[str, tuple[str, Wish]] = {
     "careless": ("Bids anything up to half of its tokens", lambda s: [Chance(0, s.tokens / 2)]),
 }
 
-HELD_OUT = tuple(HABITS)[2::3]
+HELD_OUT = tuple(STYLES)[2::3]
 """Every third. Nothing is trained or tuned on these, so they show how an agent does against strangers."""
 
 
 class CrowdBidder(Agent):
-    """Follows one habit, rounding down, as far as its tokens go."""
+    """Follows one style, rounding down, as far as its tokens go."""
 
     game: PaperAuction
     thread_safe = True
 
-    def __init__(self, game: PaperAuction, habit: str) -> None:
-        super().__init__(game, f"crowd/{habit}")
-        self.habit, self.meaning = habit, HABITS[habit][0]
+    def __init__(self, game: PaperAuction, style: str) -> None:
+        super().__init__(game, f"crowd/{style}")
+        self.style, self.meaning = style, STYLES[style][0]
         self._layout = Layout(game)
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         self._check_shapes(observations, masks)
-        wish = HABITS[self.habit][1](Sight(self.game, Facts(self._layout, np.asarray(observations))))
+        wish = STYLES[self.style][1](Situation(self.game, Facts(self._layout, np.asarray(observations))))
         bids = np.arange(self.game.action_count)
         at_most = np.zeros(np.shape(masks))
         for chance in wish if isinstance(wish, list) else [Chance(wish, wish)]:
@@ -172,4 +172,4 @@ class CrowdBidder(Agent):
 
 
 def members(game: PaperAuction) -> dict[str, Agent]:
-    return {habit: CrowdBidder(game, habit) for habit in HABITS}
+    return {style: CrowdBidder(game, style) for style in STYLES}

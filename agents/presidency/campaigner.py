@@ -29,7 +29,7 @@ class Lot(NamedTuple):
     """1 where a rival owns it."""
 
 
-HABITS: Ranges = {
+SHARED_PARAMETERS: Ranges = {
     "worth_pull": (-0.6, 0.6),  # how much a pick favours dear states,
     "credit_pull": (0, 2),  # its own border credit,
     "rival_push": (-1, 2),  # and avoids a rival's
@@ -40,7 +40,7 @@ HABITS: Ranges = {
 
 
 class Campaigner(Heuristic):
-    """A subclass says what a state is worth, and has the parameters of `HABITS` besides its own."""
+    """A subclass says what a state is worth, and has the `SHARED_PARAMETERS` besides its own."""
 
     game: Presidency
 

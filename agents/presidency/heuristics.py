@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from bidzoo.agents.facts import Facts
 from bidzoo.agents.heuristics.base import Ranges, Roster
-from bidzoo.agents.presidency.campaigner import HABITS, Campaigner, Lot
+from bidzoo.agents.presidency.campaigner import SHARED_PARAMETERS, Campaigner, Lot
 from bidzoo.support.arrays import Array
 
 
@@ -14,7 +14,7 @@ class FixedPrice(Campaigner):
     label = "fixed_price"
     parameters: ClassVar[Ranges] = {
         "price": (0.8, 3.5),
-        **HABITS,
+        **SHARED_PARAMETERS,
     }
 
     def worth(self, facts: Facts, lot: Lot) -> Array:
@@ -28,7 +28,7 @@ class Paced(Campaigner):
     parameters: ClassVar[Ranges] = {
         "eagerness": (0.4, 2),
         "income": (0, 3),
-        **HABITS,
+        **SHARED_PARAMETERS,
     }
 
     def worth(self, facts: Facts, lot: Lot) -> Array:
@@ -44,7 +44,7 @@ class Builder(Paced):
         "eagerness": (0.4, 2),
         "income": (0, 3),
         "neighbour": (0.3, 5),
-        **HABITS,
+        **SHARED_PARAMETERS,
     }
 
     def worth(self, facts: Facts, lot: Lot) -> Array:
@@ -61,7 +61,7 @@ class Raider(Paced):
         "income": (0, 3),
         "border": (0.1, 1),
         "capture": (0, 1.5),
-        **HABITS,
+        **SHARED_PARAMETERS,
     }
 
     def worth(self, facts: Facts, lot: Lot) -> Array:
@@ -78,7 +78,7 @@ class Miser(Campaigner):
         "price": (0, 1),
         "reserve": (0, 200),
         "splurge": (0.002, 0.1),
-        **HABITS,
+        **SHARED_PARAMETERS,
     }
 
     def worth(self, facts: Facts, lot: Lot) -> Array:
@@ -96,7 +96,7 @@ class Bully(Paced):
         "eagerness": (0.4, 2),
         "income": (0, 3),
         "jump": (0.5, 1),
-        **HABITS,
+        **SHARED_PARAMETERS,
     }
 
     def opening(self, facts: Facts, limit: Array) -> Array:
@@ -110,7 +110,7 @@ class Whale(Campaigner):
     parameters: ClassVar[Ranges] = {
         "price": (0.8, 3.5),
         "focus": (0.2, 1),
-        **HABITS,
+        **SHARED_PARAMETERS,
     }
 
     def worth(self, facts: Facts, lot: Lot) -> Array:

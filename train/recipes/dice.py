@@ -7,17 +7,17 @@ import numpy as np
 
 
 class Dice:
-    """`loyalty` is the chance that each rule stays as the run's own, so long as that is within its range."""
+    """`keep_chance` is the chance that each rule stays as the run's own, if that is within its range."""
 
     def __init__(
-        self, ranges: Mapping[str, tuple[float, float]], rng: np.random.Generator, loyalty: float = 0
+        self, ranges: Mapping[str, tuple[float, float]], rng: np.random.Generator, keep_chance: float = 0
     ) -> None:
-        self.ranges, self.rng, self.loyalty = ranges, rng, loyalty
+        self.ranges, self.rng, self.keep_chance = ranges, rng, keep_chance
 
     def keeps(self, kept: float = 0, **own: Sequence[float]) -> bool:
         """Whether a rule with these values stays. `kept` is a least chance of that."""
         fits = all(self.within(name, value) == value for name, values in own.items() for value in values)
-        return self.rng.random() < max(kept, self.loyalty) and fits
+        return self.rng.random() < max(kept, self.keep_chance) and fits
 
     def within(self, name: str, value: float) -> float:
         low, high = self.ranges[name]

@@ -24,8 +24,8 @@ class Wildcard(Bidder):
         "thrift": (-0.5, 1),
     }
 
-    def varied_settings(self, whims: Array) -> Array:
-        return super().varied_settings(4 * whims)  # it has no tuned play to stay near
+    def varied_settings(self, noise: Array) -> Array:
+        return super().varied_settings(4 * noise)  # it has no tuned play to stay near
 
     def wish(self, facts: Facts) -> Array:
         prizes, budget = self.game.options.prizes, max(self.game.options.tokens)
