@@ -15,7 +15,7 @@ def roster_of(game: str | Game[Any]) -> Roster:
 
 
 def resolve_expert(name: str, game: Game[Any]) -> str:
-    """`name`, with "expert" replaced by the strongest heuristic for this number of players."""
+    """`name`, with "expert" replaced by the strongest heuristic under these rules."""
     if name != "expert":
         return name
     players, strongest = roster_of(game).players, tuned(game).get("expert")

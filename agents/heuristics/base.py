@@ -15,20 +15,23 @@ from bidzoo.envs import Game
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 
-TUNED_FILE = Path(__file__).with_name("tuned.toml")
-
 Ranges = dict[str, tuple[float, float]]
 
 
 @functools.cache
-def _read_tuned() -> dict[str, Any]:
-    return tomllib.loads(TUNED_FILE.read_text(encoding="utf-8"))
+def _read_tuned(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
 def tuned(game: Game[Any]) -> dict[str, Any]:
-    """For this number of players: each heuristic's settings, and under "expert" the strongest's name."""
-    by_players = _read_tuned().get(game.name, {})
-    return dict(by_players.get(str(game.players), by_players.get("any", {})))
+    """For these rules: each heuristic's settings, and under "expert" the strongest's name."""
+    roster: Roster | None = game.part("heuristics")
+    if roster is None or roster.tuned_file is None:
+        return {}
+    found = _read_tuned(roster.tuned_file)
+    for option in roster.tuned_by:
+        found = found.get(str(getattr(game.options, option)), {})
+    return dict(found)
 
 
 class Heuristic(Agent):
@@ -59,16 +62,16 @@ class Heuristic(Agent):
         self._check_shapes(observations, masks)
         return self.choose(Facts(self.layout, np.asarray(observations), self.settings), np.asarray(masks))
 
-    def varied_settings(self, whims: Array) -> Array:
-        """Its settings, moved by `whims` (rows × parameters or more) as shares of each range."""
+    def varied_settings(self, noise: Array) -> Array:
+        """Its settings, moved by `noise` (rows × parameters or more) as shares of each range."""
         low, high = np.array(list(self.parameters.values())).T
-        moved = list(self.settings.values()) + whims[:, : len(low)] * (high - low)
+        moved = list(self.settings.values()) + noise[:, : len(low)] * (high - low)
         varied: Array = np.clip(moved, low, high).astype(np.float32)
         return varied
 
-    def varied_probabilities(self, observations: Array, masks: Array, whims: Array) -> Array:
+    def varied_probabilities(self, observations: Array, masks: Array, noise: Array) -> Array:
         """As if each row had a player of its own, so that one call serves a whole crowd of them."""
-        settings = dict(zip(self.parameters, self.varied_settings(whims).T, strict=True))
+        settings = dict(zip(self.parameters, self.varied_settings(noise).T, strict=True))
         return self.choose(Facts(self.layout, observations, settings), masks)
 
 
@@ -78,10 +81,21 @@ class Roster(NamedTuple):
     players: dict[str, type[Heuristic]]
     held_out: tuple[str, ...]
     """Never met in training, so results against them show how an agent does against strangers."""
+    tuned_file: Path | None = None
+    """A TOML file with a table of settings for each heuristic, and the name of the `expert`."""
+    tuned_by: tuple[str, ...] = ()
+    """The options whose values are tuned apart. The file's tables are nested by them, in this order."""
 
     @classmethod
-    def of(cls, players: Sequence[type[Heuristic]], held_out: Sequence[type[Heuristic]] = ()) -> Self:
-        return cls({player.label: player for player in players}, tuple(player.label for player in held_out))
+    def of(
+        cls,
+        players: Sequence[type[Heuristic]],
+        held_out: Sequence[type[Heuristic]] = (),
+        tuned_file: Path | None = None,
+        tuned_by: Sequence[str] = (),
+    ) -> Self:
+        by_name = {player.label: player for player in players}
+        return cls(by_name, tuple(player.label for player in held_out), tuned_file, tuple(tuned_by))
 
     @property
     def trained_against(self) -> list[str]:

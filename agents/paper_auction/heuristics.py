@@ -2,6 +2,7 @@
 
 import functools
 from abc import abstractmethod
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -11,9 +12,16 @@ from bidzoo.agents.heuristics.base import Heuristic, Ranges, Roster
 from bidzoo.envs.paper_auction_v0 import PaperAuction
 from bidzoo.support.arrays import Array
 
+_MAJORITY = 0.55  # of all the points
+_ENTRANTS = 2  # of seats that are alike, on average: where all pay, a third bidder mostly adds waste
+_STEEPNESS = 3  # how fast the chance of entering a sale falls for a seat that is not its favourite
+
 
 class Bidder(Heuristic):
-    """Goes all in on the last prize, and never bids more than it takes to beat the richest rival."""
+    """Goes all in on the last prize, and never bids more than it takes to beat the richest rival.
+
+    Where all pay, a bid that loses is wasted, so it also sits out some sales altogether.
+    """
 
     game: PaperAuction
 
@@ -27,7 +35,25 @@ class Bidder(Heuristic):
         may_bid = masks[:, 1:2].any(axis=1)
         ceiling = np.minimum(facts["me.tokens"], richest + 1) * may_bid
         wish = np.where(facts["bag.prizes"] == 0, ceiling, self.wish(facts))
-        return self.spread(facts, wish, ceiling)
+        chances = self.spread(facts, wish, ceiling)
+        if self.game.options.payment == "all":
+            entering = self.entry_chance(facts)
+            chances *= entering[:, None]
+            chances[:, 0] += 1 - entering
+        return chances
+
+    def entry_chance(self, facts: Facts) -> Array:
+        """Lower the more the prize is worth to its keenest rival, against what it is worth to the seat.
+
+        It always bids for the last prize, and for one that it cannot do without.
+        """
+        worth = [
+            self.paced_bid(facts, seat, _MAJORITY) * facts[f"{seat}.bidding"] for seat in self.layout.rivals
+        ]
+        edge = (self.paced_bid(facts, "me", _MAJORITY) + 0.5) / (np.max(worth, axis=0) + 0.5)
+        chance = np.minimum(_ENTRANTS / self.game.players * edge**_STEEPNESS, 1)
+        vital = facts["me.points"] + facts["bag.points"] < facts.rivals("{}.points").max(axis=0)
+        return np.where(vital | (facts["bag.prizes"] == 0), 1, chance)
 
     def spread(self, facts: Facts, wish: Array, ceiling: Array) -> Array:
         """Round the wish up or down at random, so that it is the mean bid."""
@@ -38,11 +64,11 @@ class Bidder(Heuristic):
         chances[rows, lower] = 1 - upward
         return chances
 
-    def paced_bid(self, facts: Facts, seat: str = "me") -> Array:
-        """A seat's tokens, spread over the points that it still needs."""
-        goal = sum(self.game.options.prizes) * facts.setting("goal")
+    def paced_bid(self, facts: Facts, seat: str = "me", goal: float | None = None) -> Array:
+        """A seat's tokens, spread over the points that it still needs for a share `goal` of them all."""
+        target = sum(self.game.options.prizes) * (goal or facts.setting("goal"))
         to_come = facts["prize"] + facts["bag.points"]
-        needed = np.minimum(goal - facts[f"{seat}.points"], to_come)
+        needed = np.minimum(target - facts[f"{seat}.points"], to_come)
         bid: Array = (
             facts[f"{seat}.tokens"] * facts["prize"] / np.maximum(needed, np.maximum(facts["prize"], 1))
         )
@@ -159,4 +185,4 @@ class Reader(Bidder):
 
 PLAYERS = (Proportional, Paced, Saver, Blocker, Gambler, Sniper, Reader)
 HELD_OUT = (Saver, Blocker)
-ROSTER = Roster.of(PLAYERS, HELD_OUT)
+ROSTER = Roster.of(PLAYERS, HELD_OUT, Path(__file__).with_name("tuned.toml"), tuned_by=("payment", "players"))

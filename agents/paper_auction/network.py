@@ -35,6 +35,7 @@ class PaperArchitecture(Architecture):
         "prize": (1, 10),
         "max_rebids": (0, 3),
     }
+    fixed_options = ("payment",)
 
     def spans(self) -> Mapping[str, Sequence[float]]:
         options = self.game.options
@@ -94,8 +95,12 @@ class _EverySeat:
 
 
 def _advised_bids(facts: GraphFacts) -> Tensor:
-    """What `expert` would bid in each seat, which a network cannot learn to the token under all rules."""
-    expert: Any = ROSTER.players[resolve_expert("expert", facts.game)](facts.game)
+    """What `expert` would bid in each seat, which a network cannot learn to the token under all rules.
+
+    It is the expert of first price under any payment, since stored weights were trained on those bids.
+    """
+    game = type(facts.game)(**facts.game.options.as_json() | {"payment": "first"})
+    expert: Any = ROSTER.players[resolve_expert("expert", game)](game)
     tokens = facts.seats("{}.tokens")
     ceiling = tokens.minimum(best_other(tokens * facts.seats("{}.bidding")) + 1)
     wish: Tensor = expert.wish(_EverySeat(facts, expert.settings))

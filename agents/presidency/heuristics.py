@@ -1,5 +1,6 @@
 """Heuristic players of Presidency. Each says what a state is worth; `Campaigner` does the rest."""
 
+from pathlib import Path
 from typing import ClassVar
 
 from bidzoo.agents.facts import Facts
@@ -122,4 +123,4 @@ class Whale(Campaigner):
 
 PLAYERS = (FixedPrice, Paced, Builder, Raider, Miser, Bully, Whale)
 HELD_OUT = (Bully, Whale)
-ROSTER = Roster.of(PLAYERS, HELD_OUT)
+ROSTER = Roster.of(PLAYERS, HELD_OUT, Path(__file__).with_name("tuned.toml"))

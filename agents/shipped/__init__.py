@@ -17,11 +17,20 @@ LEVELS = {
 
 
 def shipped_file(level: str, game: Game[Any]) -> Path | None:
-    """A specialist in these very rules if one ships, or else the game's general network."""
+    """A specialist in these very rules if one ships, or else a general network.
+
+    An option's value can have levels of its own: `payment="all"` has the folders `paper_auction_all*`.
+    """
     folder: Path | None = game.part("shipped")
     if folder is None:
         return None
-    homes = [f"{game.id}_{game.players}p", game.id] if _is_standard(game) else [game.id]
+    variant = {
+        option: value
+        for option, value in game.options.changed().items()
+        if isinstance(value, str) and (folder / f"{game.id}_{value}").is_dir()
+    }
+    general = "_".join([game.id, *variant.values()])
+    homes = [f"{general}_{game.players}p", general] if _is_standard(game, variant) else [general]
     paths = (folder / home / f"{'champion' if level == 'hard' else level}.onnx" for home in homes)
     return next((path for path in paths if path.exists()), None)
 
@@ -39,10 +48,10 @@ def load_level(level: str, game: Game[Any]) -> Agent:
     return OnnxAgent(game, level, path.read_bytes())
 
 
-def _is_standard(game: Game[Any]) -> bool:
+def _is_standard(game: Game[Any], variant: dict[str, str]) -> bool:
     """Options that change only the reward, or only add to the observation, leave a game standard."""
     try:
-        check_stamp(stamp_of(type(game)(players=game.players)), game, "A specialist")
+        check_stamp(stamp_of(type(game)(players=game.players, **variant)), game, "A specialist")
     except InputError:
         return False
     return True

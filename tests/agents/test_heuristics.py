@@ -11,6 +11,7 @@ ODD_RULES = [
     ("paper_auction", {"tokens": 0}),
     ("paper_auction", {"tokens": [1, 1000, 7], "prizes": [4], "max_rebids": 0}),
     ("paper_auction", {"prizes": [2, 2, 9], "history": True}),
+    ("paper_auction", {"players": 6, "tokens": [0, 0, 1, 9, 9, 500], "payment": "all"}),
     ("presidency", {"states": ["HI"], "starting_cards": 0}),
     ("presidency", {"bid_steps": 1, "row_size": 1, "cash_cards": {50: 1}, "accuracy": 0, "max_turns": 9}),
     ("presidency", {"events": {"super_tuesday": 1, "debate": 1, "recount": 1}, "row_size": 6}),
