@@ -90,7 +90,7 @@ class OnnxAgent(SeatedAgent):
         return type(self), (self.game, self.name, self.content)
 
     def network(self) -> Network:
-        network = Network.from_onnx(without_plain_moves(without_critic(self.model)), self.name)
+        network = Network.from_onnx(without_plain_moves(self.model), self.name)
         if self._columns is None:
             return network
         return dataclasses.replace(network, columns=self._columns[network.columns])

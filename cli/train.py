@@ -8,10 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rich.table import Column, Table
+
 from bidzoo.agents import load_for
 from bidzoo.cli.common import (
     add_json,
     add_rules,
+    console,
     print_json,
     progress_bar,
     read_pairs,
@@ -21,21 +24,24 @@ from bidzoo.cli.common import (
 from bidzoo.cli.report import add_games, benchmark, print_benchmark
 from bidzoo.envs import GAMES, InputError
 from bidzoo.envs.registry import game_type, stored_game
-from bidzoo.train.league.settings import MAX_STEPS, Config, read_config
+from bidzoo.support.text import joined, printable
+from bidzoo.train.league.config import MAX_STEPS, Config, as_flag, read_config
+from bidzoo.train.league.settings import Settings
 from bidzoo.train.runs.folder import RunFolder
 
 if TYPE_CHECKING:
     from bidzoo.train.runs.training import Status
 
 USUAL_MINUTES = 2
+_LENGTHS = {"steps", "minutes"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "game", metavar="GAME", nargs="?", help=f"{' or '.join(GAMES)}; a config names its own"
+        "game", metavar="GAME", nargs="?", help=f"{joined(list(GAMES), 'or')}; a config names its own"
     )
     add_rules(parser)
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run's folder")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="the run's folder")
     length = parser.add_mutually_exclusive_group()
     length.add_argument("--minutes", type=float, metavar="M", help=f"time to train (default {USUAL_MINUTES})")
     length.add_argument(
@@ -56,6 +62,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="a trainer setting; repeatable"
     )
+    parser.add_argument(
+        "--settings", action="store_true", help="list the settings with this run's values, and do not train"
+    )
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="go on with the run in DIR")
     existing.add_argument("--overwrite", action="store_true", help="replace the run in DIR")
@@ -65,6 +74,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     config, reports = Config.read(_describe_run(args)), {}
+    if args.settings:
+        (print_json if args.json else _print_settings)(config.settings.model_dump())
+        return
+    if not args.out:
+        raise InputError("Name the run's folder with --out DIR.")
     try:
         for seed, path, status in _train(config, args):
             reports[seed] = _close_run(config, seed, RunFolder(path), status, args.games), path
@@ -110,7 +124,7 @@ def _compare(runs: Sequence[dict[str, Any]], paths: Sequence[Path], args: argpar
 def _describe_run(args: argparse.Namespace) -> dict[str, Any]:
     """The config, or that of the run to resume, with the flags laid over it."""
     source = args.config
-    if args.resume and not source:
+    if args.resume and args.out and not source:
         stored = sorted(args.out.glob("seed_*/config.toml" if _is_many(args) else "config.toml"))
         if not stored and not _is_many(args):
             raise InputError(f"{args.out} holds no run to resume.")
@@ -128,9 +142,22 @@ def _describe_run(args: argparse.Namespace) -> dict[str, Any]:
         document["seed"] = args.seed
     if args.steps is not None or args.minutes is not None:
         document |= {"steps": args.steps, "minutes": args.minutes}
-    elif "steps" not in document:
-        document.setdefault("minutes", USUAL_MINUTES)
+    elif _LENGTHS.isdisjoint(document):
+        own = RunFolder(args.out) if args.resume and args.out and not _is_many(args) else None
+        document |= own.stored_config().length if own else {"minutes": USUAL_MINUTES}
     return document
+
+
+def _names_a_length(args: argparse.Namespace) -> bool:
+    return bool(args.steps or args.minutes or (args.config and _LENGTHS & read_config(args.config).keys()))
+
+
+def _print_settings(settings: Mapping[str, Any]) -> None:
+    table = Table("Setting", Column("Value", overflow="fold", max_width=24), "Meaning", box=None)
+    for name, value in settings.items():
+        meaning = str(Settings.model_fields[name].description).replace("\n", " ")
+        table.add_row(name, printable(as_flag(value)), meaning)
+    console().print(table)
 
 
 def _train(config: Config, args: argparse.Namespace) -> Iterator[tuple[int, Path, "Status"]]:
@@ -140,7 +167,8 @@ def _train(config: Config, args: argparse.Namespace) -> Iterator[tuple[int, Path
     how = {"resume": args.resume, "overwrite": args.overwrite, "command": shlex.join(["bidzoo", *args.argv])}
     if _is_many(args):
         seeds = list(dict.fromkeys(args.seeds or [config.seed]))
-        for job, status in train_seeds(config, args.out, seeds, ray=args.ray, **how):
+        how |= {"ray": args.ray, "keep_lengths": not _names_a_length(args)}
+        for job, status in train_seeds(config, args.out, seeds, **how):
             yield job.config.seed, job.folder, status
         return
     with progress_bar() as bar:

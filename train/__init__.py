@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from bidzoo.train.league.settings import Config
+from bidzoo.train.league.config import Config
 
 if TYPE_CHECKING:
     from bidzoo.train.runs.comparison import compare

@@ -1,21 +1,27 @@
-"""A policy network as plain arrays, and as the ONNX graph that carries it."""
+"""A perceptron as plain arrays, and as the ONNX graph that carries it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from bidzoo.agents.networks.graph import IR_VERSION, OPSET
+from bidzoo.agents.networks.hill import Hill
+from bidzoo.agents.networks.outputs import CRITIC, without_critic
 from bidzoo.envs import InputError
 from bidzoo.support.arrays import Array
 
 MASKED_LOGIT = -1e9
 _ENCODING = ("columns", "scale", "offset", "ceiling")
+_OF_CRITIC = "critic_"
 
-Weights = Mapping[str, tuple[Array, Array]]
-"""By name, each layer's weights (inputs × outputs) and biases."""
+Layer = tuple[Array, Array]
+"""Its weights (inputs × outputs) and biases (outputs)."""
+Weights = Mapping[str, Layer]
+"""Layers by name."""
 
 
 @dataclass(frozen=True)
@@ -23,73 +29,112 @@ class Network:
     """A ReLU perceptron on `clip(observation[columns] × scale − offset, 0, ceiling)`; a masked softmax."""
 
     columns: Array
+    """(inputs,), as are the next three."""
     scale: Array
     offset: Array
     ceiling: Array
-    layers: tuple[tuple[Array, Array], ...]
-    """Each layer's weights (inputs × outputs) and biases."""
-
-    @property
-    def widths(self) -> tuple[int, ...]:
-        return tuple(len(biases) for _, biases in self.layers[:-1])
+    layers: tuple[Layer, ...]
+    hill: Hill | None = None
+    """If given, the last layer has one output, which is the hill's centre. Otherwise it gives the logits."""
+    critic: tuple[Layer, ...] = ()
+    """A second perceptron on the same inputs, whose one output is the expected payoff."""
+    payoff_bounds: tuple[float, float] = (0, 1)
+    """What the critic's answer is kept within."""
 
     def to_onnx(self, observation_size: int) -> onnx.ModelProto:
-        constants = {
-            "columns": self.columns.astype(np.int64),
-            **{name: getattr(self, name).astype(np.float32) for name in _ENCODING[1:]},
-            "one": np.array(1, np.float32),
-            "masked_logit": np.array(MASKED_LOGIT, np.float32),
-        }
-        node = helper.make_node
-        nodes = [
-            node("Gather", ["observation", "columns"], ["gathered"], axis=1),
-            node("Mul", ["gathered", "scale"], ["scaled"]),
-            node("Sub", ["scaled", "offset"], ["shifted"]),
-            node("Min", ["shifted", "ceiling"], ["layer_0"]),
-        ]
-        for index, (weights, biases) in enumerate(self.layers):
-            constants[f"weights_{index}"] = weights.astype(np.float32)
-            constants[f"biases_{index}"] = biases.astype(np.float32)
-            nodes += [
-                node("Relu", [f"layer_{index}"], [f"active_{index}"]),
-                node(
-                    "Gemm", [f"active_{index}", f"weights_{index}", f"biases_{index}"], [f"layer_{index + 1}"]
-                ),
-            ]
-        nodes += [
-            node("Sub", ["one", "action_mask"], ["illegal"]),
-            node("Mul", ["illegal", "masked_logit"], ["penalty"]),
-            node("Add", [f"layer_{len(self.layers)}", "penalty"], ["logits"]),
-            node("Softmax", ["logits"], ["softened"], axis=1),
-            node("Mul", ["softened", "action_mask"], ["probabilities"]),  # exactly 0 on every runtime
-        ]
-        actions = len(self.layers[-1][1])
-        observation, mask, probabilities = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", size])
-            for name, size in (
-                ("observation", observation_size),
-                ("action_mask", actions),
-                ("probabilities", actions),
+        graph = _Graph()
+        graph.constants["columns"] = self.columns.astype(np.int64)
+        graph.keep(**{name: getattr(self, name) for name in _ENCODING[1:]}, one=1, masked_logit=MASKED_LOGIT)
+        graph.add("gathered", "Gather", "observation", "columns", axis=1)
+        graph.add("scaled", "Mul", "gathered", "scale")
+        graph.add("shifted", "Sub", "scaled", "offset")
+        graph.add("layer_0", "Min", "shifted", "ceiling")
+        last = graph.add_layers(self.layers)
+        if self.hill:
+            last = graph.add_hill(self.hill, last)
+        graph.add("illegal", "Sub", "one", "action_mask")
+        graph.add("penalty", "Mul", "illegal", "masked_logit")
+        graph.add("logits", "Add", last, "penalty")
+        graph.add("softened", "Softmax", "logits", axis=1)
+        graph.add("probabilities", "Mul", "softened", "action_mask")  # exactly 0 on every runtime
+        actions = self.hill.actions if self.hill else len(self.layers[-1][1])
+        outputs = {"probabilities": actions}
+        if self.critic:
+            graph.keep(least_payoff=self.payoff_bounds[0], most_payoff=self.payoff_bounds[1])
+            graph.add(
+                CRITIC, "Clip", graph.add_layers(self.critic, _OF_CRITIC), "least_payoff", "most_payoff"
             )
-        )
-        initializers = [numpy_helper.from_array(array, name) for name, array in constants.items()]
-        graph = helper.make_graph(nodes, "policy", [observation, mask], [probabilities], initializers)
-        opsets = [helper.make_opsetid("", OPSET)]
-        return helper.make_model(graph, ir_version=IR_VERSION, opset_imports=opsets, producer_name="bidzoo")
+            outputs[CRITIC] = 1
+        return graph.model({"observation": observation_size, "action_mask": actions}, outputs)
 
     @classmethod
     def from_onnx(cls, model: onnx.ModelProto, name: str) -> "Network":
-        """The inverse of `to_onnx`. Any other graph is refused."""
+        """The inverse of `to_onnx`. Any other policy is refused, and any other critic is left out."""
         try:
             constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
-            depth = sum(constant.startswith("weights_") for constant in constants)
-            layers = tuple(
-                (constants[f"weights_{index}"], constants[f"biases_{index}"]) for index in range(depth)
-            )
             columns, scale, offset, ceiling = (constants[part] for part in _ENCODING)
-            network = cls(columns, scale, offset, ceiling, layers)
-            if network.to_onnx(1).graph.node == model.graph.node:
+            hill = (
+                Hill(len(constants["widths"]), float(constants["spread"])) if "spread" in constants else None
+            )
+            bounds = float(constants.get("least_payoff", 0)), float(constants.get("most_payoff", 1))
+            layers, critic = _stored_layers(constants, ""), _stored_layers(constants, _OF_CRITIC)
+            network = cls(columns, scale, offset, ceiling, layers, hill, critic, bounds)
+            if without_critic(network.to_onnx(1)).graph.node == without_critic(model).graph.node:
                 return network
-        except (KeyError, IndexError, ValueError):
+        except (KeyError, IndexError, TypeError, ValueError, ZeroDivisionError):
             pass
         raise InputError(f"{name} is not a network that bidzoo trained, so its weights cannot be read.")
+
+
+def _stored_layers(constants: Mapping[str, Array], prefix: str) -> tuple[Layer, ...]:
+    depth = sum(name.startswith(f"{prefix}weights_") for name in constants)
+    return tuple(
+        (constants[f"{prefix}weights_{index}"], constants[f"{prefix}biases_{index}"])
+        for index in range(depth)
+    )
+
+
+class _Graph:
+    """Its tensors have fixed names, by which `from_onnx` knows the files of every release."""
+
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: dict[str, Array] = {}
+
+    def keep(self, **constants: Any) -> None:
+        self.constants |= {name: np.asarray(value, np.float32) for name, value in constants.items()}
+
+    def add(self, output: str, operator: str, *inputs: str, **attributes: Any) -> str:
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def add_layers(self, layers: tuple[Layer, ...], prefix: str = "") -> str:
+        last = "layer_0"
+        for index, layer in enumerate(layers):
+            names = f"{prefix}weights_{index}", f"{prefix}biases_{index}"
+            self.keep(**dict(zip(names, layer, strict=True)))
+            active = self.add(f"{prefix}active_{index}", "Relu", last)
+            last = self.add(f"{prefix}layer_{index + 1}", "Gemm", active, *names)
+        return last
+
+    def add_hill(self, hill: Hill, centre: str) -> str:
+        """The logarithm of each bid's probability. The graph reads `spread`, so that the file keeps it."""
+        edges, steepness = hill.edges(), hill.steepness * hill.spread
+        self.keep(lower=edges[:-1], upper=edges[1:], widths=hill.widths(), least=1e-30)
+        self.keep(spread=hill.spread, unit_steepness=steepness)
+        self.add("steepness", "Div", "unit_steepness", "spread")
+        for side, ends in (("above", ("upper", centre)), ("below", (centre, "lower"))):
+            self.add(f"steps_{side}", "Mul", self.add(f"room_{side}", "Sub", *ends), "steepness")
+            self.add(side, "Sigmoid", f"steps_{side}")
+        self.add("hill", "Mul", self.add("between", "Mul", "above", "below"), "widths")
+        return self.add("hill_logits", "Log", self.add("lifted", "Max", "hill", "least"))
+
+    def model(self, inputs: Mapping[str, int], outputs: Mapping[str, int]) -> onnx.ModelProto:
+        ports = (
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", side[name]]) for name in side]
+            for side in (inputs, outputs)
+        )
+        initializers = [numpy_helper.from_array(array, name) for name, array in self.constants.items()]
+        graph = helper.make_graph(self.nodes, "policy", next(ports), next(ports), initializers)
+        opsets = [helper.make_opsetid("", OPSET)]
+        return helper.make_model(graph, ir_version=IR_VERSION, opset_imports=opsets, producer_name="bidzoo")

@@ -12,6 +12,7 @@ from bidzoo.agents.onnx_agent import to_bytes
 from bidzoo.envs import InputError
 from bidzoo.eval.benchmark import measure
 from bidzoo.train import compare
+from bidzoo.train.league.members import EXPLOITERS_OWN
 from bidzoo.train.runs import curve
 from bidzoo.train.runs.comparison import lead, over_seeds
 from bidzoo.train.runs.folder import RunFolder
@@ -31,10 +32,9 @@ def make_run(tiny, tmp_path):
         layer = np.zeros((1, config.game.action_count)), 50 * np.eye(config.game.action_count)[bid]
         network = Network(np.zeros(1), np.ones(1), np.zeros(1), np.ones(1), (layer,))
         folder.write(folder.agent, to_bytes(network, config.game))
-        shares = [(steps, {"random": bid * steps / 1e4, curve.OWN: 0.9}) for steps in (100 + seed, done)]
-        folder.write(
-            folder.curve_table, curve.as_csv([curve.Point(steps, 1, share) for steps, share in shares])
-        )
+        shares = [(steps, {"random": bid * steps / 1e4, EXPLOITERS_OWN: 0.9}) for steps in (100 + seed, done)]
+        points = [curve.Point(steps, 1, share) for steps, share in shares]
+        folder.write(folder.curve_table, curve.as_csv(points, config.game))
         return folder.path
 
     return make

@@ -7,12 +7,11 @@ from bidzoo.agents.networks.general import OutsideRangesWarning, architecture_of
 from bidzoo.agents.onnx_agent import OnnxAgent
 from bidzoo.envs import Batch, InputError, make_game
 from bidzoo.train import Config
-from bidzoo.train.league.general import rooms
-from bidzoo.train.league.general.draws import draw_game, read_ranges
-from bidzoo.train.league.general.encoding import Encoder
 from bidzoo.train.league.members import FIRST_OPPONENT
-from bidzoo.train.league.policy import log_chances
+from bidzoo.train.league.networks.policy import log_chances
+from bidzoo.train.league.rooms import drawn
 from bidzoo.train.league.trainer import Trainer
+from bidzoo.train.recipes.draws import draw_game, read_ranges
 from bidzoo.train.runs.checkpoint import read_checkpoint, write_checkpoint
 
 GAMES = ("paper_auction", "presidency")
@@ -20,8 +19,8 @@ GAMES = ("paper_auction", "presidency")
 
 @pytest.fixture
 def small_rooms(monkeypatch):
-    monkeypatch.setattr(rooms, "TABLES_A_ROOM", 8)
-    monkeypatch.setattr(rooms, "_MOST_MOVES", 16)
+    monkeypatch.setattr(drawn, "TABLES_A_ROOM", 8)
+    monkeypatch.setattr(drawn, "_MOST_MOVES", 16)
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -37,13 +36,13 @@ def test_the_saved_agent_is_the_trained_network_under_other_rules_too(tiny, name
     step = batch.reset(0)
     for _ in range(20):
         step = batch.step(agent.sample(*step[:2], rng))
-    encoding = trainer.learner.encoding
+    design = trainer.learner.design
     encoder, features, allowed = (
-        Encoder(encoding, game),
-        torch.ones(64, len(encoding)),
-        torch.ones(64, encoding.actions),
+        design.encoder(game),
+        torch.ones(64, design.inputs),
+        torch.ones(64, design.actions),
     )
-    encoder.write(*step[:2], features.numpy(), allowed.numpy())
+    encoder.write(step, np.arange(64), features.numpy(), allowed.numpy())
     trained = log_chances(trainer.learner.policy.slow_actor, features, allowed).exp()
     np.testing.assert_allclose(agent.probabilities(*step[:2]), trained[:, encoder.places], atol=1e-5)
 
@@ -52,7 +51,7 @@ def test_a_resumed_run_is_the_unbroken_one_and_meets_many_rule_sets(tiny, small_
     config = tiny(steps=600, general=True, revisits=0.9, snapshot_tables=0.5, exploiter_tables=0.1)
     unbroken, met = Trainer(config), set()
     for number, _ in enumerate(unbroken.rollouts()):
-        met |= {str(room.game.options) for room in unbroken.tables.rooms}
+        met |= {str(room.game.options) for room in unbroken.rooms.rooms}
         if number == 4:
             write_checkpoint(tmp_path / "half.npz", unbroken.state())
     resumed = Trainer(config, checkpoint=read_checkpoint(tmp_path / "half.npz"))
@@ -64,10 +63,9 @@ def test_a_resumed_run_is_the_unbroken_one_and_meets_many_rule_sets(tiny, small_
 
 @pytest.mark.parametrize(("taken", "revisited"), [(0, True), (1, False)])
 def test_rules_are_met_again_only_where_the_guest_beat_the_learner(tiny, taken, revisited):
-    tables = Trainer(tiny(general=True, revisits=0.99)).tables
-    (room,) = tables.rooms
-    room.league.games[FIRST_OPPONENT], room.league.wins[FIRST_OPPONENT] = 100, 100 * taken
-    followers = [tables._follow(room) for _ in range(40)][-10:]
+    (room,) = Trainer(tiny(general=True, revisits=0.99)).rooms.rooms
+    room.league.games[FIRST_OPPONENT], room.league.totals[FIRST_OPPONENT] = 100, 100 * taken
+    followers = [room.draws.follow(room) for _ in range(40)][-10:]
     alike = sum((other.member, other.game.players) == (room.member, room.game.players) for other in followers)
     assert (alike >= 7) == revisited
 
@@ -76,10 +74,10 @@ def test_rules_are_met_again_only_where_the_guest_beat_the_learner(tiny, taken, 
     ("name", "rule"),
     [("paper_auction", {"tokens": [20, 30, 40]}), ("presidency", {"accuracy": [30, 50, 70]})],
 )
-def test_a_loyal_draw_keeps_what_differs_by_seat(name, rule):
+def test_a_draw_can_keep_what_differs_by_seat(name, rule):
     game = make_game(name, **rule)
-    drawn = draw_game(game, read_ranges(game, {"players": 3}), np.random.default_rng(0), loyalty=1)
-    assert drawn.options == game.options
+    kept = draw_game(game, read_ranges(game, {"players": 3}), np.random.default_rng(0), keep_chance=1)
+    assert kept.options == game.options
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -115,15 +113,6 @@ def test_training_goes_on_from_a_general_networks_weights(tiny):
     np.testing.assert_allclose(
         trainer.agent().probabilities(*step[:2]), champion.probabilities(*step[:2]), atol=1e-6
     )
-
-
-def test_a_general_runs_folder_gives_its_critic_too(tiny, tmp_path):
-    first = Trainer(tiny(general=True))
-    (tmp_path / "checkpoints").mkdir()
-    (tmp_path / "agent.onnx").write_bytes(first.agent().content)
-    write_checkpoint(tmp_path / "checkpoints" / "latest.npz", {"trainer": first.state()})
-    second = Trainer(tiny(seed=1, general=True, drawn_rules=0, start=str(tmp_path)))
-    assert torch.equal(second.learner.policy.critic.value.weight, first.learner.policy.critic.value.weight)
 
 
 def test_an_opponent_for_one_rule_set_is_refused_before_any_training(tiny, tmp_path):

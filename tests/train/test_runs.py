@@ -1,4 +1,5 @@
 import csv
+import itertools
 import shutil
 import signal
 import subprocess
@@ -13,6 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from bidzoo.agents import load
 from bidzoo.envs import GAMES, InputError
 from bidzoo.train import Config, train
+from bidzoo.train.league.settings import Settings
 from bidzoo.train.runs.checkpoint import read_checkpoint
 from bidzoo.train.runs.folder import RunFolder
 
@@ -116,6 +118,37 @@ def test_a_run_stopped_before_its_first_checkpoint_starts_again(tiny, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         train(tiny(steps=300), tmp_path, on_progress=stop_halfway)
     assert train(tiny(steps=300), tmp_path, resume=True).steps >= 300
+
+
+@pytest.mark.parametrize("length", [("--steps", 100), ("--minutes", 0.001), ("--config", "short.toml")])
+def test_a_run_is_not_given_a_length_that_it_has_passed(bidzoo, tiny, tmp_path, monkeypatch, length):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(time, "perf_counter", itertools.count().__next__)
+    Path("short.toml").write_text(tiny(steps=299).as_toml())
+    train(tiny(steps=300), "run")
+    before = {path: path.read_bytes() for path in RunFolder(Path("run")).files()}
+    assert "already made 300 decisions" in bidzoo.refusal("train", "--out", "run", "--resume", *length)
+    assert {path: path.read_bytes() for path in RunFolder(Path("run")).files()} == before
+
+
+def test_runs_that_are_resumed_without_a_length_keep_their_own(bidzoo, tiny, tmp_path):
+    for seed, steps in enumerate((150, 400)):
+        with pytest.raises(KeyboardInterrupt):
+            train(tiny(steps=steps, seed=seed), tmp_path / f"seed_{seed}", on_progress=stop_halfway)
+    endless = tmp_path / "endless.toml"
+    endless.write_text(tiny().as_toml().replace("steps = 1500", ""))
+    resume = "train", "--resume", "--games", 3
+    assert bidzoo.json(*resume, "--out", tmp_path / "seed_0", "--config", endless)["steps"] == 150
+    assert bidzoo.json(*resume, "--out", tmp_path, "--seeds", 1)["runs"][0]["steps"] == 400
+    train(tiny(steps=200), tmp_path / "seed_0", resume=True)
+    assert not (tmp_path / "seed_0/benchmark.json").exists()
+
+
+def test_the_settings_are_listed_with_the_games_values(bidzoo):
+    assert bidzoo.json("train", "presidency", "--settings", "--set", "pull=0.3")["kl_coef"] == 0.3
+    assert "self_tables" in bidzoo("train", "private_values", "--settings").out
+    assert all(field.description for schema in (Config, Settings) for field in schema.model_fields.values())
+    assert "--out" in bidzoo.refusal("train", "presidency")
 
 
 def test_a_damaged_checkpoint_is_named(tiny, tmp_path):

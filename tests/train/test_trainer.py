@@ -35,18 +35,47 @@ def test_it_learns_to_spend_everything_on_a_single_prize(tiny):
     assert agent.probabilities(*Batch(config.game, 1).reset(1)[:2])[0, 5] > 0.8
 
 
+def seen_by(learner, game):
+    batch, agent, rng = Batch(game, 50), load_for("random", game), np.random.default_rng(0)
+    step = batch.reset(1)
+    for _ in range(7):
+        step = batch.step(agent.sample(*step[:2], rng))
+    features, allowed = torch.empty(50, learner.design.inputs), torch.empty(50, learner.design.actions)
+    learner.design.encoder(game).write(step, np.arange(50), features.numpy(), allowed.numpy())
+    return step, features, allowed
+
+
 @pytest.mark.parametrize("game", GAMES)
 def test_the_saved_agent_is_the_learners_slow_average(tiny, game):
     trainer = trained(tiny(game, steps=400))
-    learner, (observations, masks) = trainer.learner, sample_of(trainer.config.game)
-    features = np.empty((len(masks), len(learner.encoding)), np.float32)
-    learner.encoding.write(observations, np.arange(len(masks)), features)
-    logits = learner.policy.slow_actor(torch.from_numpy(features)).masked_fill(
-        torch.tensor(masks == 0), -np.inf
-    )
-    np.testing.assert_allclose(
-        trainer.agent().probabilities(observations, masks), logits.softmax(1), atol=1e-5
-    )
+    step, features, allowed = seen_by(trainer.learner, trainer.config.game)
+    logits = trainer.learner.policy.slow_actor(features).masked_fill(allowed == 0, -np.inf)
+    np.testing.assert_allclose(trainer.agent().probabilities(*step[:2]), logits.softmax(1), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "fair", "unit"),
+    [
+        ("paper_auction", {"plain_moves": True}, 1 / 3, 2 / 3),
+        ("paper_auction", {"general": True, "drawn_rules": 0}, 1 / 3, 2 / 3),
+        ("private_values", {"spread": 0.1}, 0, 100),
+    ],
+)
+def test_the_agent_file_has_the_critic_in_payoffs_and_a_new_run_takes_it_over(
+    tiny, tmp_path, game, settings, fair, unit
+):
+    first = trained(tiny(game, steps=400, critic_layers=[5, 3], **settings))
+    step, features, _ = seen_by(first.learner, first.config.game)
+    kind, values = first.config.game.result_kind, first.agent().values(step.observation)
+    expected = (fair + unit * first.learner.policy.critic(features).detach()).clamp(kind.low, kind.high)
+    np.testing.assert_allclose(values, expected, atol=1e-5 * unit)
+    (tmp_path / "agent.onnx").write_bytes(first.agent().content)
+    second = Trainer(tiny(game, seed=1, start=str(tmp_path), **settings))
+    np.testing.assert_allclose(second.agent().values(step.observation), values, atol=1e-5 * unit)
+
+
+def test_a_critic_of_the_score_is_not_passed_off_as_a_win_share(tiny):
+    assert not Trainer(tiny(rules={"reward": "score"})).agent().has_critic
 
 
 @pytest.mark.parametrize(
@@ -86,7 +115,9 @@ def test_a_finished_run_resumed_for_longer_takes_snapshots_and_never_imitates_ag
 
 
 def test_a_run_goes_on_when_the_engine_lays_its_games_out_differently(tiny, tmp_path):
-    write_checkpoint(tmp_path / "end.npz", trained(tiny(steps=200)).state() | {"games_layout": "another"})
+    state = trained(tiny(steps=200)).state()
+    state["rooms"][0]["games_layout"] = "another"
+    write_checkpoint(tmp_path / "end.npz", state)
     longer = Trainer(tiny(steps=400), checkpoint=read_checkpoint(tmp_path / "end.npz"))
     assert (longer.steps, list(longer.rollouts())[-1], longer.steps) == (200, 1, 400)
 
@@ -121,7 +152,7 @@ def test_the_league_seats_every_kind_and_favours_those_that_win(tiny):
     for _ in range(2):
         league.admit(trainer.agent().content)
     beaten, feared = league.first_snapshot, league.first_snapshot + 1
-    league.games[[beaten, feared]], league.wins[[beaten, feared]] = 100, (80, 10)
+    league.games[[beaten, feared]], league.totals[[beaten, feared]] = 100, (80, 10)
     league.seat(everywhere)
     assert (league.seating == LEARNER).any(axis=1).all()
     assert set(league.seating.flat) >= {LEARNER, EXPLOITER, FIRST_OPPONENT, beaten, feared}

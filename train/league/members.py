@@ -1,6 +1,5 @@
 """Who sits at each table: the learner, opponents, past snapshots and an exploiter."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,16 +9,17 @@ from bidzoo.agents.base import Agent
 from bidzoo.agents.heuristics.base import Heuristic
 from bidzoo.agents.onnx_agent import OnnxAgent
 from bidzoo.envs import Game
-from bidzoo.envs.wins import win_shares
 from bidzoo.support.arrays import Array
 from bidzoo.train.league.settings import Settings
 
 # A seat holds a member of the league: one of these two, an opponent or a snapshot.
 LEARNER, EXPLOITER, FIRST_OPPONENT = range(3)
 SELF_TABLE, OPPONENT_TABLE, SNAPSHOT_TABLE, MIXED_TABLE, EXPLOITER_TABLE = range(5)
+EXPLOITERS_OWN, ITSELF = "exploiter's own", "itself"  # in a record, beside the opponents' names
 # The learner's record against a member fades over about so many games, and by this much a step.
 _MEMORY, _FADING = 4000, 0.999
 _LEAST_WEIGHT = 0.08  # even a member that always loses is met now and then
+_SAVED = ("seating", "rival", "noise", "earned", "totals", "games")
 
 
 class League:
@@ -32,12 +32,19 @@ class League:
         self.first_snapshot = FIRST_OPPONENT + len(opponents)
         self.size = self.first_snapshot + settings.snapshots
         self.seating = np.zeros((settings.tables, game.players), np.int64)
+        """Tables × seats: the member in each."""
         self.rival = np.zeros(settings.tables, np.int64)
-        """The member whose record a table counts toward; LEARNER if it counts toward none."""
-        parameters = max(len(agent.parameters) if isinstance(agent, Heuristic) else 0 for agent in opponents)
+        """(tables,): the member whose record a table counts toward; LEARNER at self and mixed tables."""
+        parameters = max([0, *(len(agent.parameters) for agent in opponents if isinstance(agent, Heuristic))])
         self.noise = np.zeros((*self.seating.shape, parameters), np.float32)
+        """Tables × seats × parameters: how far a heuristic in that seat is from its tuned self."""
         self.earned = np.zeros(self.seating.shape)
-        self.wins, self.games = np.zeros(self.size), np.zeros(self.size)
+        """Tables × seats: the rewards so far in this game."""
+        self.totals, self.games = np.zeros(self.size), np.zeros(self.size)
+        """(members,): fading sums of the learner's payoffs against each, and of the games.
+
+        EXPLOITER has the exploiter's own payoffs.
+        """
         self._parent: tuple[League, int] | None = None
         self.seat(np.arange(settings.tables))
 
@@ -51,15 +58,24 @@ class League:
     def branch(self, game: Game[Any], guest: Agent, member: int, tables: int) -> "League":
         """A league under other rules, in which `guest` alone stands for `member`. Results count here too."""
         share = min(self.settings.opponent_tables + self.settings.snapshot_tables, 1)
-        settings = dataclasses.replace(self.settings, tables=tables, opponent_tables=share, snapshot_tables=0)
-        branch = League(game, settings, [guest], self.rng)
+        changes = {"tables": tables, "opponent_tables": share, "snapshot_tables": 0}
+        branch = League(game, self.settings.model_copy(update=changes), [guest], self.rng)
         branch._parent = self, member
         return branch
 
-    def win_shares(self) -> Array:
-        """By member, a learner's seat's recent share of the win against it. It starts at the fair share."""
-        shares: Array = (self.wins + 0.01 / self.game.players) / (self.games + 0.01)
-        return shares
+    def payoffs(self) -> Array:
+        """(members,): a learner's seat's recent payoff against each. It starts at the fair share, or at 0."""
+        payoffs: Array = (self.totals + 0.01 * self.game.result_kind.zero) / (self.games + 0.01)
+        return payoffs
+
+    def record_by_name(self) -> dict[str, float]:
+        """The recent payoffs of the learner against each opponent that it has met, and of the exploiter."""
+        names = {member: agent.name for member, agent in enumerate(self.opponents, FIRST_OPPONENT)}
+        names[EXPLOITER] = EXPLOITERS_OWN
+        if self.game.result_kind.fair is None:  # otherwise it is known beforehand
+            names[LEARNER] = ITSELF
+        payoffs = self.payoffs()
+        return {name: float(payoffs[member]) for member, name in names.items() if self.games[member]}
 
     def seat(self, tables: Array) -> None:
         """Draw new players for these tables."""
@@ -99,8 +115,10 @@ class League:
 
     def incentives(self, tables: Array, rewards: Array) -> Array:
         """What each seat learns from. Against an exploiter, the learner's seats partly pool their rewards."""
+        if not self.settings.team_spirit:
+            return rewards
         lone = self.seating[tables] == EXPLOITER
-        pooled = -(rewards * lone).sum(axis=1, keepdims=True) / (self.game.players - 1)
+        pooled = (rewards * ~lone).sum(axis=1, keepdims=True) / (self.game.players - 1)
         mates = lone.any(axis=1, keepdims=True) & ~lone
         incentives: Array = rewards + np.float32(self.settings.team_spirit) * mates * (pooled - rewards)
         return incentives
@@ -110,21 +128,23 @@ class League:
         self.earned[tables] += rewards
         if not len(ended := tables[done]):
             return
-        own, shares = self.seating[ended] == LEARNER, win_shares(self.earned[ended].round(5))
-        self._tally(self.rival[ended], (shares * own).sum(axis=1) / own.sum(axis=1))
+        rivals, payoffs = self.rival[ended], self.game.result_kind.from_rewards(self.earned[ended].round(5))
+        own = self.seating[ended] == np.where(rivals == EXPLOITER, EXPLOITER, LEARNER)[:, None]
+        counted = (rivals != LEARNER) | own.all(axis=1)  # a mixed table counts toward nobody
+        self._tally(rivals[counted], ((payoffs * own).sum(axis=1) / own.sum(axis=1))[counted])
         self.earned[ended] = 0
         self.seat(ended)
 
-    def _tally(self, rivals: Array, shares: Array) -> None:
+    def _tally(self, rivals: Array, payoffs: Array) -> None:
         if self._parent:
             league, member = self._parent
             # As at a table of its size: a fair share stays fair, and a win stays a win.
-            here, there = self.game.players, league.game.players
-            converted = 1 - (1 - shares) * (here * (there - 1) / (there * (here - 1)))
+            here, there = self.game.result_kind, league.game.result_kind
+            converted = there.zero + there.unit * (payoffs - here.zero) / here.unit
             league._tally(np.where(rivals == FIRST_OPPONENT, member, rivals), converted)
-        games, wins = np.bincount(rivals, minlength=self.size), np.bincount(rivals, shares, self.size)
+        games, totals = np.bincount(rivals, minlength=self.size), np.bincount(rivals, payoffs, self.size)
         memory = _MEMORY / (_MEMORY + games) * _FADING
-        self.wins, self.games = self.wins * memory + wins, self.games * memory + games
+        self.totals, self.games = self.totals * memory + totals, self.games * memory + games
 
     def admit(self, snapshot: bytes) -> None:
         """Add a snapshot. If there is no room, it replaces the one that the learner beats most."""
@@ -132,17 +152,16 @@ class League:
         if len(self.snapshots) < self.settings.snapshots:
             self.snapshots.append(agent)
         else:
-            weakest = int(self.win_shares()[self.first_snapshot :].argmax())
+            weakest = int(self.payoffs()[self.first_snapshot :].argmax())
             self.snapshots[weakest] = agent
-            self.wins[self.first_snapshot + weakest] = self.games[self.first_snapshot + weakest] = 0
+            self.totals[self.first_snapshot + weakest] = self.games[self.first_snapshot + weakest] = 0
 
     def state(self) -> dict[str, Any]:
         snapshots = [np.frombuffer(agent.content, np.uint8) for agent in self.snapshots]
-        return {name: getattr(self, name) for name in _KEPT} | {"snapshots": snapshots}
+        return {name: getattr(self, name) for name in _SAVED} | {"snapshots": snapshots}
 
     def restore(self, state: dict[str, Any]) -> None:
-        state = {"noise": state.get("whims")} | state  # its name in format 1
-        for name in _KEPT:
+        for name in _SAVED:
             getattr(self, name)[:] = state[name]
         self.snapshots = [
             OnnxAgent(self.game, "snapshot", content.tobytes()) for content in state["snapshots"]
@@ -150,9 +169,9 @@ class League:
 
     def _draw(self, members: Array, shape: int | tuple[int, int]) -> Array:
         """More often those that the learner loses to."""
-        weights = (1 - self.win_shares()[members]) ** 2 + _LEAST_WEIGHT
+        if not len(members):
+            return members
+        kind = self.game.result_kind
+        weights = ((kind.high - self.payoffs()[members]) / (kind.high - kind.low)) ** 2 + _LEAST_WEIGHT
         drawn: Array = self.rng.choice(members, shape, p=weights / weights.sum())
         return drawn
-
-
-_KEPT = ("seating", "rival", "noise", "earned", "wins", "games")

@@ -1,96 +1,153 @@
-"""What decides a training run, and its TOML form."""
+"""The trainer's settings."""
 
-import dataclasses
-import os
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-import tomli_w
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from bidzoo.agents.heuristics import roster_of
 from bidzoo.envs import Game, InputError
-from bidzoo.envs.engine.chance import SEED_RANGE
-from bidzoo.envs.registry import stored_game
 from bidzoo.support import fields
-from bidzoo.support.errors import unknown
-from bidzoo.support.files import read_toml
-from bidzoo.support.formats import check_format
-from bidzoo.train.league.general.draws import read_ranges
+from bidzoo.support.validation import Schema
 from bidzoo.train.recipes import recipe_for, variety_for
+from bidzoo.train.recipes.draws import read_ranges
 
-FORMAT = 2
-OLD_NAMES = {"pull": "kl_coef", "whim": "opponent_noise", "solidarity": "team_spirit"}  # of format 1
-MAX_STEPS, MAX_MINUTES = 10**13, 10**6
+SCRATCH = "scratch"
+OLD_NAMES = {"pull": "kl_coef", "whim": "opponent_noise", "solidarity": "team_spirit"}  # in stored configs
 MAX_ROLLOUT_BYTES = 2**32
-_NONE = "none"  # TOML has no null
+
+# Any rival but itself would draw the learner away from the equilibrium, and so would pooled rewards.
+_FOR_OWN_PAYOFFS = {
+    "start": SCRATCH,
+    "opponents": (),
+    "self_tables": 1,
+    "opponent_tables": 0,
+    "snapshot_tables": 0,
+    "mixed_tables": 0,
+    "exploiter_tables": 0,
+    "team_spirit": 0,
+}
+_OF_GENERAL_NETWORKS = ("drawn_rules", "ranges", "revisits", "drawn_positions", "short_views")
+
+_one_or_more = BeforeValidator(lambda value: value if fields.is_list(value) else [value])
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=10)]
+AgentName = Annotated[str, Field(min_length=1)]
+Widths = Annotated[
+    tuple[Annotated[int, Field(ge=1, le=1024)], ...], Field(min_length=1, max_length=8), _one_or_more
+]
 
 
-def _within(default: float, low: float, high: float) -> Any:
-    return dataclasses.field(default=default, metadata={"range": (low, high)})
+class Settings(Schema):
+    """`read` lays a game's own defaults over these."""
 
-
-@dataclasses.dataclass
-class Settings:
-    """The trainer's knobs, which docs/training.md explains. A game's recipe overrides some defaults."""
-
-    start: str = "expert"
-    warm_up: float = _within(0.05, 0, 1)
-    layers: tuple[int, ...] = (128, 128)
-    critic_layers: tuple[int, ...] = (128, 64)
-
-    tables: int = _within(4096, 1, 2**20)
-    horizon: int = _within(16, 1, 4096)
-    minibatch: int = _within(2048, 16, 2**20)
-    epochs: int = _within(1, 1, 100)
-    learning_rate: float = _within(0.004, 0, 1)
-    gae_lambda: float = _within(0.9, 0, 1)
-    entropy: float = _within(0.1, 0, 10)
-    final_entropy: float = _within(0.03, 0, 10)
-    kl_coef: float = _within(0.1, 0, 10)
-    averaging: float = _within(0.08, 0.0001, 1)
-    thinning: float = _within(0.85, 0, 1)
-
-    opponents: tuple[str, ...] = ()
-    opponent_noise: float = _within(0.12, 0, 1)
-    snapshots: int = _within(4, 1, 64)
-    self_tables: float = _within(0.4, 0, 1)
-    opponent_tables: float = _within(0.3, 0, 1)
-    snapshot_tables: float = _within(0.1, 0, 1)
-    mixed_tables: float = _within(0.1, 0, 1)
-    exploiter_tables: float = _within(0.1, 0, 1)
-    team_spirit: float = _within(0.5, 0, 1)
-
-    threads: int = _within(1, 1, 256)
-    checkpoint_seconds: float = _within(30, 0, 86_400)
-
+    # The network
+    start: AgentName = "expert"
+    """An agent to imitate, or `scratch`. Of a network that bidzoo trained, the weights are taken over."""
+    warm_up: Share = 0.05
+    """The share of the run in which the actor imitates `start` and the critic learns its values."""
+    layers: Widths = (128, 128)
+    """The widths of the actor's hidden layers, unless `start` gives its own."""
+    critic_layers: Widths = (128, 64)
+    """The widths of the critic's hidden layers, unless `start` gives its own."""
     plain_moves: bool = False
-    general: bool = False
-    drawn_rules: float = _within(0, 0, 1)
-    ranges: dict[str, tuple[float, float]] = dataclasses.field(default_factory=dict)
-    revisits: float = _within(0, 0, 0.99)
-    drawn_positions: float = _within(0, 0, 1)
-    short_views: float = _within(0, 0, 1)
+    """Put the plainly right moves into a saved perceptron. A general network always has them."""
+    spread: Share = 0
+    """Above 0, the network names one bid and plays those around it: their standard deviation at the start,
+    as a share of the highest bid. Every bid must then be legal."""
+    final_spread: float = Field(0.008, ge=0.0001, le=1)
+    """What `spread` has narrowed to at the end."""
 
-    def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
-            if limits := field.metadata.get("range"):
-                check = fields.whole if field.type is int else fields.number
-                setattr(self, field.name, check(getattr(self, field.name), field.name, *limits))
-        self.start = _name(self.start, "start")
-        self.opponents = tuple(
-            _name(name, "Each opponent") for name in _several(self.opponents, "opponents", 64)
-        )
-        for name in ("layers", "critic_layers"):
-            widths = _several(getattr(self, name), name, 8)
-            setattr(self, name, tuple(fields.whole(width, f"Each of {name}", 1, 1024) for width in widths))
-        self.plain_moves = fields.flag(self.plain_moves, "plain_moves")
-        self.general = fields.flag(self.general, "general")
-        for name in ("drawn_rules", "ranges", "revisits", "drawn_positions", "short_views"):
+    # PPO
+    tables: int = Field(4096, ge=1, le=2**20)
+    """Games that are played at once."""
+    horizon: int = Field(16, ge=1, le=4096)
+    """Decisions at each table in a rollout."""
+    tables_per_deal: int = Field(1, ge=1, le=1024)
+    """Above 1, so many tables play each deal, and a seat is judged against the same seat at the others.
+    A rollout is then one whole game at each table, which `horizon` must cover."""
+    minibatch: int = Field(2048, ge=16, le=2**20)
+    """Decisions in one step of the optimiser."""
+    epochs: int = Field(1, ge=1, le=100)
+    """Passes over each rollout."""
+    learning_rate: Share = 0.004
+    """It falls to a twentieth over the second half of the run."""
+    gae_lambda: Share = 0.9
+    """How far an advantage rests on what really followed, and not on the critic."""
+    entropy: Weight = 0.1
+    """The entropy bonus at the start. More makes an agent harder to exploit, and slower to punish."""
+    final_entropy: Weight = 0.03
+    """The entropy bonus at the end."""
+    kl_coef: Weight = 0.1
+    """The weight of the KL divergence that pulls the actor toward its slow average."""
+    averaging: float = Field(0.08, ge=0.0001, le=1)
+    """How far the slow average, which is the saved agent, moves toward the actor after each rollout."""
+    thinning: Share = 0.85
+    """The share of actions taken with over 95% certainty that an update skips."""
+
+    # The league
+    opponents: Annotated[tuple[AgentName, ...], Field(max_length=64), _one_or_more] = ()
+    """Agents to train against. One that is named twice is met twice as often."""
+    opponent_noise: Share = 0.12
+    """How far a heuristic's parameters are moved for each game, on average, as a share of their ranges."""
+    snapshots: int = Field(4, ge=1, le=64)
+    """Past versions of the learner that are kept as rivals."""
+    self_tables: Share = 0.4
+    """The weight of tables with the learner in every seat."""
+    opponent_tables: Share = 0.3
+    """The weight of tables with the learner against copies of one of `opponents`."""
+    snapshot_tables: Share = 0.1
+    """The weight of tables with the learner against copies of a snapshot."""
+    mixed_tables: Share = 0.1
+    """The weight of tables with the learner in one seat, and anyone but the exploiter in each other."""
+    exploiter_tables: Share = 0.1
+    """The weight of tables at which a second learner, in one seat, trains against the first."""
+    team_spirit: Share = 0.5
+    """How far the learner's seats pool their rewards against the exploiter."""
+
+    # One network for any rules
+    general: bool = False
+    """Train a general network, which plays under any rules. The next five settings need it."""
+    drawn_rules: Share = 0
+    """The share of rooms whose rules are drawn from `ranges`. The others have the run's own."""
+    ranges: dict[str, tuple[float, float]] = Field(default_factory=dict)
+    """By name, the low and high end of a rule that is drawn, or one value."""
+    revisits: float = Field(0, ge=0, le=0.99)
+    """At most this share of rooms bring back the rules and the guest of one in which the learner lost."""
+    drawn_positions: Share = 0
+    """The share of a room's first games that start from a random position."""
+    short_views: Share = 0
+    """The share of tables at which the learner sees only what a short view gives, if its rivals are no
+    networks."""
+
+    # The machine
+    threads: int = Field(1, ge=1, le=256)
+    """For torch. More than there are free cores makes it much slower."""
+    checkpoint_seconds: float = Field(30, ge=0, le=86_400)
+    """The time between two checkpoints."""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _only_flags_are_true(cls, value: object, field: ValidationInfo) -> object:
+        name = str(field.field_name)
+        if cls.model_fields[name].annotation is bool:
+            return fields.flag(value, name)
+        if any(isinstance(entry, bool) for entry in (value if isinstance(value, list) else [value])):
+            raise InputError(f"The setting {name} cannot be true or false.")
+        return value
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        for name in _OF_GENERAL_NETWORKS:
             if getattr(self, name) and not self.general:
                 raise InputError(f"{name} is a setting of a general network, so it needs general=true.")
+        if self.general and (self.spread or self.tables_per_deal > 1):
+            raise InputError("spread and tables_per_deal are settings of a perceptron, not of general=true.")
         if not any(self.table_shares):
             raise InputError("At least one kind of table must have a share above 0.")
+        if not self.opponents and (self.opponent_tables or self.draws_rooms):
+            raise InputError("opponents must name at least one agent for these tables.")
+        return self
 
     @property
     def table_shares(self) -> tuple[float, ...]:
@@ -102,26 +159,23 @@ class Settings:
             self.exploiter_tables,
         )
 
+    @property
+    def draws_rooms(self) -> bool:
+        return bool(self.drawn_rules or self.drawn_positions or self.short_views or self.revisits)
+
     @classmethod
     def read(cls, game: Game[Any], given: Mapping[str, Any]) -> Self:
         given = {OLD_NAMES.get(name, name): value for name, value in given.items()}
-        names = [field.name for field in dataclasses.fields(cls)]
-        for name in given:
-            if name not in names:
-                raise unknown("setting", name, names)
         recipe = recipe_for(game)
-        usual = {
-            "opponents": (
-                "random",
-                *roster_of(game).trained_against,
-                *(partner.label for partner in recipe.sparring),
-            ),
-            **recipe.settings,
-        }
+        sparring = (partner.label for partner in recipe.sparring)
+        usual: dict[str, Any] = {"opponents": ("random", *roster_of(game).trained_against, *sparring)}
+        usual |= (_FOR_OWN_PAYOFFS if game.result_kind.fair is None else {}) | dict(recipe.settings)
         if fields.flag(given.get("general", False), "general"):
             usual |= variety_for(game).settings
-            given = {**given, "ranges": read_ranges(game, given.get("ranges", {}))}
-        settings = cls(**{**usual, **given})
+            given["ranges"] = read_ranges(game, given.get("ranges", {}))
+        settings = cls.validated(usual | given, "setting")
+        if settings.opponents and not ("opponent_tables" in given or any(settings.table_shares[1:])):
+            raise InputError(f"{game.title} is trained by self-play, so opponents also need opponent_tables.")
         # A row holds the network's inputs, which are seldom more than twice the observation, and a mask.
         needed = settings.tables * settings.horizon * 4 * (2 * game.observation_size + game.action_count)
         if needed > MAX_ROLLOUT_BYTES:
@@ -130,95 +184,3 @@ class Settings:
                 f"above the limit of {MAX_ROLLOUT_BYTES // 2**30} GB."
             )
         return settings
-
-
-def _name(value: object, field: str) -> str:
-    if not isinstance(value, str) or not value:
-        raise fields.wrong(field, "the name or path of an agent", value)
-    return value
-
-
-def _several(value: Any, field: str, most: int) -> list[Any]:
-    return fields.listing(value if fields.is_list(value) else [value], field, 1, most)
-
-
-@dataclasses.dataclass
-class Config:
-    """A whole run. It lasts `steps` decisions of the learner, or `minutes`."""
-
-    game: Game[Any]
-    settings: Settings
-    seed: int = 0
-    steps: int | None = None
-    minutes: float | None = None
-
-    def __post_init__(self) -> None:
-        self.seed = fields.whole(self.seed, "seed", 0, SEED_RANGE - 1)
-        if (self.steps is None) == (self.minutes is None):
-            raise InputError("A run needs either steps or minutes.")
-        if self.steps is not None:
-            self.steps = fields.whole(self.steps, "steps", 1, MAX_STEPS)
-        else:
-            self.minutes = fields.number(self.minutes, "minutes", 0.001, MAX_MINUTES)
-
-    @classmethod
-    def read(cls, given: Mapping[str, Any]) -> Self:
-        """From the plain form that `as_document` gives. Only `game` and a length are needed."""
-        check_format(given.get("format", FORMAT), FORMAT, "The config")
-        keys = ("format", "game", "version", "seed", "steps", "minutes", "rules", "settings")
-        fields.mapping(given, "config", keys)
-        if "game" not in given:
-            raise InputError("Name a game, or a config that names one.")
-        game = stored_game({**given, "rules": _swap(table(given, "rules"), _NONE, None)})
-        settings = Settings.read(game, table(given, "settings"))
-        return cls(game, settings, given.get("seed", 0), given.get("steps"), given.get("minutes"))
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        return cls.read(read_config(path))
-
-    def as_document(self) -> dict[str, Any]:
-        """Every setting is spelled out, so that a later change of defaults cannot change the run."""
-        length = {"minutes": self.minutes} if self.steps is None else {"steps": self.steps}
-        return {
-            "format": FORMAT,
-            "game": self.game.name,
-            "version": self.game.version,
-            "seed": self.seed,
-            **length,
-            "rules": {"players": self.game.players} | _swap(self.game.options.changed(), None, _NONE),
-            "settings": dataclasses.asdict(self.settings),
-        }
-
-    def as_toml(self) -> str:
-        return tomli_w.dumps(self.as_document())
-
-
-def read_config(path: Path) -> dict[str, Any]:
-    """A config file in its plain form. An agent's file is looked for beside it first."""
-    document = read_toml(path, "config")
-    settings = dict(table(document, "settings"))
-
-    def locate(name: Any) -> Any:
-        if isinstance(name, list):
-            return [locate(entry) for entry in name]
-        beside = isinstance(name, str) and "." in name and os.path.isfile(path.parent / name)
-        return os.path.abspath(path.parent / name) if beside else name
-
-    located = {key: locate(settings[key]) for key in ("start", "opponents") if key in settings}
-    return document | {"settings": settings | located}
-
-
-def table(document: Mapping[str, Any], key: str) -> Mapping[str, Any]:
-    entries = document.get(key, {})
-    if not isinstance(entries, Mapping):
-        raise fields.wrong(key, "a table of names and values", entries)
-    return entries
-
-
-def _swap(rules: Mapping[str, Any], old: str | None, new: str | None) -> dict[str, Any]:
-    """Replace a value in the lists that some rules hold, one entry a seat."""
-    return {
-        name: [new if entry == old else entry for entry in value] if isinstance(value, list) else value
-        for name, value in rules.items()
-    }

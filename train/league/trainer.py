@@ -1,7 +1,6 @@
 """The training loop: play a rollout, learn from it, and keep the league fresh."""
 
 import contextlib
-import dataclasses
 import json
 import time
 from collections.abc import Iterator, Sequence
@@ -11,21 +10,18 @@ import numpy as np
 import torch
 
 from bidzoo.agents import Agent
-from bidzoo.agents.networks.general import GeneralNetwork
-from bidzoo.agents.networks.perceptron import Network
-from bidzoo.agents.networks.plain_moves import with_plain_moves
 from bidzoo.agents.onnx_agent import OnnxAgent, describe
 from bidzoo.agents.outside.checks import forgetful
 from bidzoo.envs import InputError
-from bidzoo.support.arrays import Array
-from bidzoo.train.league.encoding import Encoding
-from bidzoo.train.league.general.encoding import GeneralEncoding
-from bidzoo.train.league.general.rooms import Rooms
+from bidzoo.train.league.config import MAX_STEPS, Config
 from bidzoo.train.league.learner import Learner
-from bidzoo.train.league.members import EXPLOITER, FIRST_OPPONENT, LEARNER, League
-from bidzoo.train.league.settings import MAX_STEPS, Config, Settings
-from bidzoo.train.league.start import SCRATCH, Start, read_start
-from bidzoo.train.league.tables import Tables
+from bidzoo.train.league.members import EXPLOITER, LEARNER, League
+from bidzoo.train.league.networks.design import Design, trunk_widths
+from bidzoo.train.league.networks.general import General
+from bidzoo.train.league.networks.perceptron import Perceptron, Ramps
+from bidzoo.train.league.rooms import Rooms
+from bidzoo.train.league.settings import SCRATCH
+from bidzoo.train.league.start import Start, read_start
 from bidzoo.train.recipes import load_opponent
 
 SNAPSHOTS_A_RUN = 20
@@ -53,47 +49,19 @@ class Trainer:
         self.config = config
         self.rng = np.random.default_rng(config.seed)
         self.seconds, self.milestone = 0.0, 0
-        self.warmed_up = _was_warmed_up(checkpoint, settings) if checkpoint else settings.start == SCRATCH
-        self.teacher, network, critic = (
-            Start() if checkpoint and self.warmed_up else read_start(config, start)
-        )
+        self.warmed_up = checkpoint["warmed_up"] if checkpoint else settings.start == SCRATCH
+        self.start = Start() if checkpoint and self.warmed_up else read_start(config, start)
         opponents = opponents or [load_opponent(name, game) for name in settings.opponents]
         self.league = League(game, settings, [forgetful(agent) for agent in opponents], self.rng)
-        general = settings.general or isinstance(network, GeneralNetwork)
-        general = "rooms" in checkpoint if checkpoint else general
-        encoding = self._set_rooms() if general else self._set_tables(network, checkpoint)
-        if checkpoint:
-            settings = dataclasses.replace(settings, layers=_stored_widths(checkpoint))
-        elif network:
-            settings = dataclasses.replace(settings, layers=network.widths)
-        members = (LEARNER, EXPLOITER) if settings.exploiter_tables else (LEARNER,)
-        with _torch_set_up(settings.threads):  # the first weights too depend on the number of threads
-            self.learners = {member: Learner(game, settings, encoding, self.rng) for member in members}
-        self.learner = self.learners[LEARNER]
+        self.rooms = Rooms(self.league)
         if checkpoint:
             self._restore(checkpoint)
-        elif network:
-            self.learner.adopt(network, critic or {})
+        else:
+            self._begin()
 
-    def _set_tables(
-        self, network: Network | GeneralNetwork | None, checkpoint: dict[str, Any] | None
-    ) -> Encoding:
-        game = self.config.game
-        self.tables: Tables | Rooms = Tables(game, self.league, self.rng)
-        if checkpoint:
-            return Encoding(**checkpoint["encoding"])
-        self.tables.scatter()
-        sample = self.tables.now.observation
-        if isinstance(network, Network):
-            return Encoding.of_network(network, sample)
-        return Encoding.for_game(game, sample)
-
-    def _set_rooms(self) -> GeneralEncoding:
-        settings = self.config.settings
-        encoding = GeneralEncoding.for_run(self.config.game, settings.ranges if settings.drawn_rules else {})
-        self.tables = Rooms(self.league, encoding)
-        self.tables.scatter()
-        return encoding
+    @property
+    def learner(self) -> Learner:
+        return self.learners[LEARNER]
 
     @property
     def steps(self) -> int:
@@ -102,10 +70,7 @@ class Trainer:
 
     @property
     def progress(self) -> float:
-        if self.config.steps is not None:
-            return min(self.steps / self.config.steps, 1)
-        assert self.config.minutes is not None
-        return min(self.seconds / 60 / self.config.minutes, 1)
+        return self.config.progress(self.steps, self.seconds)
 
     @property
     def still_imitating(self) -> bool:
@@ -127,81 +92,80 @@ class Trainer:
                     )
                 yield self.progress
 
-    def agent(self) -> OnnxAgent:
-        game, network = self.config.game, self.learner.network()
-        if isinstance(network, GeneralNetwork):
-            model = network.to_onnx(game)
-        else:
-            model = network.to_onnx(game.observation_size)
-            model = with_plain_moves(model, game) if self.config.settings.plain_moves else model
-        describe(model, game)
-        return OnnxAgent(game, "learner", bytes(model.SerializeToString()))
-
-    def win_shares(self) -> dict[str, float]:
-        """The learner's recent win share against each opponent's table, and the exploiter's against it."""
-        shares, met = self.league.win_shares(), self.league.games > 0
-        named = {
-            agent.name: float(shares[member])
-            for member, agent in enumerate(self.league.opponents, FIRST_OPPONENT)
-            if met[member]
-        }
-        if met[EXPLOITER]:
-            named["exploiter's own"] = float(1 - shares[EXPLOITER] * (self.config.game.players - 1))
-        return named
+    def agent(self, with_critic: bool = True) -> OnnxAgent:
+        model = self.learner.to_onnx(with_critic and self._critic_gives_payoffs)
+        describe(model, self.config.game)
+        return OnnxAgent(self.config.game, "learner", bytes(model.SerializeToString()))
 
     def state(self) -> dict[str, Any]:
-        encoding = self.learner.encoding
+        settings = self.learner.settings
         return {
             "seconds": self.seconds,
             "milestone": self.milestone,
             "warmed_up": self.warmed_up,
             "rng": json.dumps(self.rng.bit_generator.state),
-            **({"encoding": dataclasses.asdict(encoding)} if isinstance(encoding, Encoding) else {}),
+            "widths": [settings.layers, settings.critic_layers],
             "learners": [learner.state() for learner in self.learners.values()],
             "league": self.league.state(),
-            **self.tables.state(),
+            **self.learner.design.state(),
+            **self.rooms.state(),
         }
 
+    @property
+    def _critic_gives_payoffs(self) -> bool:
+        """A lead in the score says too little of who will win."""
+        return self.config.game.options.reward != "score"
+
+    def _begin(self) -> None:
+        self.rooms.open()
+        design = self.start.design(self.config, self.rooms.rooms[0].now.observation)
+        actor, critic = design.weights_of(self.start.network) if self.start.network else ({}, {})
+        critic = critic if self._critic_gives_payoffs else {}
+        self._make_learners(design, trunk_widths(actor), trunk_widths(critic))
+        if actor:
+            self.learner.adopt(actor, critic)
+
     def _restore(self, state: dict[str, Any]) -> None:
+        ramps = state.get("encoding")
+        design = Perceptron(self.config, Ramps(**ramps)) if ramps else General(self.config)
+        self._make_learners(design, *state["widths"])
         self.seconds = state["seconds"]
         self.league.restore(state["league"])
         for learner, saved in zip(self.learners.values(), state["learners"], strict=True):
             learner.restore(saved)
         # A run that is resumed for longer has milestones ahead of it again.
         self.milestone = min(state["milestone"], int(self.progress * SNAPSHOTS_A_RUN))
-        if not self.tables.restore(state):  # only the games in progress are lost
-            self.tables.scatter()
+        if not self.rooms.restore(state):  # only the games in progress are lost
+            self.rooms.open()
             for learner in self.learners.values():
                 learner.trajectories.forget()
         self.rng.bit_generator.state = json.loads(state["rng"])
 
-    def _play(self, teacher: Agent | None) -> list[Array]:
-        """A rollout's games, up to the run's last step. Returns the teacher's lessons."""
-        lessons, last_step = [], self.config.steps or MAX_STEPS
-        for _ in range(self.config.settings.horizon):
-            lessons += self.tables.ask(self.learners, teacher, last_step)
-            for learner in self.learners.values():
-                learner.decide()
-            self.tables.answer(self.learners)
-            if self.steps == last_step:
-                break
-        return lessons
+    def _make_learners(self, design: Design, layers: Sequence[int], critic_layers: Sequence[int]) -> None:
+        """Widths that are given take the place of the settings'."""
+        given = {"layers": tuple(layers), "critic_layers": tuple(critic_layers)}
+        settings = self.config.settings.model_copy(
+            update={name: given[name] for name in given if given[name]}
+        )
+        members = (LEARNER, EXPLOITER) if settings.exploiter_tables else (LEARNER,)
+        with _torch_set_up(settings.threads):  # the first weights too depend on the number of threads
+            self.learners = {member: Learner(design, settings, self.rng) for member in members}
 
     def _rollout(self) -> None:
         progress = self.progress
         self.warmed_up |= progress >= self.config.settings.warm_up
-        lessons = self._play(None if self.warmed_up else self.teacher)
+        teacher = None if self.warmed_up else self.start.teacher
+        lessons = self.rooms.play(self.learners, teacher, self.config.steps or MAX_STEPS)
         if self.warmed_up:
             for learner in self.learners.values():
                 learner.improve(progress)
         else:
             self.learner.imitate(np.concatenate(lessons) if lessons else None)
             self._restart_exploiter()
-        if isinstance(self.tables, Rooms):
-            self.tables.renew(self.learners)
+        self.rooms.renew(self.learners)
         if int(self.progress * SNAPSHOTS_A_RUN) > self.milestone:
             before, self.milestone = self.milestone, int(self.progress * SNAPSHOTS_A_RUN)
-            self.league.admit(self.agent().content)
+            self.league.admit(self.agent(with_critic=False).content)
             if self.milestone // SNAPSHOTS_AN_EXPLOITER > before // SNAPSHOTS_AN_EXPLOITER:
                 self._restart_exploiter()
 
@@ -209,21 +173,6 @@ class Trainer:
         if exploiter := self.learners.get(EXPLOITER):
             exploiter.policy.load_state_dict(self.learner.policy.state_dict())
             exploiter.trajectories.forget()
-
-
-def _was_warmed_up(checkpoint: dict[str, Any], settings: Settings) -> bool:
-    """Then a run that is resumed for longer does not imitate again. Format 1 has only the milestone."""
-    guess = settings.start == SCRATCH or checkpoint["milestone"] > settings.warm_up * SNAPSHOTS_A_RUN
-    return bool(checkpoint.get("warmed_up", guess))
-
-
-def _stored_widths(checkpoint: dict[str, Any]) -> tuple[int, ...]:
-    """The actor's hidden layers. They are its start's, if that gave it weights."""
-    hidden = ("mlp_extractor.policy_net.", "action_net.trunk_")
-    policy = checkpoint["learners"][0]["policy"]
-    return tuple(
-        len(value) for name, value in policy.items() if name.startswith(hidden) and name.endswith("bias")
-    )
 
 
 @contextlib.contextmanager

@@ -13,8 +13,9 @@ from bidzoo.envs import InputError
 from bidzoo.support.arrays import Array
 from bidzoo.support.files import write_atomically
 from bidzoo.support.formats import check_format
+from bidzoo.train.runs.migration import migrate
 
-FORMAT = 2
+FORMAT = 3
 
 
 def write_checkpoint(path: Path, state: dict[str, Any]) -> None:
@@ -44,4 +45,4 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
     except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError):
         raise InputError(f"The checkpoint {path} is damaged.") from None
     check_format(state.get("format"), FORMAT, f"The checkpoint {path}")
-    return state
+    return migrate(state)

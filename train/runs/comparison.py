@@ -19,7 +19,8 @@ from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.eval.benchmark import measure, standard_opponents
 from bidzoo.support.arrays import Array
 from bidzoo.support.intervals import Estimate, student
-from bidzoo.train.runs.curve import OWN
+from bidzoo.train.league.config import as_flag
+from bidzoo.train.league.members import EXPLOITERS_OWN
 from bidzoo.train.runs.results import FREE_SETTINGS, STILL_IMITATING, RunResult, find_runs
 
 FORMAT = 1
@@ -204,7 +205,7 @@ def _cross_play(game: Game[Any], side: list[Agent], rivals: list[Agent], games: 
 
 
 def _met(run: RunResult) -> set[str]:
-    return run.points[-1].win_shares.keys() - {OWN} if run.points else set()
+    return run.points[-1].payoffs.keys() - {EXPLOITERS_OWN} if run.points else set()
 
 
 def _met_by_all(groups: list[list[RunResult]], notes: list[str]) -> set[str]:
@@ -220,9 +221,9 @@ def _curve(group: list[RunResult], met: set[str]) -> list[Report]:
     curves = []
     for run in group:
         names = sorted(met or _met(run))
-        points = [point for point in run.points if names and all(name in point.win_shares for name in names)]
+        points = [point for point in run.points if names and all(name in point.payoffs for name in names)]
         if points:
-            shares = [np.mean([point.win_shares[name] for name in names]) for point in points]
+            shares = [np.mean([point.payoffs[name] for name in names]) for point in points]
             curves.append(([point.steps for point in points], shares))
     if not curves:
         return []
@@ -235,11 +236,5 @@ def _curve(group: list[RunResult], met: set[str]) -> list[Report]:
 
 def label_of(group: Report) -> str:
     """What sets a group apart, as the flags would have it."""
-    words = [f"{name}={_as_flag(value)}" for name, value in group["settings"].items()]
+    words = [f"{name}={as_flag(value)}" for name, value in group["settings"].items()]
     return " ".join(words + ["(unfinished)"] * (not group["finished"]))
-
-
-def _as_flag(value: object) -> str:
-    if isinstance(value, list):
-        return ",".join(map(_as_flag, value))
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

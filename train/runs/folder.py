@@ -15,7 +15,7 @@ import tomli_w
 
 from bidzoo.envs import InputError
 from bidzoo.support.files import read_toml, write_atomically
-from bidzoo.train.league.settings import Config
+from bidzoo.train.league.config import Config
 
 FORMAT = 1  # of launches.toml
 _LIBRARIES = ("bidzoo", "numba", "numpy", "onnxruntime", "sb3-contrib", "stable-baselines3", "torch")

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bidzoo.envs import InputError
-from bidzoo.train.league.settings import Config
+from bidzoo.train.league.config import Config
 from bidzoo.train.runs import curve
 from bidzoo.train.runs.folder import RunFolder
 

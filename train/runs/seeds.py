@@ -1,7 +1,6 @@
 """One config run with several seeds, on this machine's cores or on a Ray cluster."""
 
 import contextlib
-import dataclasses
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from bidzoo.support.cluster import check_ray, map_on_ray
 from bidzoo.support.workers import available_cores, map_on_cores
-from bidzoo.train.league.settings import Config
+from bidzoo.train.league.config import Config
 from bidzoo.train.runs.folder import RunFolder
 from bidzoo.train.runs.training import Status, check_folder, train
 
@@ -31,13 +30,19 @@ def train_seeds(
     overwrite: bool = False,
     command: str | None = None,
     ray: str | None = None,
+    keep_lengths: bool = False,
 ) -> Iterator[tuple[Job, Status]]:
-    """Train each seed into `out`/seed_N, yielding the runs as they finish. `ray` is a cluster's HOST:PORT."""
+    """Train each seed into `out`/seed_N, yielding the runs as they finish.
+
+    `ray` is a cluster's HOST:PORT. With `keep_lengths`, a run that is resumed has its own length.
+    """
     jobs = []
     for seed in seeds:
         folder = RunFolder(out / f"seed_{seed}")
         begun = resume and (folder.config.exists() or folder.checkpoint.exists())
-        job = Job(dataclasses.replace(config, seed=seed), folder.path, begun, overwrite, command)
+        lasting = folder.stored_config() if begun and keep_lengths else config
+        own = config.model_copy(update={"seed": seed, "steps": lasting.steps, "minutes": lasting.minutes})
+        job = Job(own, folder.path, begun, overwrite, command)
         check_folder(folder, job.config, job.resume, job.overwrite)
         jobs.append(job)
     threads = config.settings.threads

@@ -11,7 +11,7 @@ from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
 from bidzoo.envs import InputError
 from bidzoo.support.errors import shown
-from bidzoo.train.league.settings import Config
+from bidzoo.train.league.config import Config
 from bidzoo.train.league.trainer import Trainer
 from bidzoo.train.runs import curve
 from bidzoo.train.runs.checkpoint import read_checkpoint, write_checkpoint
@@ -62,6 +62,8 @@ def train(
         def move_in() -> None:
             if not resume:
                 folder.clear()
+            elif trainer.steps > from_step:  # it is of an agent that is about to be replaced
+                folder.benchmark.unlink(missing_ok=True)
             folder.record_launch(config, command, from_step, anew=not resume)
             logger.output_formats.append(TensorBoardOutputFormat(str(folder.logs)))
 
@@ -75,7 +77,7 @@ def check_folder(folder: RunFolder, config: Config, resume: bool, overwrite: boo
         _check_same(folder.stored_config(), config, folder.path)
         folder.check_resumable()
         if folder.checkpoint.exists():  # config.toml may have been edited
-            _check_same(Config.read(read_checkpoint(folder.checkpoint)["config"]), config, folder.path)
+            _check_goes_on(read_checkpoint(folder.checkpoint), config, folder.path)
         folder.check_no_clash()
     elif overwrite:
         folder.check_spared(config)
@@ -99,9 +101,9 @@ def _run(
     for progress in itertools.chain(first, rollouts):
         if int(progress * _POINTS_A_CURVE) > plotted:
             plotted = int(progress * _POINTS_A_CURVE)
-            points.append(curve.Point(trainer.steps, trainer.seconds, trainer.win_shares()))
-            for name, share in points[-1].win_shares.items():
-                logger.record(f"win_share/{name}", share)
+            points.append(curve.Point(trainer.steps, trainer.seconds, trainer.league.record_by_name()))
+            for name, payoff in points[-1].payoffs.items():
+                logger.record(f"{trainer.config.game.result_kind.key}/{name}", payoff)
             logger.record("time/decisions_a_second", trainer.steps / trainer.seconds)
             logger.dump(trainer.steps)
         if trainer.milestone > milestone:
@@ -126,7 +128,7 @@ def _save(trainer: Trainer, points: list[curve.Point], folder: RunFolder) -> Non
     folder.checkpoints.mkdir(exist_ok=True)
     write_checkpoint(folder.checkpoint, run)
     folder.write(folder.agent, trainer.agent().content)
-    folder.write(folder.curve_table, curve.as_csv(points))
+    folder.write(folder.curve_table, curve.as_csv(points, trainer.config.game))
     folder.write(folder.curve_picture, curve.as_picture(points, trainer.config.game))
 
 
@@ -137,13 +139,26 @@ def _reopen(config: Config, folder: RunFolder) -> tuple[Trainer, list[curve.Poin
     return Trainer(config, checkpoint=run["trainer"]), [curve.Point(*point) for point in run["curve"]]
 
 
+def _check_goes_on(run: dict[str, Any], asked: Config, path: Path) -> None:
+    """Another length must lie ahead, or else the config would no longer describe the agent."""
+    stored = Config.read(run["config"])
+    _check_same(stored, asked, path)
+    steps, seconds = run["trainer"]["learners"][0]["steps"], run["trainer"]["seconds"]
+    if asked.length != stored.length and asked.progress(steps, seconds) == 1:
+        ((unit, length),) = asked.length.items()
+        raise InputError(
+            f"The run in {path} has already made {steps:,} decisions in {seconds / 60:.3g} minutes, so it "
+            f"cannot end at {unit}={length}; give it a greater length, or none."
+        )
+
+
 def _check_same(stored: Config, asked: Config, path: Path) -> None:
     before, now = (
         {
             "game": config.game.id,
             "seed": config.seed,
             **config.game.options.as_json(),
-            **vars(config.settings),
+            **dict(config.settings),
         }
         for config in (stored, asked)
     )

@@ -30,9 +30,11 @@ def read_ranges(game: Game[Any], given: object) -> Ranges:
     return ranges
 
 
-def draw_game(game: Game[Any], ranges: Ranges, rng: np.random.Generator, loyalty: float = 0) -> Game[Any]:
-    """`game` under other rules. `loyalty` is the chance that each stays as it is."""
-    return type(game)(**game.options.as_json() | variety_for(game).rules(game, Dice(ranges, rng, loyalty)))
+def draw_game(game: Game[Any], ranges: Ranges, rng: np.random.Generator, keep_chance: float = 0) -> Game[Any]:
+    """`game` under other rules. `keep_chance` is the chance that each stays as it is."""
+    return type(game)(
+        **game.options.as_json() | variety_for(game).rules(game, Dice(ranges, rng, keep_chance))
+    )
 
 
 def game_at_end(game: Game[Any], ranges: Ranges, end: int) -> Game[Any]:

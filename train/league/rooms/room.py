@@ -1,4 +1,4 @@
-"""The games in progress, at which the league's members play and the learners gather experience."""
+"""Tables under one set of rules, at which the league's members play and the learners gather experience."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,25 +7,31 @@ import numpy as np
 
 from bidzoo.agents import Agent, load_for
 from bidzoo.agents.base import draw_actions
-from bidzoo.envs import Batch, Game, Step
+from bidzoo.envs import Batch, Step
 from bidzoo.support.arrays import Array
-from bidzoo.train.league.encoding import Encoding
 from bidzoo.train.league.learner import Learner
 from bidzoo.train.league.members import LEARNER, League
+from bidzoo.train.league.networks.design import Encoder
 
 Learners = Mapping[int, Learner]
 
 
-class Tables:
-    """Tables under one set of rules. A move is `ask`, then each learner's `decide`, then `answer`."""
+class Room:
+    """A move is `ask`, then each learner's `decide`, then `answer`. This one stays for the whole run."""
 
-    def __init__(self, game: Game[Any], league: League, rng: np.random.Generator, first: int = 0) -> None:
+    def __init__(self, league: League, first: int = 0, autoreset: bool = True) -> None:
         """`first` is the number by which the learners know the first table."""
-        self.game, self.league, self.rng, self.first = game, league, rng, first
-        self.batch = Batch(game, len(league.seating), illegal="raise")
-        self.now = self.batch.reset(int(rng.integers(2**32)))
+        self.game, self.league, self.rng, self.first = league.game, league, league.rng, first
+        self.batch = Batch(self.game, len(league.seating), autoreset, illegal="raise")
+        self.now = self.batch.reset(int(self.rng.integers(2**32)))
+        self._encoder: Encoder | None = None
         self._actions = self._idle = np.zeros(0, np.int64)
         self._expected: list[tuple[Learner, Array, slice]] = []
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it has no move to make until the next rollout."""
+        return False
 
     def scatter(self) -> None:
         """Play the games on to different stages, or else each rollout would see one stage alone."""
@@ -60,18 +66,12 @@ class Tables:
                 chances = self.league.probabilities(member, seen, legal, own, seats[own])
                 self._actions[own] = draw_actions(chances, self.rng.random(len(own)))
             elif len(own):
-                learner = learners[member]
-                rows = learner.expect(self.first + own, seats[own])
-                self._write(learner, own, rows)
-                self._expected.append((learner, own, rows))
-                if teacher and member == LEARNER:
-                    taught = teacher.probabilities(observations[own], masks[own])
-                    lessons.append(self._lesson(taught, learner.trajectories.masks[rows]))
+                lessons += self._ask_learner(learners[member], own, teacher if member == LEARNER else None)
         return lessons
 
     def answer(self, learners: Learners) -> None:
         for learner, own, rows in self._expected:
-            self._actions[own] = self._game_ids(learner.trajectories.actions[rows])
+            self._actions[own] = self._encoder_of(learner).game_ids(learner.trajectories.actions[rows])
         if len(self._idle):
             moving = np.delete(np.arange(self.batch.size), self._idle)
             self._settle(moving, self.batch.step(self._actions[moving], only=moving), learners)
@@ -79,6 +79,10 @@ class Tables:
         else:
             self.now = self.batch.step(self._actions)
             self._settle(np.arange(self.batch.size), self.now, learners)
+
+    def renewed(self, learners: Learners) -> "Room":
+        """Between rollouts: the room in which these tables play next."""
+        return self
 
     def state(self) -> dict[str, Any]:
         return {"games": self.batch.states.view(np.uint8), "games_layout": str(self.batch.states.dtype.descr)}
@@ -89,16 +93,22 @@ class Tables:
             self.now = self.batch.restore(state["games"].view(self.batch.states.dtype))
         return bool(same)
 
-    def _write(self, learner: Learner, own: Array, rows: slice) -> None:
-        assert isinstance(learner.encoding, Encoding)
-        learner.encoding.write(self.now.observation, own, learner.trajectories.features[rows])
-        learner.trajectories.masks[rows] = self.now.action_mask.take(own, axis=0)
+    def _ask_learner(self, learner: Learner, own: Array, teacher: Agent | None) -> list[Array]:
+        encoder, kept, now = self._encoder_of(learner), learner.trajectories, self.now
+        taught = teacher.probabilities(now.observation[own], now.action_mask[own]) if teacher else None
+        rows = learner.expect(self.first + own, now.seat[own])
+        encoder.write(self._shown(own), own, kept.features[rows], kept.masks[rows])
+        self._expected.append((learner, own, rows))
+        return [] if taught is None else [encoder.lesson(taught, kept.masks[rows])]
 
-    def _lesson(self, taught: Array, allowed: Array) -> Array:
-        return taught
+    def _shown(self, own: Array) -> Step:
+        """What a learner is shown at these tables."""
+        return self.now
 
-    def _game_ids(self, actions: Array) -> Array:
-        return actions
+    def _encoder_of(self, learner: Learner) -> Encoder:
+        """Made at first use, since a design may be fitted to what the rooms show."""
+        self._encoder = self._encoder or learner.design.encoder(self.game)
+        return self._encoder
 
     def _settle(self, tables: Array, step: Step, learners: Learners) -> None:
         if len(paid := np.flatnonzero(step.done | step.rewards.any(axis=1))):
@@ -106,3 +116,8 @@ class Tables:
             for learner in learners.values():
                 learner.trajectories.pay(self.first + tables, self.league.incentives(tables, rewards), done)
             self.league.record(tables, rewards, done)
+
+    def _forget(self, learners: Learners) -> None:
+        """Drop the decisions whose games will not be played out."""
+        for learner in learners.values():
+            learner.trajectories.forget(slice(self.first, self.first + self.batch.size))

@@ -1,1 +1,0 @@
-"""Training one network over many rule sets."""
