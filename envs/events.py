@@ -17,7 +17,7 @@ from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import InputError
 
-__all__ = ["ALL", "Event", "News", "Viewer", "opening", "play", "read_viewer", "truncation"]
+__all__ = ["ALL", "Event", "News", "Viewer", "foretold", "opening", "play", "read_viewer", "truncation"]
 
 Viewer = int | Literal["all"] | None
 """A seat, None for an onlooker, or ALL."""
@@ -82,6 +82,13 @@ def opening(game: Game[Any], state: Array, dealt: bool | None = None) -> News:
             return News([(_start, ()), *recorder.entries()])
     entries: list[_Entry] = [(_resumption, (game, copied(state)))]
     return News(entries + _ending(game, state, entries) if state["seat"][0] == NOBODY else entries)
+
+
+def foretold(game: Game[Any], told: Iterable[tuple[int, ...]]) -> News:
+    """The events that begin a game, from the kind and the facts of each."""
+    return News(
+        [(_start, ()), *((game.event_writers[kind], (game.options, *facts)) for kind, *facts in told)]
+    )
 
 
 def play(game: Game[Any], state: Array, action: int) -> News:

@@ -53,11 +53,14 @@ class Element:
 
 
 class Outcome(NamedTuple):
-    """One way in which chance can go. From `state`, the rules go that way."""
+    """One way in which chance can go."""
 
     name: str
     chance: float
-    state: Array
+    state: "Array | Callable[[], dict[int, Outcome]]"
+    """From here the rules go that way. If chance has more to decide, a function that gives those outcomes."""
+    told: tuple[tuple[int, ...], ...] | None = None
+    """For a deal that is not its seed's: the kind and the facts of each event that the rules would tell."""
 
 
 Options = TypeVar("Options", bound=CommonOptions)
@@ -164,9 +167,16 @@ class Game(ABC, Generic[Options]):
     def foresee(self, state: Array | None, action: int) -> dict[int, Outcome]:
         """Optional, for OpenSpiel's exact methods: the outcomes of a move, or of the deal if `state` is None.
 
-        They are numbered below 256. A move that leaves nothing to chance has none.
+        They are numbered below 256, or below `action_count`. A move that leaves nothing to chance has none.
         """
         return {}
+
+    def recall(self, events: list[Event], seat: int) -> Array | None:
+        """Optional, for OpenSpiel's information-state tensor: what a seat's observation forgets.
+
+        It is a float32 vector whose length depends on the options alone.
+        """
+        return None
 
     def blank_states(self, count: int) -> Array:
         record = record_type(self.state_protocol)

@@ -46,26 +46,27 @@ def sure_of(bids: Array, masks: Array) -> Array:
     return chances
 
 
+def look_up(known: Array, options: Options, facts: Facts) -> Array:
+    """Each observation's entry of `known_bids`; 0 for a value below the reserve."""
+    top, left, value = (facts[name].astype(np.intp) for name in ("me.top", "items_left", "me.value"))
+    seats = (top[:, None] == options.top).argmax(axis=1)
+    bids: Array = np.nan_to_num(known[seats, options.items - np.maximum(left, 1), value])
+    return bids
+
+
 class Equilibrium(Agent):
-    """Bids `known_bids`, and 0 on a value below the reserve."""
+    """Plays `known_bids`."""
 
     thread_safe = True
 
     def __init__(self, game: Game[Any]) -> None:
         super().__init__(game, "equilibrium")
-        if (bids := known_bids(game)) is None:
-            raise InputError(
-                f"No equilibrium is known for {' '.join(game.options.as_flags())}; "
-                "'expert' plays under any rules."
-            )
-        self._layout, self._bids = Layout(game), np.nan_to_num(bids)
-        self._seat_by_top = np.zeros(game.action_count, np.intp)
-        self._seat_by_top[list(game.options.top)] = range(game.players)
+        if (known := known_bids(game)) is None:
+            rules = " ".join(game.options.as_flags()).replace("'", "")
+            raise InputError(f"No equilibrium is known for {rules}; 'expert' plays under any rules.")
+        self._layout, self._known = Layout(game), known
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         self._check_shapes(observations, masks)
-        facts, items = Facts(self._layout, observations), self.game.options.items
-        top, left, value = (facts[name].astype(np.intp) for name in ("me.top", "items_left", "me.value"))
-        return sure_of(
-            self._bids[self._seat_by_top[top], items - np.maximum(left, 1), value], np.asarray(masks)
-        )
+        bids = look_up(self._known, self.game.options, Facts(self._layout, observations))
+        return sure_of(bids, np.asarray(masks))

@@ -1,12 +1,13 @@
 """Rules of thumb for Private values."""
 
+import functools
 from typing import ClassVar
 
 import numpy as np
 
 from bidzoo.agents.facts import Facts
 from bidzoo.agents.heuristics.base import Heuristic, Ranges, Roster
-from bidzoo.agents.private_values.equilibrium import sure_of
+from bidzoo.agents.private_values.equilibrium import known_bids, look_up, sure_of
 from bidzoo.support.arrays import Array
 
 
@@ -45,12 +46,21 @@ class Scattered(Heuristic):
 
 
 class Theorist(Heuristic):
-    """Bids the price that it expects if its value is the highest left: among like seats, the equilibrium."""
+    """Bids the known equilibrium, or else the price that it expects if its value is the highest."""
 
     label = "theorist"
     parameters: ClassVar[Ranges] = {"scale": (0.75, 1.25)}
 
     def choose(self, facts: Facts, masks: Array) -> Array:
+        known, options = self._known, self.game.options
+        bids = self._estimate(facts) if known is None else look_up(known, options, facts)
+        return sure_of(bids * facts.setting("scale"), masks)
+
+    @functools.cached_property
+    def _known(self) -> Array | None:
+        return known_bids(self.game)
+
+    def _estimate(self, facts: Facts) -> Array:
         options, value = self.game.options, facts["me.value"].astype(np.float64)
         bidding = 1 - facts.rivals("{}.has_item")
         rivals, items = bidding.sum(axis=0), np.maximum(facts["items_left"], 1)
@@ -63,8 +73,7 @@ class Theorist(Heuristic):
         )
         if options.payment == "all":
             price = price * np.minimum(value / tops, 1).prod(axis=0)
-        bids = np.where(buyers == 0, value, price * (value >= options.reserve))
-        return sure_of(bids * facts.setting("scale"), masks)
+        return np.where(buyers == 0, value, price * (value >= options.reserve))
 
 
 def _expected_price(ceiling: Array, losers: Array, buyers: Array, reserve: int) -> Array:

@@ -3,7 +3,7 @@
 import functools
 import json
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyspiel
@@ -11,7 +11,7 @@ import pyspiel
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.engine.records import MAX_SEATS, NOBODY
 from bidzoo.envs.game import Game
-from bidzoo.envs.open_spiel.nodes import MAX_OUTCOMES, ChanceNode, DecisionNode, Draw, Node, root
+from bidzoo.envs.open_spiel.nodes import MAX_OUTCOMES, ChanceNode, DecisionNode, Draw, Node, root, tensor_size
 from bidzoo.envs.open_spiel.parameters import options_from, parameters_of
 from bidzoo.envs.positions import position_of, view_of
 from bidzoo.support.errors import InputError
@@ -30,15 +30,22 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         game = self.game_type(**options_from(parameters or {}))
         facts = pyspiel.GameInfo(
             num_distinct_actions=game.action_count,
-            max_chance_outcomes=MAX_OUTCOMES,
+            max_chance_outcomes=max(MAX_OUTCOMES, game.action_count),
             num_players=game.players,
-            min_utility=-1 / (game.players - 1),
+            min_utility=-1 / (game.players - 1) if game.result_kind.has_winners else -1.0,
             max_utility=1.0,
-            utility_sum=0.0,
+            utility_sum=0.0 if game.result_kind.has_winners else None,
             max_game_length=LONGEST_GAME,
         )
         super().__init__(self.spiel_type, facts, parameters_of(game.options))
         self.game, self._root = game, root(game)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # OpenSpiel's own way restores only the compiled half, and cannot find a class made at run time.
+        return spiel_game, (self.game,)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # it never changes
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self, self._root)
@@ -72,11 +79,14 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self.node.chances() if isinstance(self.node, ChanceNode) else []
 
     def returns(self) -> list[float]:
-        node, seats = self.node, self.node.game.players
-        winners = node.game.winners(node.state) if isinstance(node, DecisionNode) else []
-        if not winners:
-            return [0.0] * seats
-        return [(seats * (seat in winners) / len(winners) - 1) / (seats - 1) for seat in range(seats)]
+        """The final rewards, as under `reward="win"` in a game that is won."""
+        node = self.node
+        if not isinstance(node, DecisionNode) or node.seat != NOBODY:
+            return [0.0] * node.game.players
+        rewards = np.empty(node.game.players)
+        node.game.kernels.final_rewards(node.state, node.game.rules, rewards)
+        returns: list[float] = rewards.tolist()
+        return returns
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
         """A game that the player cannot tell from this one. Its `history()` begins here."""
@@ -111,19 +121,26 @@ def _kept_child(node: Node, action: int) -> Node:
 
 
 class _Observer:
-    """An information state is text alone. An observation is also the engine's vector."""
+    """A seat's information state if it `recalls`, and else its observation."""
 
     def __init__(self, game: Game[Any], recalls: bool) -> None:
         self._recalls = recalls
-        self.tensor = np.zeros(0 if recalls else game.observation_size, np.float32)
-        self.dict = {} if recalls else {"observation": self.tensor}
+        self.tensor = np.zeros(tensor_size(game) if recalls else game.observation_size, np.float32)
+        self.dict = {"info_state" if recalls else "observation": self.tensor} if len(self.tensor) else {}
 
     def set_from(self, state: SpielState, player: int) -> None:
         node = state.node
-        if isinstance(node, DecisionNode) and not self._recalls:
-            self.tensor[:] = node.game.observe(node.state, player, False)["observation"]
-        else:
+        if not len(self.tensor):
+            raise InputError(
+                f"{node.game.id} has no information-state tensor; use its observation tensor, or its "
+                "information-state string."
+            )
+        if not isinstance(node, DecisionNode):
             self.tensor[:] = 0
+        elif self._recalls:
+            self.tensor[:] = node.tensor(player)
+        else:
+            self.tensor[:] = node.game.observe(node.state, player, False)["observation"]
 
     def string_from(self, state: SpielState, player: int) -> str:
         node = state.node
@@ -140,22 +157,22 @@ _registered: dict[type[Game[Any]], type[SpielGame]] = {}
 
 def register(game_type: type[Game[Any]]) -> None:
     """Make a game known to `pyspiel.load_game`. Only one that is registered with bidzoo later needs this."""
-    kinds = pyspiel.GameType
+    kinds, usual = pyspiel.GameType, game_type.options_type()
     spiel_type = kinds(
         short_name=f"bidzoo_{game_type.id.replace('-', '_')}",
         long_name=game_type.title,
         dynamics=kinds.Dynamics.SEQUENTIAL,
         chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
         information=kinds.Information.IMPERFECT_INFORMATION,
-        utility=kinds.Utility.ZERO_SUM,
+        utility=kinds.Utility.GENERAL_SUM if usual.reward == "payoff" else kinds.Utility.ZERO_SUM,
         reward_model=kinds.RewardModel.TERMINAL,
         max_num_players=MAX_SEATS,
         min_num_players=2,
         provides_information_state_string=True,
-        provides_information_state_tensor=False,
+        provides_information_state_tensor=game_type.recall is not Game.recall,
         provides_observation_string=True,
         provides_observation_tensor=True,
-        parameter_specification=parameters_of(game_type.options_type()),
+        parameter_specification=parameters_of(usual),
     )
     members = {"game_type": game_type, "spiel_type": spiel_type}
     _registered[game_type] = type(game_type.__name__, (SpielGame,), members)

@@ -5,8 +5,10 @@ import json
 from collections.abc import Iterable
 from typing import Any, Self
 
-from bidzoo.envs.engine.records import NOBODY, copied
-from bidzoo.envs.events import News, opening, play
+import numpy as np
+
+from bidzoo.envs.engine.records import NOBODY, NOTHING, copied
+from bidzoo.envs.events import News, foretold, opening, play
 from bidzoo.envs.game import Event, Game, Outcome, Position
 from bidzoo.envs.positions import state_from, view_of
 from bidzoo.support.arrays import Array
@@ -39,6 +41,7 @@ class DecisionNode(Node):
         self.game, self.state, self.seat = game, state, int(state["seat"][0])
         self._news, self._recall = news, recall
         self._known: dict[int, str] = {}
+        self._tensors: dict[int, Array] = {}
 
     @classmethod
     def from_view(cls, game: Game[Any], view: Position, seed: int, told: dict[int | None, str]) -> Self:
@@ -67,6 +70,17 @@ class DecisionNode(Node):
         if seat not in self._known:
             self._known[seat] = self._told(seat) + json.dumps(view_of(self.game, self.state, seat))
         return self._known[seat]
+
+    def tensor(self, seat: int) -> Array:
+        """`information` as numbers: the seat, the sealed answers, its observation and the past."""
+        if seat not in self._tensors:
+            game, choices = self.game, self.state["choice"][0, : self.game.players]
+            past = game.recall(list(map(json.loads, self._told(seat).splitlines())), seat)
+            seats, sealed = np.arange(game.players), (choices[seat] + 1) / game.action_count
+            seen = game.observe(self.state, seat, False)["observation"]
+            parts: Any = [seats == seat, choices != NOTHING, sealed, seen, past]
+            self._tensors[seat] = np.concatenate(parts, axis=None, dtype=np.float32)
+        return self._tensors[seat]
 
     def resampled(self, seat: int, seed: int) -> "DecisionNode":
         told = {viewer: self._told(viewer) for viewer in (seat, None)}
@@ -106,8 +120,12 @@ class Draw(ChanceNode):
         return self._outcomes[outcome].name if outcome in self._outcomes else f"outcome {outcome}"
 
     def child(self, action: int) -> Node:
-        state = self._outcomes[action].state
-        return self._parent.after(state, self._action) if self._parent else _dealt(self.game, state)
+        _, _, state, told = self._outcomes[action]
+        if callable(state):
+            return Draw(self.game, state(), self._parent, self._action)
+        if self._parent:
+            return self._parent.after(state, self._action)
+        return _dealt(self.game, state, None if told is None else foretold(self.game, told))
 
 
 class Seeding(ChanceNode):
@@ -129,10 +147,16 @@ class Seeding(ChanceNode):
         return _dealt(self.game, self.game.deal(int.from_bytes(seed)))
 
 
+def tensor_size(game: Game[Any]) -> int:
+    """Of `DecisionNode.tensor`; 0 for a game that has none."""
+    past = game.recall([], 0)
+    return 0 if past is None else 2 * game.players + 1 + game.observation_size + len(past)
+
+
 def root(game: Game[Any]) -> Node:
     outcomes = game.foresee(None, 0)
     return Draw(game, outcomes) if outcomes else Seeding(game)
 
 
-def _dealt(game: Game[Any], state: Array) -> DecisionNode:
-    return DecisionNode(game, state, (opening(game, state, dealt=True),), {})
+def _dealt(game: Game[Any], state: Array, news: News | None = None) -> DecisionNode:
+    return DecisionNode(game, state, (news or opening(game, state, dealt=True),), {})

@@ -13,7 +13,7 @@ USUAL = "usual"
 
 
 def parameters_of(options: CommonOptions) -> dict[str, Any]:
-    """`reward` is left out, since OpenSpiel is paid for the win."""
+    """`reward` is left out, since OpenSpiel is paid at the end."""
     kinds, changed = get_type_hints(type(options)), options.changed()
     parameters = {}
     for name in (field.name for field in dataclasses.fields(options) if field.name != "reward"):

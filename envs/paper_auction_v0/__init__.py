@@ -5,7 +5,7 @@ from typing import Any
 
 from bidzoo.envs.adapters.makers import Makers
 from bidzoo.envs.engine.kernels import Mechanics, build_kernels
-from bidzoo.envs.game import Element, Figure, Game, Outcome, Position
+from bidzoo.envs.game import Element, Event, Figure, Game, Outcome, Position
 from bidzoo.envs.paper_auction_v0 import drawing, draws, events, observation, rules
 from bidzoo.envs.paper_auction_v0 import position as position_format
 from bidzoo.envs.paper_auction_v0.options import Options
@@ -47,6 +47,9 @@ class PaperAuction(Game[Options]):
 
     def foresee(self, state: Array | None, action: int) -> dict[int, Outcome]:
         return draws.first_prizes(self) if state is None else draws.lots_and_prizes(self, state, action)
+
+    def recall(self, events: list[Event], seat: int) -> Array:
+        return observation.recall(self.options, events, seat)
 
     def figures(self, states: Array) -> dict[str, Figure]:
         left = states["tokens"][:, : self.players].sum(axis=1)

@@ -6,7 +6,7 @@ from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import clockwise
 from bidzoo.envs.engine.jit import rule
 from bidzoo.envs.engine.records import NOTHING
-from bidzoo.envs.game import Element
+from bidzoo.envs.game import Element, Event
 from bidzoo.envs.paper_auction_v0.options import Options
 from bidzoo.envs.paper_auction_v0.rules import Rules, State, tied_bid
 from bidzoo.envs.seats import relative_names
@@ -35,6 +35,23 @@ def describe(options: Options) -> list[Element]:
         for number in range(options.max_rebids):
             elements += [Element(f"tie.round_{number}.{seat}.bid", budget) for seat in seats]
     return elements
+
+
+def recall(options: Options, events: list[Event], seat: int) -> Array:
+    """For each prize so far: which it was, the bids of each round, and who took it. `seat` comes first."""
+    count, values = len(options.prizes), options.values
+    prizes, winners = np.zeros((count, len(values))), np.zeros((count, options.players))
+    bids, place = np.zeros((count, options.max_rebids + 1, options.players)), 0
+    for event in events:
+        if event["type"] == "prize":
+            place = event["number"] - 1
+            prizes[place, values.index(event["prize"])] = 1
+        elif event["type"] == "bids":
+            bids[place, event["round"]] = [0 if bid is None else bid + 1 for bid in event["bids"]]
+        elif event["type"] == "sale":
+            winners[place, event["seat"]] = 1
+    by_seat = (np.roll(facts, -seat, axis=-1) for facts in (bids / (max(options.tokens) + 1), winners))
+    return np.concatenate([prizes, *by_seat], axis=None, dtype=np.float32)
 
 
 @rule

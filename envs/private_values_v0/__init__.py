@@ -7,8 +7,8 @@ import numpy as np
 
 from bidzoo.envs.adapters.makers import Makers
 from bidzoo.envs.engine.kernels import Mechanics, build_kernels
-from bidzoo.envs.game import Element, Figure, Game, Position
-from bidzoo.envs.private_values_v0 import drawing, events, observation, rules
+from bidzoo.envs.game import Element, Event, Figure, Game, Outcome, Position
+from bidzoo.envs.private_values_v0 import drawing, draws, events, observation, rules
 from bidzoo.envs.private_values_v0 import position as position_format
 from bidzoo.envs.private_values_v0.options import Options
 from bidzoo.envs.private_values_v0.parts import PARTS
@@ -48,6 +48,12 @@ class PrivateValues(Game[Options]):
 
     def draw_text(self, view: Position) -> str:
         return drawing.text(view, self.options)
+
+    def foresee(self, state: Array | None, action: int) -> dict[int, Outcome]:
+        return draws.values(self) if state is None else draws.lots(self, state, action)
+
+    def recall(self, events: list[Event], seat: int) -> Array:
+        return np.zeros(0, np.float32)  # the observation forgets nothing
 
     def figures(self, states: Array) -> dict[str, Figure]:
         values, paid = states["value"][:, : self.players], states["paid"][:, : self.players]

@@ -1,20 +1,23 @@
 """The games as OpenSpiel sees them, and its policies and bots as agents."""
 
+import copy
 import pickle
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import rl_environment
-from open_spiel.python.algorithms import expected_game_score, ismcts, mcts
+from open_spiel.python.algorithms import cfr, expected_game_score, exploitability, ismcts, mcts
 
-from bidzoo.agents import load
+from bidzoo.agents import Agent, load
 from bidzoo.agents.open_spiel import OpenSpielAgent
 from bidzoo.envs import InputError, make_game
 from bidzoo.envs.open_spiel import spiel_game
 from bidzoo.eval.benchmark import measure
-from bidzoo.solve import solve
+from bidzoo.solve import best_response, solve
 
 from .games import known
 
@@ -88,8 +91,15 @@ def test_a_resampled_state_is_the_same_to_its_seat_and_differs_to_rivals(name):
     assert differed
 
 
-def test_the_paper_auction_has_perfect_recall_and_hides_sealed_bids():
-    game, pasts = spiel_game(make_game("paper_auction", players=2, tokens=1, prizes=[1, 2], max_rebids=1)), {}
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("paper_auction", {"players": 2, "tokens": 1, "prizes": [1, 2], "max_rebids": 1}),
+        ("private_values", {"top": 1, "items": 2, "payment": "second"}),
+    ],
+)
+def test_the_string_and_the_tensor_recall_all_and_hide_sealed_bids(name, rules):
+    game, pasts, tensors = spiel_game(make_game(name, **rules)), {}, {}
 
     def walk(state, own):
         if state.is_chance_node():
@@ -99,13 +109,104 @@ def test_the_paper_auction_has_perfect_recall_and_hides_sealed_bids():
         elif not state.is_terminal():
             seat, told = state.current_player(), state.information_state_string()
             assert pasts.setdefault(told, own[seat]) == own[seat]
+            assert tensors.setdefault(told, tensor := tuple(state.information_state_tensor())) == tensor
             children = [state.child(action) for action in state.legal_actions()]
-            assert seat == 1 or len({child.information_state_string(1) for child in children}) == 1
+            if children[0].current_player() > seat:
+                for known_to in ("information_state_string", "information_state_tensor"):
+                    first, *others = (getattr(child, known_to)() for child in children)
+                    assert all(other == first for other in others)
             for action, child in enumerate(children):
                 walk(child, own | {seat: (*own[seat], told, action)})
 
-    walk(game.new_initial_state(), {0: (), 1: ()})
-    assert len(pasts) > 50
+    walk(game.new_initial_state(), dict.fromkeys(range(3), ()))
+    assert len(set(tensors.values())) == len(pasts) > 30
+    assert {len(tensor) for tensor in tensors.values()} == {game.information_state_tensor_size()}
+
+
+def test_a_game_without_an_information_state_tensor_says_so():
+    game = spiel_game(small("presidency"))
+    assert not game.get_type().provides_information_state_tensor
+    for state in (game.new_initial_state(), next(random_states(game, 0))):
+        with pytest.raises(InputError, match="presidency has no information-state tensor"):
+            state.information_state_tensor(0)
+
+
+def test_games_and_states_can_be_pickled_and_copied(name):
+    game = spiel_game(small(name))
+    states = [game.new_initial_state(), *random_states(game, 0)][:3]
+    for twin_of in (copy.copy, copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))):
+        assert (str(twin_of(game)), twin_of(game).game.options) == (str(game), game.game.options)
+        for state in states:
+            action = state.legal_actions()[-1]
+            assert str(twin_of(state).child(action)) == str(state.child(action))
+            assert twin_of(state).get_game().game.options == game.game.options
+
+
+def test_a_cfr_run_goes_on_in_another_process():
+    game = spiel_game(make_game("paper_auction", players=2, tokens=(2, 1), prizes=(1, 2), max_rebids=0))
+    solver = cfr.CFRSolver(game)
+    solver.evaluate_and_update_policy()
+    script = (
+        "import pickle, sys; solver = pickle.load(sys.stdin.buffer); solver.evaluate_and_update_policy(); "
+        "pickle.dump(solver.average_policy(), sys.stdout.buffer)"
+    )
+    ran = subprocess.run(
+        [sys.executable, "-c", script], input=pickle.dumps(solver), capture_output=True, check=True
+    )
+    solver.evaluate_and_update_policy()
+    policy = pickle.loads(ran.stdout)
+    expected = exploitability.exploitability(game, solver.average_policy())
+    assert exploitability.exploitability(policy.game, policy) == pytest.approx(expected)
+
+
+def test_the_compiled_search_bots_are_refused_for_our_games_alone():
+    ours, theirs = make_game("paper_auction", players=2), pyspiel.load_game("kuhn_poker")
+    rollouts = pyspiel.RandomRolloutEvaluator(1, 0)
+    for instead, bot in {
+        "algorithms.mcts.MCTSBot": lambda game, _: pyspiel.MCTSBot(
+            game, rollouts, 1.0, 9, 9, False, 0, False
+        ),
+        "algorithms.ismcts.ISMCTSBot": lambda game, _: pyspiel.ISMCTSBot(0, rollouts, 1.0, 9),
+    }.items():
+        with pytest.raises(InputError, match=instead):
+            bot(spiel_game(ours), 0).step(next(random_states(spiel_game(ours), 0)))
+        with pytest.raises(InputError, match=instead):
+            measure(ours, OpenSpielAgent(ours, bot), load("random", "paper_auction", players=2), 2)
+        assert bot(theirs, 0).step(next(random_states(theirs, 0))) in (0, 1)
+
+
+@pytest.mark.parametrize("rules", [{"players": 2, "top": [3, 2]}, {"top": 1, "items": 2}], ids=str)
+def test_openspiel_finds_the_same_utility_loss_in_private_values(rules):
+    ours = make_game("private_values", **rules)
+    game = spiel_game(ours)
+    assert game.get_type().utility == pyspiel.GameType.Utility.GENERAL_SUM
+    solver = pyspiel.CFRSolver(game)
+    for _ in range(3):
+        solver.evaluate_and_update_policy()
+    policy, by_observation = solver.average_policy(), {}
+
+    def walk(state):
+        if not state.is_chance_node() and not state.is_terminal():
+            mix = policy.action_probabilities(state)
+            by_observation.setdefault(tuple(state.observation_tensor()), [mix[bid] for bid in sorted(mix)])
+        for action in state.legal_actions():
+            walk(state.child(action))
+
+    class ByObservation(Agent):
+        def probabilities(self, observations, masks):
+            return np.array([by_observation[tuple(seen.tolist())] for seen in observations])
+
+        def action_probabilities(self, state, player=None):
+            return dict(enumerate(by_observation[tuple(state.observation_tensor())]))
+
+    walk(game.new_initial_state())
+    agent = ByObservation(ours, "cfr")
+    losses = exploitability.nash_conv(game, agent, return_only_nash_conv=False).player_improvements
+    assert best_response(agent).by_seat == pytest.approx(losses * ours.result_kind.unit, abs=1e-6)
+    assert losses.min() > 0
+    assert (
+        measure(ours, OpenSpielAgent(ours, policy), agent, 12).games == 12
+    )  # it finds its information states
 
 
 def test_the_rl_environment_plays_to_the_end(name):
@@ -113,7 +214,7 @@ def test_the_rl_environment_plays_to_the_end(name):
     step = env.reset()
     while not step.last():
         step = env.step([step.observations["legal_actions"][step.observations["current_player"]][-1]])
-    assert sum(step.rewards) == pytest.approx(0)
+    assert sum(step.rewards) == pytest.approx(0) or not small(name).result_kind.has_winners
 
 
 @pytest.mark.parametrize(

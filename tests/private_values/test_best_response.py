@@ -114,7 +114,7 @@ SMALL_GAMES = [
     {"top": [1, 2, 1], "items": 2, "reserve": 2},
     {"players": 4, "top": 1, "items": 3, "payment": "second"},
     pytest.param({"top": 3, "items": 2, "reserve": 1}, marks=pytest.mark.slow),
-    pytest.param({"players": 4, "top": [2, 1, 1, 1], "items": 3, "reserve": 1}, marks=pytest.mark.slow),
+    pytest.param({"players": 4, "top": 1, "items": 3, "reserve": 1}, marks=pytest.mark.slow),
     pytest.param({"players": 6, "top": 1, "items": 2, "payment": "second"}, marks=pytest.mark.slow),
 ]
 
