@@ -11,7 +11,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
-from numba.core import caching, serialize, types
+from numba.core import caching, config, serialize, types
 
 _ENGINE = Path(__file__).parent
 _SETTINGS = b"".join((_ENGINE / name).read_bytes() for name in ("jit.py", "cache.py", "linking.py"))
@@ -116,11 +116,35 @@ def _checksum(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).digest()
 
 
+class _ReadOnlyLocator(caching.InTreeCacheLocator):  # type: ignore[misc]
+    """The folder beside the source, which Numba passes over if it cannot write there."""
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
+class _Locating(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (*caching.CompileResultCacheImpl._locator_classes, _ReadOnlyLocator)
+
+
 class KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    """In a read-only install or a sandbox, it also uses what was compiled beside the source before."""
+
+    _impl_class = _Locating
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, source_stamp=None)
 
+    def _load_overload(self, sig: Any, target_context: Any) -> Any:
+        found, source = super()._load_overload(sig, target_context), inspect.getfile(self._py_func)
+        if found is None and caching.InTreeCacheLocator.from_function(self._py_func, source) is None:
+            folder = _ReadOnlyLocator(self._py_func, source).get_cache_path()
+            beside = _CheckedFiles(folder, self._impl.filename_base, source_stamp=None)
+            if (code := beside.load(self._index_key(sig, target_context.codegen()))) is not None:
+                return self._impl.rebuild(target_context, code)
+        return found
+
     def _index_key(self, sig: Any, codegen: Any) -> str:
-        key = _spelled(sig), codegen.magic_tuple(), fingerprint(self._py_func)
+        key = _spelled(sig), codegen.magic_tuple(), config.BOUNDSCHECK, fingerprint(self._py_func)
         return hashlib.sha256(repr(key).encode()).hexdigest()

@@ -13,7 +13,10 @@ from bidzoo.envs.engine.prefetch import prefetch
 compiled_only = pytest.mark.skipif(numba.config.DISABLE_JIT or numba.config.BOUNDSCHECK, reason="other code")
 
 
-@pytest.mark.parametrize("kind", [linking._Unlinked, linking._Kernel, cache._CheckedFiles, cache.KernelCache])
+@pytest.mark.parametrize(
+    "kind",
+    [linking._Unlinked, linking._Kernel, cache._CheckedFiles, cache._ReadOnlyLocator, cache.KernelCache],
+)
 def test_each_method_that_we_replace_is_still_numbas(kind):
     replaced = {name for name, value in vars(kind).items() if callable(value)}
     assert replaced

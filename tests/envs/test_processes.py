@@ -107,6 +107,32 @@ def test_the_cache_follows_the_rules_alone_and_mends_itself(tmp_path):
     assert run() == ("3 2.5", True)
 
 
+READ_ONLY = """
+import runpy, sys, tempfile
+from unittest import mock
+
+def probe(dir, real=tempfile.TemporaryFile):
+    if dir.startswith(sys.argv[2]):
+        raise PermissionError(dir)
+    return real(dir=dir)
+
+with mock.patch("tempfile.TemporaryFile", probe):
+    sys.path.insert(0, sys.argv[1])
+    runpy.run_path(sys.argv[1] + "/main.py")
+"""
+
+
+def test_a_read_only_install_uses_what_was_compiled_in_it(tmp_path):
+    """Permissions do not stop root, so Numba's test of a folder is made to fail."""
+    (code := tmp_path / "code").mkdir()
+    for file, source in {"main.py": KERNEL, "helper.py": HELPER, "constants.py": "SHIFT = 1"}.items():
+        (code / file).write_text(source)
+    assert "compiling" in python(code / "main.py", NUMBA_CACHE_DIR="").stderr
+    for read_only in (code, tmp_path):
+        done = python("-c", READ_ONLY, code, read_only, NUMBA_CACHE_DIR="", XDG_CACHE_HOME=str(tmp_path))
+        assert (done.stdout, done.stderr) == ("2 1.5\n", "")
+
+
 @pytest.mark.slow
 def test_a_compile_is_announced_kept_and_redone_after_an_edit_to_a_rule(installed):
     folder, environment = installed
@@ -121,7 +147,6 @@ def test_a_compile_is_announced_kept_and_redone_after_an_edit_to_a_rule(installe
 
 @pytest.mark.slow
 def test_no_index_is_out_of_bounds(tmp_path):
-    """A warm cache would ignore the flag, so the cache starts empty."""
     tests = Path(__file__).parent
     options = ["-q", "-p", "no:cacheprovider", "--ignore", __file__]
     done = python("-m", "pytest", tests, *options, NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(tmp_path))
