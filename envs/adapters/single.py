@@ -24,7 +24,10 @@ RENDER_MODES = ("ansi", "human", "rgb_array")
 
 def observation_box(game: Game[Any]) -> spaces.Box:
     high = np.array([element.high for element in game.elements], np.float32)
-    return spaces.Box(np.zeros_like(high), high, dtype=np.float32)
+    box = spaces.Box(np.zeros_like(high), high, dtype=np.float32)
+    # Libraries store the space with a model, so `save_agent` can tell what the model was trained under.
+    vars(box)["bidzoo"] = {"game": game.name, "version": game.version, "rules": game.options.changed()}
+    return box
 
 
 def position_in(options: Mapping[str, Any] | None, stacklevel: int = 3) -> Position | None:

@@ -20,7 +20,7 @@ DECORATORS: dict[Callable[..., Any], str] = {}
 """Each function that Numba compiles from its own code, with how it is to be compiled."""
 
 
-def fingerprint(*functions: Callable[..., Any]) -> str:
+def fingerprint(*functions: Callable[..., Any] | None) -> str:
     """A digest of the code, the rules that it calls, and the constants that they name.
 
     Numba itself watches only the file of the outermost function, so an edit to a rule would leave stale code.

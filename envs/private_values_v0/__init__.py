@@ -16,6 +16,13 @@ from bidzoo.support.arrays import Array
 
 
 class PrivateValues(Game[Options]):
+    """Each player is dealt a private value for an item, and all bid for it at once, in secret. The highest
+    bid that reaches the reserve takes the item, and a tie goes by lot. Under first price the winner pays its
+    bid, under second price the highest other bid, and under all-pay everyone pays their bid. Several items
+    are sold in turn, and whoever has one leaves. Your payoff is your value if you have an item, less what
+    you paid.
+    """
+
     name = "private_values"
     version = 0
     title = "Private values"

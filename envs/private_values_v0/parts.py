@@ -4,6 +4,8 @@ from bidzoo.envs.parts import ComputedAgent, Parts
 
 PARTS = Parts(
     heuristics="bidzoo.agents.private_values.heuristics:ROSTER",
+    recipe="bidzoo.train.recipes.private_values:RECIPE",
+    style="bidzoo.eval.style.private_values:PrivateValuesStyle",
     solver="bidzoo.solve.private_values",
     computed={
         "equilibrium": ComputedAgent(

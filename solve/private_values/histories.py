@@ -68,7 +68,8 @@ class Codec:
                 public |= {f"sale_{number}.winning_bid": sale.bid, f"sale_{number}.{winner}.won": 1}
                 public[f"{winner}.has_item"] = 1
         seen = np.zeros((len(values), len(self._layout.scales)), np.float32)
-        for name, fact in [*public.items(), *private.items()]:
+        facts: dict[str, Any] = {**public, **private}
+        for name, fact in facts.items():
             column, scale = self._layout.columns[name]
             seen[:, column] = np.float32(fact) / np.float32(scale)
         return seen

@@ -23,7 +23,8 @@ def _tickets(players: int, sales: int) -> tuple[Array, Array]:
     """The points' weights, and points × 2 ** sales: the chance of losing the lots of each set of sales."""
     roots, weights = np.polynomial.legendre.leggauss((players + 1) // 2)
     one_lot = np.column_stack([np.ones(len(roots)), (roots + 1) / 2])
-    all_weights, lots = np.ones(1), np.ones((1, 1))
+    all_weights: Array = np.ones(1)
+    lots: Array = np.ones((1, 1))
     for _ in range(sales):
         all_weights, lots = np.kron(weights / 2, all_weights), np.kron(one_lot, lots)
     return all_weights, lots

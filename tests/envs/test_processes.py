@@ -118,7 +118,7 @@ def probe(dir, real=tempfile.TemporaryFile):
 
 with mock.patch("tempfile.TemporaryFile", probe):
     sys.path.insert(0, sys.argv[1])
-    runpy.run_path(sys.argv[1] + "/main.py")
+    runpy.run_path(sys.argv[1] + "/main.py", run_name="__main__")
 """
 
 
