@@ -103,11 +103,11 @@ def options_for_the_observation_only_append_to_it(env: AecGame, seed: int) -> No
 
 
 CHECKS = (
+    every_reward_on_offer_has_a_stake,
     the_mask_is_exactly_what_step_accepts,
     only_the_asked_seat_has_more_to_do_than_wait,
     observations_and_state_stay_in_their_spaces,
     the_game_ends_and_pays_what_its_result_says,
-    every_reward_on_offer_has_a_stake,
     every_position_loads_as_it_was_written,
     an_empty_position_is_the_usual_deal,
     options_for_the_observation_only_append_to_it,

@@ -11,7 +11,7 @@ from bidzoo.envs import GAMES, make_game
 from bidzoo.envs.testing import CHECKS, check_game
 
 from .games import known
-from .playing import decisions
+from .playing import decisions, started
 
 
 @st.composite
@@ -59,3 +59,18 @@ def test_a_failure_names_its_check_and_seed(name):
 
     with pytest.raises(AssertionError, match=f"never_holds fails for {name} .*, seed 4"):
         check_game(make_game(name), [4], [never_holds])
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("paper_auction", {"payment": "all"}),
+        ("presidency", {"max_turns": 40}),
+        ("private_values", {"items": 2}),
+    ],
+)
+def test_revenue_is_all_that_the_events_say_was_paid_for_what_was_sold(name, options):
+    env = started(name, **options)
+    list(decisions(env, 0))
+    paid = sum(sum(event.get("paid", [])) for event in env.events("all") if event.get("why") != "penalty")
+    assert env.game.figures(env.snapshot()._state)["revenue"].amounts.tolist() == [paid] != [0]

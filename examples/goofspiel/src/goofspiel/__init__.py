@@ -46,9 +46,6 @@ class Goofspiel(Game[Options]):
     def draw_text(self, view: Position) -> str:
         return drawing.text(view)
 
-    def draw_picture(self, view: Position) -> Array:
-        return drawing.picture(view)
-
 
 _makers = Makers(Goofspiel)
 env, parallel_env, batch_env = _makers.env, _makers.parallel_env, _makers.batch_env

@@ -1,9 +1,7 @@
-"""Goofspiel as text and as a picture, drawn from a view."""
+"""Goofspiel as text, drawn from a view. Its picture is the default one, of this text."""
 
 from bidzoo.envs import Position
-from bidzoo.envs.canvas import SEAT_COLOURS, Canvas
 from bidzoo.envs.seats import outcome
-from bidzoo.support.arrays import Array
 
 
 def text(view: Position) -> str:
@@ -17,15 +15,6 @@ def text(view: Position) -> str:
         for seat, player in enumerate(players)
     )
     return "\n".join([f"Goofspiel. {headline}", *seats])
-
-
-def picture(view: Position) -> Array:
-    headline, *seats = text(view).splitlines()
-    canvas = Canvas(720, 70 + 32 * len(seats))
-    canvas.text(24, 30, headline, size=20, width=672)
-    for seat, line in enumerate(seats):
-        canvas.text(24, 70 + 32 * seat, line.strip(), size=16, colour=SEAT_COLOURS[seat], width=672)
-    return canvas.pixels()
 
 
 def _cards(ranks: list[int]) -> str:
