@@ -5,10 +5,10 @@ methods that torch's tensors and `graph.Tensor` have in common, so one text is b
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar, Protocol
 
-from bidzoo.agents.networks.graph import Tensor
+from bidzoo.agents.networks.graph import BATCH, Tensor
 from bidzoo.agents.networks.graph_facts import GraphFacts
 from bidzoo.agents.networks.plain_moves import narrowed_mask
 from bidzoo.envs import Game
@@ -39,6 +39,8 @@ class Architecture(ABC):
 
     ranges: ClassVar[Ranges]
     """What training draws rules from, unless a config says otherwise."""
+    fixed_options: ClassVar[tuple[str, ...]] = ()
+    """Those that no range covers and the features do not allow for: a network knows its own run's alone."""
 
     def __init__(self, game: Game[Any]) -> None:
         self.game = game
@@ -46,10 +48,6 @@ class Architecture(ABC):
     @abstractmethod
     def spans(self) -> Mapping[str, Sequence[float]]:
         """For each of `ranges`, the values that these rules have."""
-
-    def oddities(self) -> list[str]:
-        """Rules that no range covers, and that the features do not allow for."""
-        return []
 
     @abstractmethod
     def sections(self) -> tuple[int, ...]:
@@ -76,6 +74,11 @@ class Architecture(ABC):
         """The critic: the seat's expected payoff, batch × 1 × 1. This one is for a share of the win."""
         even_odds = seated(seen).sum(1, True).log()
         return (2 * layers.dense("value", summary(layers, seen), 1, 0.1) - even_odds).sigmoid()
+
+    def critic(self, layers: Layers, names: Collection[str], facts: GraphFacts, seen: Groups) -> Tensor:
+        """A stored critic's output, batch × 1. The `names` of its layers tell a game's own kinds apart."""
+        value: Tensor = self.value(layers, seen)
+        return value.reshape(BATCH, 1)
 
     def inputs(self, facts: GraphFacts) -> tuple[dict[str, Tensor], Tensor]:
         """`features` and `allowed`, with the batch first."""

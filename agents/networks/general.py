@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -10,10 +10,10 @@ import numpy as np
 import onnx
 from onnx.numpy_helper import to_array
 
-from bidzoo.agents.networks.architecture import Architecture, Ranges
+from bidzoo.agents.networks.architecture import Architecture, Layers, Ranges
 from bidzoo.agents.networks.graph import BATCH, Graph, Tensor
 from bidzoo.agents.networks.graph_facts import GraphFacts
-from bidzoo.agents.networks.outputs import CRITIC
+from bidzoo.agents.networks.outputs import CRITIC, CRITIC_PREFIX
 from bidzoo.agents.networks.perceptron import MASKED_LOGIT, Weights
 from bidzoo.envs import Game, InputError
 from bidzoo.support.formats import check_format
@@ -39,7 +39,9 @@ class GeneralNetwork:
     ranges: Ranges
     """Of the rules that it was trained on."""
     critic: Weights = field(default_factory=dict)
-    """The layers of the architecture's `value`, if it has a critic."""
+    """The layers of its critic, if it has one."""
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    """The architecture's `fixed_options` in its run. Until it is first written, those of any game."""
 
     @property
     def widths(self) -> tuple[int, ...]:
@@ -53,31 +55,31 @@ class GeneralNetwork:
         chances = masked.softmax(1) * allowed
         outputs = {"probabilities": chances}
         if self.critic:
-            value = architecture.value(_Layers(facts.graph, self.critic, _OF_CRITIC), seen)
-            outputs[CRITIC] = value.reshape(BATCH, 1)
+            outputs[CRITIC] = architecture.critic(
+                critic_layers(facts.graph, self.critic), self.critic, facts, seen
+            )
         model = facts.graph.model(outputs)
-        model.metadata_props.add(
-            key=METADATA_KEY, value=json.dumps({"format": FORMAT, "ranges": self.ranges})
-        )
+        note = {"format": FORMAT, "ranges": self.ranges, "fixed": self._fixed_options(game)}
+        model.metadata_props.add(key=METADATA_KEY, value=json.dumps(note))
         return model
 
     @classmethod
     def from_onnx(cls, model: onnx.ModelProto, name: str) -> Self | None:
         """The inverse of `to_onnx`, or None for a graph of another kind."""
-        notes = [entry.value for entry in model.metadata_props if entry.key == METADATA_KEY]
-        if not notes:
+        notes = {entry.key: entry.value for entry in model.metadata_props}
+        if METADATA_KEY not in notes:
             return None
         try:
-            note = json.loads(notes[0])
-            found, ranges = (
-                note["format"],
-                {rule: (+low, +high) for rule, (low, high) in note["ranges"].items()},
-            )
-            layers, critic = _stored_layers(model, ""), _stored_layers(model, _OF_CRITIC)
+            note = json.loads(notes[METADATA_KEY])
+            found = note["format"]
+            ranges = {rule: (+low, +high) for rule, (low, high) in note["ranges"].items()}
+            # A file from before "fixed" was written has its run's rules in its stamp.
+            fixed = dict(note["fixed"] if "fixed" in note else json.loads(notes["bidzoo"])["rules"])
+            layers, critic = _stored_layers(model, ""), stored_critic(model)
         except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
             raise _damaged(name) from None
         check_format(found, FORMAT, f"The general network in {name}")
-        return cls(layers, ranges, critic)
+        return cls(layers, ranges, critic, fixed)
 
     def outside(self, game: Game[Any]) -> list[str]:
         """What these rules have that training did not."""
@@ -86,7 +88,12 @@ class GeneralNetwork:
             low, high = self.ranges.get(rule, architecture.ranges[rule])
             if beyond := [value for value in values if not low <= value <= high]:
                 strange.append(f"{rule} of {beyond[0]:,g} (its range is {low:,g} to {high:,g})")
-        return strange + architecture.oddities()
+        rules, known = game.options.as_json(), self._fixed_options(game)
+        return strange + [f"{name}={rules[name]!r}" for name, value in known.items() if rules[name] != value]
+
+    def _fixed_options(self, game: Game[Any]) -> dict[str, Any]:
+        rules = game.options.as_json()
+        return {name: self.fixed.get(name, rules[name]) for name in architecture_of(game).fixed_options}
 
 
 def refit(model: onnx.ModelProto, game: Game[Any], name: str) -> onnx.ModelProto | None:
@@ -102,6 +109,16 @@ def refit(model: onnx.ModelProto, game: Game[Any], name: str) -> onnx.ModelProto
         message = f"{name} was not trained for {joined(strange, 'or')}, so it may play badly."
         warnings.warn(message, OutsideRangesWarning, stacklevel=2)
     return refitted
+
+
+def critic_layers(graph: Graph, critic: Weights) -> Layers:
+    """Writes the weights into a graph under the names that `stored_critic` looks for."""
+    return _Layers(graph, critic, _OF_CRITIC)
+
+
+def stored_critic(model: onnx.ModelProto) -> Weights:
+    """The layers of a general critic, also if `with_critic` gave it to a perceptron. Empty if it has none."""
+    return _stored_layers(model, _OF_CRITIC) or _stored_layers(model, CRITIC_PREFIX + _OF_CRITIC)
 
 
 def _damaged(name: str) -> InputError:

@@ -165,7 +165,8 @@ class Tensor:
         return 1 - (self > other)
 
     def __matmul__(self, other: "Tensor") -> "Tensor":
-        return self.graph.node("MatMul", [self, other], (*self.shape[:-1], other.shape[-1]))
+        stacked = max(self.shape, other.shape, key=len)[:-2]
+        return self.graph.node("MatMul", [self, other], (*stacked, self.shape[-2], other.shape[-1]))
 
     def __getitem__(self, rows: slice) -> "Tensor":
         return self.take(range(self.shape[0])[rows], 0)

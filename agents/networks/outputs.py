@@ -7,7 +7,7 @@ import onnx
 POLICY = ("probabilities", "next_state")
 CRITIC = "expected_payoff"
 """Float32, batch × 1, in the units of `game.payoffs`. It must not read `action_mask`."""
-_CRITIC_PREFIX = "critic/"
+CRITIC_PREFIX = "critic/"
 
 
 def has_critic(model: onnx.ModelProto) -> bool:
@@ -16,7 +16,7 @@ def has_critic(model: onnx.ModelProto) -> bool:
 
 def with_critic(model: onnx.ModelProto, critic: onnx.ModelProto) -> onnx.ModelProto:
     """A copy of a policy, with the one output of another graph over `observation` as its critic."""
-    added = onnx.compose.add_prefix_graph(critic.graph, _CRITIC_PREFIX, rename_inputs=False)
+    added = onnx.compose.add_prefix_graph(critic.graph, CRITIC_PREFIX, rename_inputs=False)
     (output,) = added.output
     for node in added.node:
         node.output[:] = [CRITIC if name == output.name else name for name in node.output]

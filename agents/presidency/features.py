@@ -32,7 +32,7 @@ class Campaign:
         self._read_money()
         self._forecast()
 
-    def _by_seat(self, names: list[str]) -> Tensor:
+    def by_seat(self, names: list[str]) -> Tensor:
         """Patterns × seats × batch."""
         facts = self.facts.several(name.format(seat) for name in names for seat in self.seats)
         return facts.reshape(len(names), len(self.seats), BATCH)
@@ -44,9 +44,11 @@ class Campaign:
         uncounted = 0.1 * own + 0.9 * self.mean_card * self._usual_cards()
         guess = uncounted + self.counted * (cards * self.mean_card - uncounted)
         self.cash = facts.graph.cat([own, guess.maximum(facts.seats("{}.bid") - self.credit)[1:]], 0)
+        if "hands_shown" in facts:
+            self.cash += facts["hands_shown"] * (facts.seats("{}.hand_worth") - self.cash)
         self.change = facts["lowest_bid.change_lost"] * self.counted
         self.cost = facts["lowest_bid.owed"] + self.change
-        self.accuracy = self._by_seat(["{}.accuracy." + name.replace(" ", ".") for name in QUESTIONS]) * 0.01
+        self.accuracy = self.by_seat(["{}.accuracy." + name.replace(" ", ".") for name in QUESTIONS]) * 0.01
         self.earns = np.take(self.options.trivia_credit, _HARD.astype(int))
 
     def _usual_cards(self) -> Tensor:
@@ -225,7 +227,7 @@ class Campaign:
             for name in ("votes", "unowned_neighbours", "unowned")
         )
         credits, owns = (
-            self._by_seat([offer + ".{}." + name for offer in offers]) for name in ("border_credit", "owns")
+            self.by_seat([offer + ".{}." + name for offer in offers]) for name in ("border_credit", "owns")
         )
         rivals = np.arange(options.players)[:, None] > 0
         own, best = credits.take(0, 1), (credits * rivals).amax(1)

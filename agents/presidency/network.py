@@ -1,15 +1,16 @@
 """Presidency's general network: one set of weights for each rival, offer, question and bid."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar
 
 from bidzoo.agents.networks.architecture import ITEM_WIDTH, Architecture, Groups, Layers, Ranges, summary
 from bidzoo.agents.networks.graph import BATCH, Tensor
 from bidzoo.agents.networks.graph_facts import GraphFacts
+from bidzoo.agents.presidency import critic
 from bidzoo.agents.presidency.features import Campaign
 from bidzoo.envs.presidency_v0 import Presidency
 from bidzoo.envs.presidency_v0.money import STEP
-from bidzoo.envs.presidency_v0.options import PUBLISHED, by_question
+from bidzoo.envs.presidency_v0.options import by_question
 from bidzoo.envs.presidency_v0.state import FIRST_PICK, QUESTION_COUNT
 
 _BID_TERMS = 9
@@ -34,6 +35,7 @@ class PresidencyArchitecture(Architecture):
         "binary_percent": (0, 100),
         "max_turns": (20, _LONG_GAME),
     }
+    fixed_options = ("bid_steps",)
 
     def spans(self) -> Mapping[str, Sequence[float]]:
         options = self.game.options
@@ -50,15 +52,16 @@ class PresidencyArchitecture(Architecture):
             "hard_penalty": options.challenge_penalty[1:],
         }
 
-    def oddities(self) -> list[str]:
-        steps = self.game.options.bid_steps
-        return [] if steps == PUBLISHED.bid_steps else [f"bid_steps={steps}"]
-
     def sections(self) -> tuple[int, ...]:
         return FIRST_PICK, self.game.options.most_offers, QUESTION_COUNT, self.game.options.bid_steps
 
     def features(self, facts: GraphFacts) -> dict[str, Tensor]:
         return Campaign(facts).groups()
+
+    def critic(self, layers: Layers, names: Collection[str], facts: GraphFacts, seen: Groups) -> Tensor:
+        if critic.LAST_LAYER not in names:
+            return super().critic(layers, names, facts, seen)
+        return critic.own_share(layers, facts)
 
     @staticmethod
     def logits(layers: Layers, seen: Groups, sections: Sequence[int]) -> Any:

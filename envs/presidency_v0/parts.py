@@ -1,6 +1,6 @@
 """The optional parts of Presidency."""
 
-from bidzoo.envs.parts import Parts
+from bidzoo.envs.parts import ComputedAgent, Parts
 
 PARTS = Parts(
     heuristics="bidzoo.agents.presidency.heuristics:ROSTER",
@@ -14,4 +14,11 @@ PARTS = Parts(
     story="bidzoo.play.table.stories.presidency:PresidencyStory",
     season="bidzoo.eval.arena/seasons/presidency.toml",
     annotation="bidzoo.envs.presidency_v0.verdicts:Trivia",
+    computed={
+        "search": ComputedAgent(
+            "Looks ahead with the champion and its critic, on deals of its own view",
+            "bidzoo.agents.presidency.search:PresidencySearch",
+            quick=True,
+        ),
+    },
 )

@@ -14,6 +14,7 @@ from bidzoo.agents.networks.outputs import with_critic, without_critic
 from bidzoo.agents.networks.perceptron import Network
 from bidzoo.agents.networks.plain_moves import with_plain_moves
 from bidzoo.agents.onnx_agent import OnnxAgent, describe
+from bidzoo.agents.playing import play_out
 from bidzoo.envs import Batch, InputError, make_game
 
 GAME = make_game("presidency")
@@ -51,7 +52,7 @@ def test_a_critic_outlasts_plain_moves_more_history_and_pickling():
     assert np.array_equal(agent.values(seen), seen[:, richer.observation_names.index("me.cash")] * 0.5)
     plain = agent_of(with_plain_moves(perceptron(), GAME), plays=richer)
     assert np.array_equal(agent.probabilities(seen, masks), plain.probabilities(seen, masks))
-    assert agent.network().widths == ()
+    assert len(agent.network().layers) == 1
 
 
 def test_a_policy_is_the_same_graph_once_its_critic_is_gone():
@@ -91,3 +92,20 @@ def test_a_broken_critic_is_named_and_spoils_no_move(of_cash, fault):
     assert np.array_equal(agent.probabilities(seen, masks), agent_of(perceptron()).probabilities(seen, masks))
     with pytest.raises(BadPolicyError, match=fault):
         agent.values(seen)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4, 6])
+def test_a_champions_critic_foretells_its_games(players):
+    agent = load("champion", "presidency", players=players, history=players == 4)
+    guesses = []
+
+    def decide(ply):
+        seen, masks = ply.seen()
+        if ply.numbers[0] % 20 == 0:
+            guesses.append((ply.rows, ply.seats, agent.values(seen)))
+        return agent.sample(seen, masks, np.random.default_rng(ply.numbers[0]))
+
+    payoffs = play_out(agent.game, np.arange(60), decide)
+    rows, seats, values = map(np.concatenate, zip(*guesses, strict=True))
+    assert guesses[0][2].mean() == pytest.approx(1 / players, abs=0.06)
+    assert np.mean((values - payoffs[rows, seats]) ** 2) < 0.87 * payoffs[rows, seats].var()

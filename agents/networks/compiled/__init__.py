@@ -5,6 +5,6 @@ compiled once for all graphs, carries out each instruction for 32 rows at once, 
 A row's answer does not depend on the other rows, to the last bit.
 """
 
-from bidzoo.agents.networks.compiled.translation import Program, translated
+from bidzoo.agents.networks.compiled.translation import Program, translate, translated
 
-__all__ = ["Program", "translated"]
+__all__ = ["Program", "translate", "translated"]

@@ -49,9 +49,13 @@ def translated(model: onnx.ModelProto, output: str, game: Game[Any], width: int)
     if ours != [("", OPSET)] or len(model.graph.node) < _FEWEST_NODES or numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return None
     try:
-        return _Translation(model.graph, (game.observation_size, game.action_count, width)).program(output)
+        return translate(model, output, (game.observation_size, game.action_count, width))
     except (LookupError, TypeError, ValueError, MemoryError):
         return None
+
+
+def translate(model: onnx.ModelProto, output: str, widths: tuple[int, int, int]) -> Program:
+    return _Translation(model.graph, widths).program(output)
 
 
 class _Translation:

@@ -1,0 +1,68 @@
+"""Games that fit a seat's view. They are all that a search knows of the real one."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from bidzoo.agents.base import Agent, draw_actions
+from bidzoo.envs import Position
+from bidzoo.envs.dealing import deal_view
+from bidzoo.envs.engine.chance import SEED_RANGE, draw
+from bidzoo.envs.engine.jit import compiled
+from bidzoo.envs.engine.records import NOTHING
+from bidzoo.support.arrays import Array
+
+_SEALED = 2**40  # beyond the numbers of the deals
+
+
+class Dealer:
+    """Deals the unknowns of several views. A deal depends on its view, its number and `seed` alone.
+
+    Args:
+        views: Each is that of the seat that is asked.
+        rivals: How the other seats are thought to play.
+        seed: Another gives other deals.
+    """
+
+    def __init__(self, views: Sequence[Position], rivals: Agent, seed: int) -> None:
+        self.views, self.rivals, self.game = views, rivals, rivals.game
+        texts = (json.dumps([seed, view], sort_keys=True).encode() for view in views)
+        self.seeds = np.array([int.from_bytes(hashlib.sha256(text).digest()[:6]) for text in texts])
+
+    def deal(self, rows: Array, numbers: Array) -> Array:
+        """The states of these deals of each of these views, view after view."""
+        seeds = draws(np.repeat(self.seeds[rows], len(numbers)), np.tile(numbers, len(rows)))
+        states = self.deal_unknowns(rows, numbers, seeds.reshape(len(rows), len(numbers)))
+        for seat in range(self.game.players):
+            if len(answered := np.flatnonzero(states["choice"][:, seat] != NOTHING)):
+                chances = self.chances(states.take(answered), np.full(len(answered), seat))
+                tickets = draws(seeds[answered], np.full(len(answered), _SEALED + seat)) / SEED_RANGE
+                states["choice"][answered, seat] = draw_actions(chances, tickets)
+        return states
+
+    def deal_unknowns(self, rows: Array, numbers: Array, seeds: Array) -> Array:
+        """`deal`, but for the sealed choices. `seeds` is rows × numbers."""
+        states = self.game.blank_states(seeds.size)
+        for row, own, dealt in zip(rows, seeds.astype(np.uint64), states.reshape(seeds.shape), strict=True):
+            dealt[:] = deal_view(self.game, own, self.views[row])
+        return states
+
+    def chances(self, states: Array, seats: Array) -> Array:
+        """What `rivals` would do in these seats, which are asked in `states` from now on."""
+        game, count = self.game, len(states)
+        seen = np.empty((count, game.observation_size), np.float32)
+        masks = np.empty((count, game.action_count), np.int8)
+        states["seat"] = seats
+        game.kernels.look_many(states, game.rules, np.arange(count), seats, seen, masks)
+        return self.rivals.probabilities(seen, masks)
+
+
+@compiled("the search")
+def draws(seeds: Array, names: Array) -> Array:
+    """A whole number below SEED_RANGE for each seed and name."""
+    numbers = np.empty(len(seeds), np.int64)
+    for index in range(len(seeds)):
+        numbers[index] = draw(seeds[index], names[index], SEED_RANGE)
+    return numbers

@@ -1,0 +1,177 @@
+"""The search that knows no game, and Presidency's."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from bidzoo.agents import BadPolicyError, Seating, load, load_for
+from bidzoo.agents.playing import play
+from bidzoo.agents.presidency.search import PresidencySearch
+from bidzoo.agents.presidency.search.dealer import HandDealer
+from bidzoo.agents.search import Search
+from bidzoo.envs import InputError, Snapshot, make_game
+from bidzoo.envs.positions import position_of, state_from, view_of
+from bidzoo.eval.benchmark import measure
+
+GAME = make_game("presidency")
+SHORT = {"states": ["CO", "UT", "WY", "NM", "AZ", "NV", "ID", "MT", "OR", "WA", "KS", "NE"], "max_turns": 20}
+EVERY_EVENT = {"standard": 2, "october_surprise": 1, "recount": 1, "super_tuesday": 1, "debate": 1}
+
+
+@pytest.fixture(scope="module")
+def search():
+    return load_for("search", GAME)
+
+
+def move(agent, position, seed=0):
+    game = agent.game
+    state = state_from(game, position, seed)
+    with Seating(game, [agent], [[0] * game.players]) as seating:
+        return game.name_actions(state, [seating.act(state, np.random.default_rng(0))])[0]
+
+
+def playing_as(function):
+    agent = load_for("random", GAME)
+    agent.probabilities = function
+    return agent
+
+
+def positions_of_a_game(game, seed, every):
+    champion, state, rng = load_for("champion", game), game.deal(seed), np.random.default_rng(seed)
+    while (seat := int(state["seat"][0])) >= 0:
+        if state["cycles"][0] % every == 0 or state["choice"][0].max() >= 0:
+            yield seat, position_of(game, state)
+        game.act(state, champion.act(game.observe(state, seat, True), rng))
+
+
+def test_no_secret_changes_its_move():
+    """A game from the seat's view has other rivals' hands, sealed choices, confidences and future."""
+    game = make_game("presidency", **SHORT, events=EVERY_EVENT)
+    search, champion, own_moves, phases = load_for("search", game), load_for("champion", game), 0, set()
+    for seat, position in positions_of_a_game(game, 3, every=3):
+        state = state_from(game, position, 0)
+        view, chosen = view_of(game, state, seat), move(search, position)
+        assert move(search, position | {"seed": position["seed"] + 1}) == chosen
+        assert move(search, view, seed=1) == move(search, view, seed=2) == chosen
+        own_moves += chosen != move(champion, position)
+        phases.add(int(state["phase"][0]))
+    assert own_moves >= 5
+    assert len(phases) == 5
+
+
+def test_its_games_repeat_whatever_the_rest_of_the_batch():
+    game = make_game("presidency", **SHORT)
+    agents = [load_for("champion", game), load_for("search", game)]
+
+    def first_games_moves(agents, seeds):
+        moves = []
+        play(
+            game,
+            agents,
+            [[1, 0, 0]] * len(seeds),
+            seeds,
+            lambda _, rows, actions: moves.extend(actions[rows == 0]),
+        )
+        return moves
+
+    assert first_games_moves(agents, [5, 6, 7]) == first_games_moves(pickle.loads(pickle.dumps(agents)), [5])
+
+
+@pytest.mark.filterwarnings("ignore::bidzoo.agents.networks.general.OutsideRangesWarning")
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"players": 2, "starting_cards": 0, "history": True},
+        {"players": 6, "cash_cards": {7.5: 1, 12.5: 2, 50: 0}, "bid_steps": 1, "events": EVERY_EVENT},
+        {"players": 4, "states": ["DC"], "trivia_credit": [0, 0], "border_credit": 0},
+    ],
+)
+def test_it_plays_under_any_rules(rules):
+    game = make_game("presidency", **SHORT | {"max_turns": 8} | rules)
+    payoffs = play(game, [PresidencySearch(game, deals=4)], np.zeros((2, game.players), int), [1, 2])
+    assert payoffs.sum(axis=1) == pytest.approx([1, 1])
+
+
+def test_it_takes_a_lot_that_wins_and_one_that_is_free(search):
+    nearly = ["CA", "TX", "FL", "NY", "PA", "IL", "OH", "GA", "NC", "NJ", "VT"]
+    winning = {
+        "initiator": 0,
+        "players": [{"hand": [20, 20, 20]}, {"hand": [20] * 5, "states": nearly}, {}],
+        "auction": {"state": "MI", "bids": [40, None, None]},
+    }
+    assert move(search, winning) == "bid 105"  # all its cash, and the credit for Ohio
+    free = {
+        "initiator": 0,
+        "players": [{"states": ["UT", "WY"], "hand": [20, 20]}, {"states": ["NM"]}, {}],
+        "auction": {"state": "CO", "question": "history hard", "bids": [15, 20, None], "passed": [2]},
+    }
+    assert move(search, free).startswith("bid")
+
+
+def test_it_plays_on_its_model_of_the_rivals():
+    """Against rivals who always pass, the opening bid is enough."""
+
+    def meek(observations, masks):
+        return np.eye(GAME.action_count)[masks.argmax(axis=1)]
+
+    blind = {
+        "initiator": 0,
+        "event": "super_tuesday",
+        "row": ["CA", "TX", "FL"],
+        "players": [{"hand": [5] * 20}, {}, {}],
+    }
+    assert move(PresidencySearch(GAME, rivals=playing_as(meek)), blind) == "bid 5"
+    assert float(move(PresidencySearch(GAME), blind).removeprefix("bid ")) > 40
+
+
+def dealt(position, rivals="champion", count=256):
+    state = state_from(GAME, position, 0)
+    seat = int(state["seat"][0])
+    view = view_of(GAME, state, seat)
+    states = HandDealer([view], load_for(rivals, GAME), 0).deal(np.zeros(1, int), np.arange(count))
+    assert all(view_of(GAME, states[row : row + 1], seat) == view for row in range(0, count, 16))
+    return states
+
+
+def test_a_rival_who_has_bid_is_dealt_the_cash_with_which_it_would():
+    def bids_if_rich(observations, masks):
+        is_rich = observations[:, GAME.observation_names.index("me.cash")] > 0.49
+        return np.eye(GAME.action_count)[np.where(is_rich, GAME.options.first_bid, 0)]
+
+    bidding = {"initiator": 1, "auction": {"state": "TN", "bids": [None, 32.5, None], "passed": [2]}}
+    position = bidding | {"players": [{"hand": [10] * 6}, {"cards": 6}, {"cards": 6}]}
+    cash = dealt(position, playing_as(bids_if_rich))["cash"] * 2.5
+    assert cash[:, 1].min() >= 32.5
+    assert np.mean(cash[:, 1] >= 50) > 0.9 > 0.6 > np.mean(cash[:, 2] >= 50)
+
+
+def test_a_payment_tells_what_the_payer_lacks_and_what_the_payee_holds():
+    last = {"initiator": 2, "event": "recount", "states": ["CO"], "bids": [None, 5, None], "winner": 1}
+    last |= {"credits": 0, "payer": 1, "payee": 2, "paid": [20]}
+    players = [{}, {"cards": 1, "states": ["CO"]}, {"cards": 2}]
+    hands = dealt({"turn": 1, "initiator": 0, "event": "standard", "players": players, "last_turn": last})[
+        "hand"
+    ]
+    assert not hands[:, 1, 1:3].any()  # with a 5 or a 10, it would not have paid 20 for 5
+    assert hands[:, 2, 3].min() >= 1
+
+
+def test_rollouts_to_the_end_beat_their_own_policy_in_another_game():
+    rival = load("random", "paper_auction", tokens=6, prizes=[1, 2, 3])
+    assert measure(rival.game, Search(rival, width=7, deals=32), rival, games=30).low > 0.5
+
+
+def test_a_value_is_asked_at_the_seats_next_decision():
+    policy = load("random", "paper_auction", tokens=6)
+    tokens, points = (policy.game.observation_names.index(name) for name in ("me.tokens", "me.points"))
+    first = Snapshot.of(policy.game, seed=0).position()
+    assert move(Search(policy, lambda seen: seen[:, points], width=7), first) in ("bid 5", "bid 6")
+    assert move(Search(policy, lambda seen: seen[:, tokens], width=7), first) == "bid 0"
+    with pytest.raises(BadPolicyError, match="one finite number for each observation"):
+        move(Search(policy, lambda seen: seen), first)
+
+
+def test_a_policy_without_the_critic_is_refused():
+    with pytest.raises(InputError, match="easy has no critic like the champion's"):
+        PresidencySearch(GAME, "easy")

@@ -1,0 +1,1 @@
+"""Critics that are fitted to a finished policy, which stays as it is."""
