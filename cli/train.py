@@ -22,7 +22,7 @@ from bidzoo.cli.common import (
     whole_argument,
 )
 from bidzoo.cli.report import add_games, benchmark, print_benchmark
-from bidzoo.envs import GAMES, InputError
+from bidzoo.envs import GAMES, Game, InputError
 from bidzoo.envs.registry import game_type, stored_game
 from bidzoo.support.text import joined, printable
 from bidzoo.train.league.config import MAX_STEPS, Config, as_flag, read_config
@@ -33,6 +33,11 @@ if TYPE_CHECKING:
     from bidzoo.train.runs.training import Status
 
 USUAL_MINUTES = 2
+_OF_AN_EQUILIBRIUM = {
+    "utility_loss": "Utility loss",
+    "distance": "Distance from the known bids",
+    "revenue": "Revenue",
+}
 _LENGTHS = {"steps", "minutes"}
 
 
@@ -84,6 +89,7 @@ def run(args: argparse.Namespace) -> None:
             reports[seed] = _close_run(config, seed, RunFolder(path), status, args.games), path
             if not args.json:
                 print_benchmark(config.game, reports[seed][0])
+                _print_self_play(config.game, reports[seed][0])
     except KeyboardInterrupt:
         _tell("To go on from the last checkpoint, run the same command with --resume.")
         raise
@@ -99,15 +105,35 @@ def _close_run(config: Config, seed: int, folder: RunFolder, status: "Status", g
         STILL_IMITATING,
         RunResult,
     )
+    from bidzoo.train.runs.self_play import self_play
 
     _tell(f"Wrote {folder.agent} after {status.steps:,} decisions in {status.seconds:,.0f} s.")
     if still_imitating := RunResult.read(folder.path).still_imitating:
         _tell(f"This run {STILL_IMITATING}.")
-    report = benchmark(config.game, load_for(folder.agent, config.game), [], games, seed=0)
+    agent = load_for(folder.agent, config.game)
+    report = benchmark(config.game, agent, [], games, seed=0)
+    if not config.game.result_kind.has_winners:
+        report |= dict.fromkeys(("utility_loss", "distance")) | self_play(agent, games)
     report |= {"training_seed": seed, "steps": status.steps, "training_seconds": status.seconds}
     report["still_imitating"] = still_imitating
     folder.write(folder.benchmark, json.dumps({"format": 1, **report}, indent=2).encode())
     return report
+
+
+def _print_self_play(game: Game[Any], report: Mapping[str, Any]) -> None:
+    if game.result_kind.has_winners:
+        return
+    out, stake = console(), game.result_kind.unit
+    if report["utility_loss"] is None:
+        out.print("\nIts exact utility loss cannot be had under these rules; `bidzoo exploit` gives a bound.")
+        return
+    table = Table.grid(padding=(0, 2), pad_edge=True)
+    for name, meaning in _OF_AN_EQUILIBRIUM.items():
+        if (amount := report[name]) is not None:
+            table.add_row(meaning, f"{amount:.3f}", f"{amount / stake:.5f} of {stake:g}")
+    out.print("\nAt a table of its own copies, exactly:", table)
+    if report["distance"] is None:
+        out.print("No formula for the equilibrium is known under these rules.")
 
 
 def _compare(runs: Sequence[dict[str, Any]], paths: Sequence[Path], args: argparse.Namespace) -> None:

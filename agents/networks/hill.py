@@ -9,6 +9,8 @@ from bidzoo.support.arrays import Array
 
 SPAN = 4
 """The network gives the hill's centre, on a scale from −2 for the lowest bid to 2 for the highest."""
+LEAST_CHANCE = 1e-6
+"""An agent file cuts off the tails at this probability, so that a best response has fewer bids to follow."""
 _FAR = 1e6
 
 

@@ -9,7 +9,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from bidzoo.agents.networks.graph import IR_VERSION, OPSET
-from bidzoo.agents.networks.hill import Hill
+from bidzoo.agents.networks.hill import LEAST_CHANCE, Hill
 from bidzoo.agents.networks.outputs import CRITIC, without_critic
 from bidzoo.envs import InputError
 from bidzoo.support.arrays import Array
@@ -26,7 +26,7 @@ Weights = Mapping[str, Layer]
 
 @dataclass(frozen=True)
 class Network:
-    """A ReLU perceptron on `clip(observation[columns] × scale − offset, 0, ceiling)`; a masked softmax."""
+    """A ReLU perceptron on `clip(observation[columns] × scale − offset, 0, ceiling)`."""
 
     columns: Array
     """(inputs,), as are the next three."""
@@ -35,7 +35,7 @@ class Network:
     ceiling: Array
     layers: tuple[Layer, ...]
     hill: Hill | None = None
-    """If given, the last layer has one output, which is the hill's centre. Otherwise it gives the logits."""
+    """If given, the last layer has one output, which is the hill's centre. Otherwise a softmax follows."""
     critic: tuple[Layer, ...] = ()
     """A second perceptron on the same inputs, whose one output is the expected payoff."""
     payoff_bounds: tuple[float, float] = (0, 1)
@@ -44,19 +44,16 @@ class Network:
     def to_onnx(self, observation_size: int) -> onnx.ModelProto:
         graph = _Graph()
         graph.constants["columns"] = self.columns.astype(np.int64)
-        graph.keep(**{name: getattr(self, name) for name in _ENCODING[1:]}, one=1, masked_logit=MASKED_LOGIT)
+        graph.keep(**{name: getattr(self, name) for name in _ENCODING[1:]}, one=1)
         graph.add("gathered", "Gather", "observation", "columns", axis=1)
         graph.add("scaled", "Mul", "gathered", "scale")
         graph.add("shifted", "Sub", "scaled", "offset")
         graph.add("layer_0", "Min", "shifted", "ceiling")
         last = graph.add_layers(self.layers)
         if self.hill:
-            last = graph.add_hill(self.hill, last)
-        graph.add("illegal", "Sub", "one", "action_mask")
-        graph.add("penalty", "Mul", "illegal", "masked_logit")
-        graph.add("logits", "Add", last, "penalty")
-        graph.add("softened", "Softmax", "logits", axis=1)
-        graph.add("probabilities", "Mul", "softened", "action_mask")  # exactly 0 on every runtime
+            graph.add_hill(self.hill, last)
+        else:
+            graph.add_softmax(last)
         actions = self.hill.actions if self.hill else len(self.layers[-1][1])
         outputs = {"probabilities": actions}
         if self.critic:
@@ -117,17 +114,33 @@ class _Graph:
             last = self.add(f"{prefix}layer_{index + 1}", "Gemm", active, *names)
         return last
 
-    def add_hill(self, hill: Hill, centre: str) -> str:
-        """The logarithm of each bid's probability. The graph reads `spread`, so that the file keeps it."""
+    def add_softmax(self, logits: str) -> None:
+        self.keep(masked_logit=MASKED_LOGIT)
+        self.add("illegal", "Sub", "one", "action_mask")
+        self.add("penalty", "Mul", "illegal", "masked_logit")
+        self.add("logits", "Add", logits, "penalty")
+        self.add("softened", "Softmax", "logits", axis=1)
+        self.add("probabilities", "Mul", "softened", "action_mask")  # exactly 0 on every runtime
+
+    def add_hill(self, hill: Hill, centre: str) -> None:
+        """The graph reads `spread`, so that the file keeps it."""
         edges, steepness = hill.edges(), hill.steepness * hill.spread
-        self.keep(lower=edges[:-1], upper=edges[1:], widths=hill.widths(), least=1e-30)
+        self.keep(lower=edges[:-1], upper=edges[1:], widths=hill.widths(), least=LEAST_CHANCE)
         self.keep(spread=hill.spread, unit_steepness=steepness)
+        self.constants["by_row"] = np.array([1], np.int64)
         self.add("steepness", "Div", "unit_steepness", "spread")
         for side, ends in (("above", ("upper", centre)), ("below", (centre, "lower"))):
             self.add(f"steps_{side}", "Mul", self.add(f"room_{side}", "Sub", *ends), "steepness")
             self.add(side, "Sigmoid", f"steps_{side}")
         self.add("hill", "Mul", self.add("between", "Mul", "above", "below"), "widths")
-        return self.add("hill_logits", "Log", self.add("lifted", "Max", "hill", "least"))
+        self.add(
+            "legal", "Mul", self.add("cut", "Relu", self.add("sunk", "Sub", "hill", "least")), "action_mask"
+        )
+        # A seat that can only wait may have no legal action on the hill.
+        self.add("any", "Sign", self.add("mass", "ReduceSum", "legal", "by_row"))
+        self.add("instead", "Mul", self.add("none", "Sub", "one", "any"), "action_mask")
+        self.add("odds", "Add", "legal", "instead")
+        self.add("probabilities", "Div", "odds", self.add("total", "ReduceSum", "odds", "by_row"))
 
     def model(self, inputs: Mapping[str, int], outputs: Mapping[str, int]) -> onnx.ModelProto:
         ports = (

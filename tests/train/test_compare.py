@@ -11,7 +11,7 @@ from bidzoo.agents.networks.perceptron import Network
 from bidzoo.agents.onnx_agent import to_bytes
 from bidzoo.envs import InputError
 from bidzoo.eval.benchmark import measure
-from bidzoo.train import compare
+from bidzoo.train import compare, train
 from bidzoo.train.league.members import EXPLOITERS_OWN
 from bidzoo.train.runs import curve
 from bidzoo.train.runs.comparison import lead, over_seeds
@@ -64,10 +64,10 @@ def test_runs_are_grouped_by_their_settings_and_measured(bidzoo, study, tiny):
     agents = [load_for(study[1] / f"seed_{seed}", game) for seed in range(3)]
     shares = np.array([measure(game, agent, load_for("random", game), 90).win_share for agent in agents])
     assert [run["win_share"] for run in high["runs"]] == shares.tolist()
-    assert high["win_share"] == high["against"]["random"] == over_seeds(shares)
+    assert high["win_share"] == high["against"]["random"] == over_seeds(shares, 0, 1)
     assert high["lead_over_first"]["low"] > 0
     assert low["curve"][0]["steps"] == 102
-    assert high["curve"][-1] == pytest.approx({"steps": 1000, **over_seeds(np.array([0.6, 0.7, 0.8]))})
+    assert high["curve"][-1] == pytest.approx({"steps": 1000, **over_seeds(np.array([0.6, 0.7, 0.8]), 0, 1)})
     assert report["cross_play"] == {"names": ["A", "B"], "win_share": [[0.5, 0], [1, 0.5]]}
 
 
@@ -79,7 +79,7 @@ def test_it_prints_and_draws(bidzoo, study, make_run, tmp_path):
     assert Image.open(tmp_path / "all.png").width > 1000
     agent = study[0] / "seed_0/agent.onnx"
     assert "would replace the input" in bidzoo.refusal("compare", *study, "--picture", agent)
-    assert "png, svg or pdf" in bidzoo.refusal("compare", *study, "--picture", tmp_path / "all.doc")
+    assert "png, svg, pdf" in bidzoo.refusal("compare", *study, "--picture", tmp_path / "all.doc")
 
 
 def test_copies_and_unfinished_runs_do_not_count_as_seeds(study, make_run, tmp_path):
@@ -92,16 +92,36 @@ def test_copies_and_unfinished_runs_do_not_count_as_seeds(study, make_run, tmp_p
         assert words in note
 
 
-def test_runs_under_other_rules_meet_only_if_they_can(make_run, tiny, tmp_path):
+def test_runs_under_other_rules_meet_only_if_they_can(bidzoo, make_run, tiny, tmp_path):
     plain = make_run("plain", 0, 1)
     others = [make_run(name, 0, 2, rules=RULES | rule) for name, rule in VARIANTS.items()]
     report = compare([plain, *others[:2]], ["random"], games=3)
     assert [group["settings"] for group in report["groups"]][2] == {"reward": "win", "history": True}
-    with pytest.raises(InputError, match=r"cannot all play at one table.*players"):
-        compare([plain, others[2]])
+    assert not report["own_rules"]
+    assert compare([plain, others[1]], ["random"], games=3, own_rules=True)["own_rules"]
+    all_pay = make_run("all_pay", 0, 2, rules=RULES | {"payment": "all"})
+    apart = bidzoo.json(
+        "compare", plain, others[2], all_pay, "--games", 12, "--picture", tmp_path / "all.png"
+    )
+    assert (apart["own_rules"], apart["fair_share"], "players" in apart["rules"]) == (True, None, False)
+    assert [group["self_play"]["revenue"]["mean"] for group in apart["groups"]] == [1, 2, 6]
+    assert apart["cross_play"]["win_share"][1] == [None, 0.25, None]
+    assert "each group under its own rules" in bidzoo("compare", plain, others[2], "--games", 3).out
+    with pytest.raises(InputError, match="made for tokens"):
+        compare([plain, all_pay], rules={"tokens": 5})
     RunFolder(others[0]).record_launch(tiny("presidency"), None, 0)
     with pytest.raises(InputError, match="runs of one game"):
         compare([plain, others[0]])
+
+
+def test_a_run_is_grouped_by_what_it_did_whatever_its_config_file_says(tiny, tmp_path):
+    for seed, steps in enumerate((200, 200, 100)):
+        train(tiny(steps=steps, seed=seed, opponents="random"), tmp_path / f"seed_{seed}")
+    train(tiny(steps=200, seed=2, opponents="random"), tmp_path / "seed_2", resume=True)
+    (tmp_path / "seed_1/config.toml").write_text(tiny(steps=50, entropy=1).as_toml())
+    report = compare([tmp_path], ["random"], games=3)
+    assert [len(group["runs"]) for group in report["groups"]] == [3]
+    assert [note.split()[0][-6:] for note in report["notes"] if "another length" in note] == ["seed_2"]
 
 
 def test_a_stored_run_of_format_1_is_compared(bidzoo):

@@ -58,3 +58,14 @@ def test_thinning_leaves_the_critic_its_true_value():
         value = kept.returns.mean()
     assert len(kept.rows) < count / 5
     assert value == pytest.approx(0.96, abs=0.005)
+
+
+def test_a_decision_is_judged_against_the_same_one_at_the_other_tables_of_its_deal():
+    kept = Trajectories(tables=4, seats=2, horizon=3, features=1, actions=2, rng=np.random.default_rng(0))
+    for tables, seat in (([0, 1, 2, 3], 0), ([0, 1, 2, 3], 1), ([0, 2], 0)):
+        kept.extend(np.array(tables), np.full(len(tables), seat))
+    kept.pay(np.arange(4), np.array([[1, 0], [2, 6], [6, 0], [5, 7]]), np.ones(4, np.bool_))
+    kept.finish(np.zeros(10, np.float32), gae_lambda=1)
+    kept.compare_within_deals(3)
+    assert kept.advantages.tolist() == [-3, -1.5, 4.5, 5, -3, 6, -3, 7, -5, 5]
+    assert kept.returns.tolist() == [1, 2, 6, 5, 0, 6, 0, 7, 1, 6]

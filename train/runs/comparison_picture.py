@@ -1,6 +1,5 @@
-"""A comparison of runs as one picture: the curves, the final win shares and the cross-play grid."""
+"""A comparison of runs as one picture: the curves, the final results, and cross-play or revenue."""
 
-import io
 import textwrap
 
 import numpy as np
@@ -12,71 +11,84 @@ from matplotlib.ticker import EngFormatter
 from matplotlib.typing import LineStyleType
 
 from bidzoo.support.text import counted, printable
-from bidzoo.train.runs.comparison import Report, label_of
+from bidzoo.train.runs.comparison import Report, heading_of, label_of
 
-FORMATS = ("png", "svg", "pdf")
 _COLOURS = [colormaps["tab10"](index) for index in range(10)]
 _DASHES: tuple[LineStyleType, ...] = ("-", "--", "-.")
 _LABEL_WIDTH = 70
+_OF_SELF_PLAY = ("utility_loss", "revenue")
 
 
-def as_picture(report: Report, file_format: str = "png") -> bytes:
-    groups, sides = report["groups"], len(report["cross_play"]["names"])
-    widths = (6, max(2.5, 0.3 * len(groups)), max(3.5, 0.4 * sides))
-    height = widths[2] + 1 + 0.12 * len(groups)
-    figure = Figure((sum(widths) + 1.5, height), dpi=100, layout="constrained")
-    curves, finals, grid = figure.subplots(1, 3, width_ratios=widths)
-    keys = []
-    for place, group in enumerate(groups):
-        colour, dash = _COLOURS[place % len(_COLOURS)], _DASHES[place // len(_COLOURS)]
-        label = f"{group['name']}, {counted(len(group['runs']), 'seed')}  {printable(label_of(group))}"
-        keys.append(Line2D([], [], color=colour, linestyle=dash, label=textwrap.fill(label, _LABEL_WIDTH)))
-        _draw_curve(curves, group["curve"], keys[-1])
-        _draw_final(finals, place, group, keys[-1])
+def draw(report: Report) -> Figure:
+    """Where the runs cannot meet, their figures among their own copies take the place of cross-play."""
+    groups, key, sides = report["groups"], report["result"], len(report["cross_play"]["names"])
+    title, crossed = key.replace("_", " ").capitalize(), not report["own_rules"]
+    figures = [name for name in _OF_SELF_PLAY if all(name in group["self_play"] for group in groups)]
+    figures = [name for name in figures if not crossed or name == "utility_loss"]
+    grid_width, dots_width = max(3.5, 0.4 * sides), max(2.5, 0.3 * len(groups))
+    widths = [5.5, *[dots_width] * (1 + len(figures)), *[grid_width] * crossed]
+    figure = Figure((sum(widths) + 1.5, grid_width + 1 + 0.12 * len(groups)), dpi=100, layout="constrained")
+    curves, finals, *others = figure.subplots(1, len(widths), width_ratios=widths)
+    keys = [_draw_curve(curves, place, group) for place, group in enumerate(groups)]
     curves.set(title="While training", xlabel="Decisions of the learner")
-    curves.set(ylabel="Win share at the training tables", xlim=(0, None))
+    curves.set(ylabel=f"{title} at the training tables", xlim=(0, None))
     curves.xaxis.set_major_formatter(EngFormatter(sep=""))
-    finals.set(title="At the end", ylabel=f"Win share, over {counted(len(groups[0]['against']), 'opponent')}")
-    finals.set_xticks(range(len(groups)), [group["name"] for group in groups])
-    finals.set(xlim=(-0.6, len(groups) - 0.4), xlabel="A dot is one seed")
-    for axes in (curves, finals):
+    _draw_seeds(finals, groups, [[group, *group["runs"]] for group in groups], key)
+    finals.set(title="At the end", ylabel=f"{title}, over {counted(len(groups[0]['against']), 'opponent')}")
+    for axes, name in zip(others, figures, strict=False):
+        _draw_seeds(
+            axes, groups, [[part["self_play"] for part in (own, *own["runs"])] for own in groups], name
+        )
+        axes.set(title="Among its own copies", ylabel=name.replace("_", " ").capitalize())
+        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
+    for axes in (curves, finals, *others[: len(figures)]):
         axes.spines[["top", "right"]].set_visible(False)
-        fair = axes.axhline(report["fair_share"], color="black", linestyle=":", label="fair share")
-    _draw_grid(grid, report)
-    players = report["rules"]["players"]
-    figure.suptitle(f"Runs on {report['title']}, {players} players: means and 95% intervals over seeds")
-    legend = figure.legend(handles=[*keys, fair], loc="outside lower center", ncols=2, frameon=False)
+    if (fair := report["fair_share"]) is not None:
+        finals.axhline(fair, color="black", linestyle=":")
+        keys.append(curves.axhline(fair, color="black", linestyle=":", label="fair share"))
+    if crossed:
+        _draw_grid(others[-1], report, title)
+    figure.suptitle(f"Runs on {heading_of(report)}: means and 95% intervals over seeds")
+    legend = figure.legend(handles=keys, loc="outside lower center", ncols=2 + (fair is None), frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=file_format)
-    return picture.getvalue()
+    return figure
 
 
-def _draw_curve(axes: Axes, curve: list[Report], key: Line2D) -> None:
+def _draw_curve(axes: Axes, place: int, group: Report) -> Line2D:
+    """Returns its entry in the legend."""
+    colour, dash = _COLOURS[place % len(_COLOURS)], _DASHES[place // len(_COLOURS)]
     steps, mean, low, high = (
-        np.array([point[part] for point in curve], float) for part in ("steps", "mean", "low", "high")
+        np.array([point[part] for point in group["curve"]], float)
+        for part in ("steps", "mean", "low", "high")
     )
-    marker = "o" if len(curve) == 1 else ""
-    axes.plot(steps, mean, color=key.get_color(), linestyle=key.get_linestyle(), marker=marker)
-    axes.fill_between(steps, low, high, color=key.get_color(), alpha=0.2, linewidth=0)
+    axes.plot(steps, mean, color=colour, linestyle=dash, marker="o" if len(steps) == 1 else "")
+    axes.fill_between(steps, low, high, color=colour, alpha=0.2, linewidth=0)
+    label = f"{group['name']}, {counted(len(group['runs']), 'seed')}  {printable(label_of(group))}"
+    return Line2D([], [], color=colour, linestyle=dash, label=textwrap.fill(label, _LABEL_WIDTH))
 
 
-def _draw_final(axes: Axes, place: int, group: Report, key: Line2D) -> None:
-    share, seeds = group["win_share"], [run["win_share"] for run in group["runs"]]
-    axes.plot([place + 0.2] * len(seeds), seeds, ".", color=key.get_color(), alpha=0.6)
-    axes.plot(place, share["mean"], "_", color=key.get_color(), markersize=14, markeredgewidth=2)
-    if share["low"] is not None:
-        axes.vlines(place, share["low"], share["high"], color=key.get_color())
+def _draw_seeds(axes: Axes, groups: list[Report], figures: list[list[Report]], name: str) -> None:
+    """For each group, `figures` holds those over its seeds, and then those of each run."""
+    for place, (summary, *runs) in enumerate(figures):
+        colour, (mean, low, high) = _COLOURS[place % len(_COLOURS)], summary[name].values()
+        axes.plot([place + 0.2] * len(runs), [run[name] for run in runs], ".", color=colour, alpha=0.6)
+        axes.plot(place, mean, "_", color=colour, markersize=14, markeredgewidth=2)
+        if low is not None:
+            axes.vlines(place, low, high, color=colour)
+    axes.set_xticks(range(len(groups)), [group["name"] for group in groups])
+    axes.set(xlim=(-0.6, len(groups) - 0.4), xlabel="A dot is one seed")
 
 
-def _draw_grid(axes: Axes, report: Report) -> None:
-    names, shares = report["cross_play"]["names"], np.array(report["cross_play"]["win_share"])
-    fair = report["fair_share"]
-    reach = 1.8 * max(np.abs(shares - fair).max(), 0.05)  # pale enough for black figures
-    axes.imshow(shares, cmap="PRGn", vmin=fair - reach, vmax=fair + reach)
-    for (row, column), share in np.ndenumerate(shares):
-        axes.text(column, row, f"{share:.2f}", ha="center", va="center", size=10 if len(names) < 7 else 8)
+def _draw_grid(axes: Axes, report: Report, title: str) -> None:
+    names, payoffs = report["cross_play"]["names"], np.array(report["cross_play"][report["result"]])
+    middle = report["fair_share"] or payoffs.diagonal().mean()
+    reach = 1.8 * max(
+        np.abs(payoffs - middle).max(), 0.15 * abs(middle), 0.01
+    )  # pale enough for black figures
+    axes.imshow(payoffs, cmap="PRGn", vmin=middle - reach, vmax=middle + reach)
+    for (row, column), payoff in np.ndenumerate(payoffs):
+        axes.text(column, row, f"{payoff:.2f}", ha="center", va="center", size=10 if len(names) < 7 else 8)
     axes.set_xticks(range(len(names)), names, rotation=45 if len("".join(names)) > 30 else 0)
     axes.set_yticks(range(len(names)), names)
-    axes.set(title="Cross-play", ylabel="Win share of", xlabel="against a table of")
+    axes.set(title="Cross-play", ylabel=f"{title} of", xlabel="against a table of")

@@ -5,7 +5,7 @@ import os
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -21,14 +21,22 @@ STILL_IMITATING = "was too short to finish imitating its start; train for longer
 class RunResult(NamedTuple):
     folder: RunFolder
     config: Config
+    """The one that its agent was trained by: config.toml may have been edited since."""
     points: list[curve.Point]
     still_imitating: bool
+    rescheduled: bool
+    """Whether it was resumed with another length."""
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
         folder = RunFolder(Path(path))
         points = curve.read_csv(folder.curve_table) if folder.curve_table.exists() else []
-        return cls(folder, Config.load(folder.config), points, _was_still_imitating(folder))
+        run = _outline(folder)
+        config = Config.read(run["config"]) if run else Config.load(folder.config)
+        # With format 2, --resume could store a length that the run had passed.
+        if run.get("format") == 2 and config.steps and points:
+            config = config.model_copy(update={"steps": max(config.steps, points[-1].steps)})
+        return cls(folder, config, points, run.get("still_imitating", False), run.get("rescheduled", False))
 
     @property
     def steps(self) -> int | None:
@@ -66,9 +74,10 @@ def _is_run(path: Path) -> bool:
     return folder.holds_run() or folder.agent.exists()
 
 
-def _was_still_imitating(folder: RunFolder) -> bool:
-    try:  # the outline alone, which needs neither torch nor the weights
+def _outline(folder: RunFolder) -> dict[str, Any]:
+    """The checkpoint without its arrays, which needs no torch. Empty if there is none that can be read."""
+    try:
         with np.load(folder.checkpoint, allow_pickle=False) as arrays:
-            return bool(json.loads(arrays["outline"].tobytes())["still_imitating"])
+            return dict(json.loads(arrays["outline"].tobytes()))
     except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
-        return False
+        return {}

@@ -29,6 +29,12 @@ class Status(NamedTuple):
     """Spent in training, over all launches."""
 
 
+class _Past(NamedTuple):
+    points: list[curve.Point]
+    rescheduled: bool
+    """Whether the run has been resumed with another length."""
+
+
 def train(
     config: Config,
     out: str | os.PathLike[str],
@@ -51,11 +57,11 @@ def train(
     folder = RunFolder(Path(out))
     check_folder(folder, config, resume, overwrite)
     trainer = None if resume else Trainer(config)  # first, so that a bad opponent leaves no folder behind
-    points: list[curve.Point] = []
+    past = _Past([], rescheduled=False)
     with folder.lock(), contextlib.closing(Logger(None, [])) as logger:
         check_folder(folder, config, resume, overwrite)
         if trainer is None:
-            trainer, points = _reopen(config, folder)
+            trainer, past = _reopen(config, folder)
         trainer.learner.set_logger(logger)
         from_step = trainer.steps
 
@@ -67,7 +73,7 @@ def train(
             folder.record_launch(config, command, from_step, anew=not resume)
             logger.output_formats.append(TensorBoardOutputFormat(str(folder.logs)))
 
-        _run(trainer, points, folder, move_in, on_progress)
+        _run(trainer, past, folder, move_in, on_progress)
     return Status(1, trainer.steps, trainer.seconds)
 
 
@@ -88,7 +94,7 @@ def check_folder(folder: RunFolder, config: Config, resume: bool, overwrite: boo
 
 def _run(
     trainer: Trainer,
-    points: list[curve.Point],
+    past: _Past,
     folder: RunFolder,
     move_in: Callable[[], None],
     on_progress: Callable[[Status], None] | None,
@@ -101,8 +107,8 @@ def _run(
     for progress in itertools.chain(first, rollouts):
         if int(progress * _POINTS_A_CURVE) > plotted:
             plotted = int(progress * _POINTS_A_CURVE)
-            points.append(curve.Point(trainer.steps, trainer.seconds, trainer.league.record_by_name()))
-            for name, payoff in points[-1].payoffs.items():
+            past.points.append(curve.Point(trainer.steps, trainer.seconds, trainer.league.record_by_name()))
+            for name, payoff in past.points[-1].payoffs.items():
                 logger.record(f"{trainer.config.game.result_kind.key}/{name}", payoff)
             logger.record("time/decisions_a_second", trainer.steps / trainer.seconds)
             logger.dump(trainer.steps)
@@ -111,32 +117,35 @@ def _run(
             folder.write(folder.snapshot(trainer.steps), trainer.agent().content)
         if progress < 1 and trainer.seconds - saved_at >= trainer.config.settings.checkpoint_seconds:
             saved_at = trainer.seconds
-            _save(trainer, points, folder)
+            _save(trainer, past, folder)
         if on_progress:
             on_progress(Status(progress, trainer.steps, trainer.seconds))
-    _save(trainer, points, folder)
+    _save(trainer, past, folder)
 
 
-def _save(trainer: Trainer, points: list[curve.Point], folder: RunFolder) -> None:
+def _save(trainer: Trainer, past: _Past, folder: RunFolder) -> None:
     """The checkpoint comes first, because the other files can be made again from it."""
     run: dict[str, Any] = {
         "config": trainer.config.as_document(),
-        "curve": points,
+        "curve": past.points,
         "trainer": trainer.state(),
+        "still_imitating": trainer.still_imitating,
+        "rescheduled": past.rescheduled,
     }
-    run["still_imitating"] = trainer.still_imitating
     folder.checkpoints.mkdir(exist_ok=True)
     write_checkpoint(folder.checkpoint, run)
     folder.write(folder.agent, trainer.agent().content)
-    folder.write(folder.curve_table, curve.as_csv(points, trainer.config.game))
-    folder.write(folder.curve_picture, curve.as_picture(points, trainer.config.game))
+    folder.write(folder.curve_table, curve.as_csv(past.points, trainer.config.game))
+    folder.write(folder.curve_picture, curve.as_picture(past.points, trainer.config.game))
 
 
-def _reopen(config: Config, folder: RunFolder) -> tuple[Trainer, list[curve.Point]]:
+def _reopen(config: Config, folder: RunFolder) -> tuple[Trainer, _Past]:
     if not folder.checkpoint.exists():  # it was stopped before its first
-        return Trainer(config), []
+        return Trainer(config), _Past([], rescheduled=False)
     run = read_checkpoint(folder.checkpoint)
-    return Trainer(config, checkpoint=run["trainer"]), [curve.Point(*point) for point in run["curve"]]
+    rescheduled = run.get("rescheduled") or Config.read(run["config"]).length != config.length
+    points = [curve.Point(*point) for point in run["curve"]]
+    return Trainer(config, checkpoint=run["trainer"]), _Past(points, rescheduled)
 
 
 def _check_goes_on(run: dict[str, Any], asked: Config, path: Path) -> None:

@@ -1,6 +1,7 @@
 """The actor and the critic, and the two ways in which an actor's outputs give probabilities."""
 
 import copy
+import functools
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from bidzoo.train.league.settings import Settings
 
 NEAR_CERTAIN = 0.95
 _DOUBT = 0.03  # how much of a teacher's certainty is left over for trying other actions
+_OUTSIDE_WEIGHT = 0.01
 
 
 def log_chances(actor: TorchLayers, features: Tensor, masks: Tensor) -> Tensor:
@@ -96,7 +98,6 @@ class HillPolicy(SoftmaxPolicy):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.register_buffer("spread", torch.tensor(self.settings.spread))
-        self._edges = torch.tensor(self.hill.edges(), dtype=torch.float32)
 
     @property
     def hill(self) -> Hill:
@@ -114,12 +115,15 @@ class HillPolicy(SoftmaxPolicy):
     def evaluate_actions(  # type: ignore[override]
         self, obs: Tensor, actions: Tensor, action_masks: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """The entropy is fixed, so the bonus is the KL term alone, as between two normal distributions."""
-        centres, bonus = self.actor(obs).flatten(), torch.zeros(1)
+        """The entropy is fixed, so the bonus has the KL term, as between two normal distributions.
+
+        It also keeps the centre near the range of bids. Far outside, a policy would try no other bid than the
+        first or the last, and so could not learn that one has become better.
+        """
+        centres, spread = self.actor(obs).flatten(), SPAN * self.hill.spread
+        bonus = -_OUTSIDE_WEIGHT * ((centres.abs() - SPAN / 2).relu() / spread).square()
         if kl_coef := self.settings.kl_coef:
-            bonus = (
-                -kl_coef / 2 * ((centres - self.slow_actor(obs).flatten()) / (SPAN * self.spread)).square()
-            )
+            bonus = bonus - kl_coef / 2 * ((centres - self.slow_actor(obs).flatten()) / spread).square()
         return self.critic(obs), self._log_chances(centres, actions), bonus
 
     def lesson_loss(self, features: Tensor, masks: Tensor, taught: Tensor) -> Tensor:
@@ -134,9 +138,16 @@ class HillPolicy(SoftmaxPolicy):
         self.spread.fill_(self.settings.spread ** (1 - progress) * self.settings.final_spread**progress)
 
     def _log_chances(self, centres: Tensor, actions: Tensor) -> Tensor:
-        hill = self.hill
-        lower, upper = (hill.steepness * (self._edges[edge] - centres) for edge in (actions, actions + 1))
-        return logsigmoid(upper) + logsigmoid(-lower) + torch.from_numpy(hill.widths()).log().float()[actions]
+        lower, upper, log_widths = (torch.from_numpy(row.take(actions.numpy())) for row in _bins(self.hill))
+        centres = self.hill.steepness * centres
+        return logsigmoid(upper - centres) + logsigmoid(centres - lower) + log_widths
 
     def _mean_bids(self, taught: Tensor) -> Tensor:
         return taught @ torch.as_tensor(self.hill.place(torch.arange(self.design.actions)))
+
+
+@functools.lru_cache(1)
+def _bins(hill: Hill) -> Array:
+    """(3, actions): each bid's lower and upper edge, times the steepness, and the logarithm of its width."""
+    edges = hill.steepness * hill.edges()
+    return np.array([edges[:-1], edges[1:], np.log(hill.widths())], np.float32)
