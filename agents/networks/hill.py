@@ -30,7 +30,7 @@ class Hill(NamedTuple):
 
     def edges(self) -> Array:
         """(actions + 1,): what lies between two edges is rounded to one bid. The ends take the tails."""
-        return np.r_[-_FAR, self.place(np.arange(1, self.actions) - 0.5), _FAR]
+        return np.concatenate([[-_FAR], self.place(np.arange(1, self.actions) - 0.5), [_FAR]])
 
     def widths(self) -> Array:
         """(actions,): the factor w in S(upper) − S(lower) = S(upper) × S(−lower) × w, for the sigmoid S.

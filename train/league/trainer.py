@@ -114,7 +114,7 @@ class Trainer:
     @property
     def _critic_gives_payoffs(self) -> bool:
         """A lead in the score says too little of who will win."""
-        return self.config.game.options.reward != "score"
+        return bool(self.config.game.options.reward != "score")
 
     def _begin(self) -> None:
         self.rooms.open()

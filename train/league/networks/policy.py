@@ -22,6 +22,7 @@ from bidzoo.train.league.settings import Settings
 NEAR_CERTAIN = 0.95
 _DOUBT = 0.03  # how much of a teacher's certainty is left over for trying other actions
 _OUTSIDE_WEIGHT = 0.01
+_AVERAGED_PARTS = 8  # a hill's slow average reaches back over the last of about so many parts of the run
 
 
 def log_chances(actor: TorchLayers, features: Tensor, masks: Tensor) -> Tensor:
@@ -94,10 +95,12 @@ class HillPolicy(SoftmaxPolicy):
     """
 
     spread: Tensor
+    updates: Tensor
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.register_buffer("spread", torch.tensor(self.settings.spread))
+        self.register_buffer("updates", torch.tensor(0))
 
     @property
     def hill(self) -> Hill:
@@ -133,6 +136,11 @@ class HillPolicy(SoftmaxPolicy):
         """The share of the teacher's bids that lie on the hill."""
         away = (self.actor(features).flatten() - self._mean_bids(taught)).abs()
         return float((away <= SPAN * self.spread).float().mean())
+
+    def average(self, rate: float) -> None:
+        """A hill needs a long average, which must not hold a short run back near its first weights."""
+        super().average(max(rate, _AVERAGED_PARTS / (int(self.updates) + _AVERAGED_PARTS)))
+        self.updates += 1
 
     def narrow(self, progress: float) -> None:
         self.spread.fill_(self.settings.spread ** (1 - progress) * self.settings.final_spread**progress)
