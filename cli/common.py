@@ -83,15 +83,15 @@ def whole_argument(low: int, high: int) -> Callable[[str], int]:
 seed_argument = whole_argument(0, SEED_RANGE - 1)
 
 
-def console() -> Console:
-    """For results. Markup is off, so that names from users stay text."""
-    return Console(markup=False, highlight=False, emoji=False)
+def console(stderr: bool = False) -> Console:
+    """Markup is off, so that names from users stay text."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
 def progress_bar() -> Progress:
     """On stderr, which leaves stdout to the results."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    errors = Console(stderr=True)
+    errors = console(stderr=True)
     return Progress(
         *columns, TimeRemainingColumn(), console=errors, transient=True, disable=not errors.is_terminal
     )

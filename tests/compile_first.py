@@ -1,4 +1,4 @@
-"""Compiles each game and `adaptive` once, so that the test workers do not each do it at the same time."""
+"""Compiles each game and its computed agents once, so that the test workers do not each do it at the same time."""
 
 from bidzoo.agents import gym_env, load
 from bidzoo.envs import GAMES
@@ -10,6 +10,9 @@ def play_once(game):
     gym_env(game, "random").reset(seed=0)
     agent = load("random", game)
     measure(agent.game, agent, agent, games=1)
+    if "search" in agent.game.parts.computed:
+        searcher = load("search", game, max_turns=1)
+        measure(searcher.game, searcher, searcher, games=1)
     if "adaptive" in agent.game.parts.computed:
         measure_series(agent.game, load("adaptive", game), load("crowd/shaky", game), games=3, series=3)
 

@@ -79,9 +79,12 @@ def test_past_the_exact_size_a_utility_loss_is_trained_and_says_so(run):
     assert 0 < report["low"] < report["utility_loss"] < report["high"]
 
 
-@pytest.mark.slow
-def test_presidency_gets_a_lower_bound(run):
-    assert "a lower bound" in run("exploit presidency random --steps 20000 --games 30")
+def test_presidency_gets_the_better_of_a_search_and_a_trained_responder(run):
+    small = "--rule states=CO,UT,WY,NM,AZ --rule max_turns=4"
+    report = run(f"exploit presidency random {small} --steps 100 --games 6 --json")
+    shares = {each["method"]: each["best_response_win_share"] for each in report["responders"]}
+    assert shares.keys() == {"trained", "search"}
+    assert report["best_response_win_share"] == shares[report["method"]] == max(shares.values())
 
 
 @pytest.mark.parametrize(
