@@ -1,4 +1,4 @@
-"""Compiles each game and its computed agents once, so that the test workers do not each do it at the same time."""
+"""Compiles each game and its computed agents once, or every test worker would do it."""
 
 from bidzoo.agents import gym_env, load
 from bidzoo.envs import GAMES

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import sys
 from pathlib import Path
 
@@ -17,6 +18,13 @@ PLUG_IN = [
 ]
 sys.path += PLUG_IN
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), *PLUG_IN]))
+
+# The openai client calls a public host unless it is told of another, so no test may leave that to chance.
+_NOBODY = socket.socket()
+_NOBODY.bind(("127.0.0.1", 0))  # ours, and never listening
+for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+    del os.environ[name]
+os.environ["OPENAI_BASE_URL"] = f"http://127.0.0.1:{_NOBODY.getsockname()[1]}/v1"
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell hides Ctrl-C from what it runs with &
 
