@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime
 from torch import Tensor
 
 from bidzoo.agents.networks.architecture import seated
+from bidzoo.agents.networks.compiled import translated
 from bidzoo.agents.networks.general import GeneralNetwork, architecture_of
+from bidzoo.agents.networks.graph import BATCH
 from bidzoo.agents.networks.graph_facts import GraphFacts
 from bidzoo.agents.networks.hill import Hill
 from bidzoo.agents.networks.perceptron import Weights
-from bidzoo.envs import Game, Step
+from bidzoo.envs import Batch, Game, InputError, Step
 from bidzoo.support.arrays import Array
 from bidzoo.train.league.config import Config
 from bidzoo.train.league.networks.design import Design, Encoder, TorchLayers
@@ -36,6 +37,9 @@ class General(Design):
         self.sections = np.max([architecture.sections() for architecture in architectures], axis=0).tolist()
         self.inputs, self.actions = sum(self.sizes), sum(self.sections)
         self.seats = max(game.players for game in games)
+        # A first compile should not come out of the time allowed for training.
+        blank = np.zeros((1, self.inputs), np.float32), np.zeros((1, self.actions), np.int8)
+        self.encoder(self.game).write(Batch(self.game, 1).reset(0), np.arange(1), *blank)
 
     def encoder(self, game: Game[Any]) -> Encoder:
         return _GraphEncoder(self, game)
@@ -68,11 +72,13 @@ class _GraphEncoder(Encoder):
     def __init__(self, design: General, game: Game[Any]) -> None:
         architecture, facts = architecture_of(game), GraphFacts(game)
         groups, allowed = architecture.inputs(facts)
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = settings.inter_op_num_threads = 1
-        settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # slow to load
-        graph = facts.graph.model({**groups, "allowed": allowed}).SerializeToString()
-        self._session = onnxruntime.InferenceSession(graph, settings, ["CPUExecutionProvider"])
+        sizes = [math.prod(group.shape[1:]) for group in groups.values()]
+        flat = [group.reshape(BATCH, size) for group, size in zip(groups.values(), sizes, strict=True)]
+        row = facts.graph.cat([*flat, allowed], 1)
+        program = translated(facts.graph.model({"row": row}), "row", game, row.shape[1])
+        if program is None:
+            raise InputError(f"The features of {game.title} cannot be compiled under these rules.")
+        self._program, self._ends = program, np.cumsum(sizes)
         self._starts = np.cumsum([0, *design.sizes[:-1]])
         firsts = np.cumsum([0, *design.sections[:-1]])
         runs = zip(firsts, architecture.sections(), strict=True)
@@ -80,12 +86,13 @@ class _GraphEncoder(Encoder):
         """(the game's actions,): the network's id for each."""
 
     def write(self, step: Step, rows: Array, features: Array, allowed: Array) -> None:
+        answers = np.empty((len(rows), self._program.widths[2]), np.float32)
         seen, masks = (part.take(rows, axis=0) for part in step[:2])
-        inputs = {"observation": seen, "action_mask": masks.astype(np.float32)}
-        *groups, narrowed = self._session.run(None, inputs)
+        self._program.run(seen, masks, np.arange(len(rows)), answers)
+        *groups, narrowed = np.split(answers, self._ends, axis=1)
         features[:] = allowed[:] = 0
         for start, group in zip(self._starts, groups, strict=True):
-            features[:, start : start + group[0].size] = group.reshape(len(group), -1)
+            features[:, start : start + group.shape[1]] = group
         allowed[:, self.places] = narrowed
 
     def game_ids(self, actions: Array) -> Array:
