@@ -1,33 +1,35 @@
-"""Measures bidzoo and its peers side by side, and prints the tables of docs/performance.md.
+"""Measures bidzoo and its peers side by side, and writes the tables into docs/results.md.
 
-Needs Linux, Git and the extra `bench`. To run only some sections: `python benchmarks/speed.py aec start`.
+Needs Linux and the extra `bench`. To run only some sections: `python benchmarks/speed.py aec start`.
 """
 
 import argparse
-import atexit
 import contextlib
-import functools
+import importlib.metadata
+import inspect
 import json
 import os
-import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-GAMES = {"paper_auction": "Paper auction", "presidency": "Presidency"}
+from results import table, write_section
+
+GAMES = {"paper_auction": "Paper auction", "presidency": "Presidency", "private_values": "Private values"}
+IN_OPEN_SPIEL = [
+    ("private_values", "Private values", "first_sealed_auction"),
+    ("goofspiel", "Goofspiel", "goofspiel"),
+]
 SMALL, LARGE = 4_096, 40_960
 ALTERNATIONS = 5
 TRAINING_STEPS = 2_000_000
-RELEASE = "15ef045"
-PATIENCE = 45  # seconds of training
 
-REPOSITORY = Path(__file__).parents[1]
-EXAMPLE_GAME = REPOSITORY / "examples" / "goofspiel" / "src"
+EXAMPLE_GAME = Path(__file__).parents[1] / "examples" / "goofspiel" / "src"
 
 Rows = Iterator[list[str]]
 
@@ -50,17 +52,7 @@ def seconds_from_launch(*loop: object, **environment: str) -> float:
     return float(run(*loop, **environment)) - began
 
 
-@functools.cache
-def released() -> dict[str, str]:
-    """The variables under which `bidzoo` is the earlier release."""
-    folder = tempfile.mkdtemp()
-    atexit.register(shutil.rmtree, folder)
-    archive = subprocess.check_output(["git", "archive", "--prefix=bidzoo/", RELEASE], cwd=REPOSITORY)
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-    return {"PYTHONPATH": folder}
-
-
-def alternated(*loops: Sequence[object], cores: int = 1, **peer_environment: str) -> list[list[float]]:
+def alternated(*loops: Sequence[object], cores: int = 1) -> list[list[float]]:
     """The rate of two loops, in each of several turns. Each loop has a process, which waits between turns."""
     script = Path(__file__).with_name("speed_loops.py")
     with contextlib.ExitStack() as stack:
@@ -71,10 +63,7 @@ def alternated(*loops: Sequence[object], cores: int = 1, **peer_environment: str
             "text": True,
             "bufsize": 1,
         }
-        processes = [
-            stack.enter_context(subprocess.Popen(command, env=os.environ | environment, **pipes))
-            for command, environment in zip(commands, ({}, peer_environment), strict=True)
-        ]
+        processes = [stack.enter_context(subprocess.Popen(command, **pipes)) for command in commands]
 
         def measure(process: Any) -> float:
             print(file=process.stdin)
@@ -88,36 +77,58 @@ def rate(decisions: float) -> str:
     return f"{decisions / 1e6:.2f} M" if decisions >= 1e6 else f"{float(f'{decisions:.3g}'):,.0f}"
 
 
-def compared(turns: list[list[float]], unit: Callable[[float], str] = rate) -> list[str]:
+def compared(turns: list[list[float]]) -> list[str]:
     """The median of the first and of the second figures, then of their ratios, with the range of those."""
     ratios = [first / second for first, second in turns]
-    medians = (unit(statistics.median(figures)) for figures in zip(*turns, strict=True))
+    medians = (rate(statistics.median(figures)) for figures in zip(*turns, strict=True))
     return [*medians, f"{statistics.median(ratios):.2f}× ({min(ratios):.2f} to {max(ratios):.2f})"]
 
 
 def batch() -> Rows:
+    """Speed of a batch
+
+    4,096 games a step. Pgx is jitted and vmapped, with its `auto_reset`, and the choice of action is timed
+    neither for it nor for us. OpenSpiel has no batch, so its figure is that of the loop that the AEC
+    environments are set against. [Performance](performance.md) gives the method.
+    """
     yield ["Batch", "Peer", "Decisions/s", "Peer's", "Ratio"]
     for name, peer in (("paper_auction", "kuhn_poker"), ("presidency", "leduc_holdem")):
         yield [GAMES[name], f"Pgx {peer}", *compared(alternated(["batch", name], ["pgx_batch", peer]))]
-    yield ["Goofspiel", "OpenSpiel goofspiel", *compared(alternated(["batch", "goofspiel"], ["goofspiel"]))]
+    for name, title, peer in IN_OPEN_SPIEL:
+        yield [title, f"OpenSpiel {peer}", *compared(alternated(["batch", name], [peer]))]
 
 
 def aec() -> Rows:
+    """Speed of an AEC loop
+
+    `agent_iter`, `last` and `step`, with resets. OpenSpiel is driven from Python, and produces each seat's
+    observation tensor and mask. The choice of action is timed on both sides.
+    """
     yield ["AEC loop", "Peer", "Decisions/s", "Peer's", "Ratio"]
-    for name, title in GAMES.items():
+    for name in ("paper_auction", "presidency"):
         turns = alternated(["aec", f"bidzoo.envs.{name}_v0"], ["aec", "pettingzoo.classic.leduc_holdem_v4"])
-        yield [title, "PettingZoo leduc_holdem", *compared(turns)]
-    yield ["Goofspiel", "OpenSpiel goofspiel", *compared(alternated(["aec", "goofspiel"], ["goofspiel"]))]
+        yield [GAMES[name], "PettingZoo leduc_holdem", *compared(turns)]
+    for name, title, peer in IN_OPEN_SPIEL:
+        module = f"bidzoo.envs.{name}_v0" if name in GAMES else name
+        yield [title, f"OpenSpiel {peer}", *compared(alternated(["aec", module], [peer]))]
 
 
 def snapshots() -> Rows:
-    yield ["`child`", "Time", "OpenSpiel leduc_poker's", "Ratio"]
+    """Speed of a snapshot
+
+    Copying a game and making one move, over the moves of whole games.
+    """
+    yield ["`child`", "Calls/s", "OpenSpiel leduc_poker's", "Ratio"]
     for name, title in GAMES.items():
-        turns = [[1e6 / figure for figure in turn] for turn in alternated(["child", name], ["leduc_child"])]
-        yield [title, *compared(turns, "{:.2f} µs".format)]
+        yield [title, *compared(alternated(["child", name], ["leduc_child"]))]
 
 
 def training() -> Rows:
+    """Speed of training
+
+    Decisions that the learner trains on, by the clock, in one run of 2,000,000 steps. The peer is two
+    rollouts and updates at MaskablePPO's defaults, against `random`, the quickest opponent.
+    """
     yield ["Training, two cores", "Peer", "Decisions/s", "Peer's", "Ratio"]
     with tempfile.TemporaryDirectory() as folder:
         command = ["train", "paper_auction", "--steps", TRAINING_STEPS, "--out", f"{folder}/run"]
@@ -128,6 +139,11 @@ def training() -> Rows:
 
 
 def threads() -> Rows:
+    """Threads in a batch
+
+    `batch_env(size, threads=2)`, in decisions a second by the clock. Between steps the caller's thread reads
+    the masks and chooses actions, untimed.
+    """
     yield ["Threads", "Games", "Two threads", "One thread", "Ratio"]
     for name, title in GAMES.items():
         for size in (SMALL, LARGE):
@@ -136,6 +152,10 @@ def threads() -> Rows:
 
 
 def memory() -> Rows:
+    """Memory of a batch
+
+    The resident memory that a batch adds to its process, with the caller holding one step.
+    """
     yield ["Memory", "Games", "After 50 steps", "After 500 steps", "Bytes a game"]
     for name, title in GAMES.items():
         for size in (SMALL, LARGE):
@@ -144,6 +164,11 @@ def memory() -> Rows:
 
 
 def start() -> Rows:
+    """Start-up
+
+    From launching Python to the first step of both an AEC environment and a batch, by the clock. The first
+    ever start has an empty [compile cache](environments.md#the-compile-cache). Warm is the median of five.
+    """
     yield ["Start to first step", "First ever", "Warm"]
     for name, title in GAMES.items():
         with tempfile.TemporaryDirectory() as cache:
@@ -151,37 +176,15 @@ def start() -> Rows:
         yield [title, f"{cold:.1f} s", f"{statistics.median(warm):.1f} s"]
 
 
-def loops() -> Rows:
-    yield ["Loop", "Game", "Decisions/s", f"{RELEASE}'s", "Ratio"]
-    for name, title in GAMES.items():
-        kinds = {"AEC": ["aec", f"bidzoo.envs.{name}_v0"]}
-        kinds |= {f"`{kind}`": ["versus", kind, name] for kind in ("gym_env", "vec_env")}
-        for kind, loop in kinds.items():
-            yield [kind, title, *compared(alternated(loop, loop, **released()))]
-
-
-def first_eval() -> Rows:
-    def seconds(environment: dict[str, str]) -> float:
-        with tempfile.TemporaryDirectory() as cache:
-            return seconds_from_launch("first_eval", NUMBA_CACHE_DIR=cache, **environment)
-
-    yield ["First ever", "Time", f"{RELEASE}'s", "Ratio"]
-    turns = [[seconds({}), seconds(released())] for _ in range(ALTERNATIONS)]
-    yield ["`bidzoo eval presidency expert`", *compared(turns, "{:.1f} s".format)]
-
-
-def learning() -> Rows:
-    yield ["Seed", "Time to 0.65", f"{RELEASE}'s"]
-    for seed in range(3):
-        times = (
-            run("seconds_to_strength", seed, PATIENCE, **environment) for environment in ({}, released())
-        )
-        yield [str(seed), *(f"{seconds:.0f} s" if seconds else f"over {PATIENCE} s" for seconds in times)]
-
-
 SECTIONS = {
-    section.__name__: section
-    for section in (batch, aec, snapshots, training, threads, memory, start, loops, first_eval, learning)
+    section.__name__: section for section in (batch, aec, snapshots, training, threads, memory, start)
+}
+"""Each docstring is the section's title and its method."""
+PEERS = {
+    "batch": ("pgx", "jax", "open-spiel"),
+    "aec": ("pettingzoo", "open-spiel"),
+    "snapshots": ("open-spiel",),
+    "training": ("sb3-contrib",),
 }
 
 
@@ -197,9 +200,11 @@ def main() -> None:
     for name in GAMES:
         run("first_steps", name)  # fills the compile cache, so that no figure includes a compile
     for section in chosen:
-        header, *rows = SECTIONS[section]()
-        print(*(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)), sep="\n")
-        print(flush=True)
+        title, method = inspect.cleandoc(SECTIONS[section].__doc__ or "").split("\n\n")
+        if peers := [f"{peer} {importlib.metadata.version(peer)}" for peer in PEERS.get(section, ())]:
+            method += f"\nPeers: {', '.join(peers)}."
+        headings, *rows = SECTIONS[section]()
+        write_section(title, method, table(headings, rows), timed=True)
 
 
 if __name__ == "__main__":

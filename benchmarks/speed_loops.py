@@ -3,7 +3,6 @@
 Imports are inside the loops, so that a library sizes its thread pools after the cores have been chosen.
 """
 
-import contextlib
 import importlib
 import json
 import os
@@ -19,7 +18,6 @@ GAMES = 4096
 SECONDS = 0.5  # for each figure
 ROUND_SECONDS = 0.1
 MOVES = 1000  # of whole random games, for `child`
-STRENGTH = 0.65
 MIXING_STEPS = 1000  # by then the games of a batch are spread over every stage
 
 Stretch = Callable[[], tuple[int, float]]
@@ -153,6 +151,27 @@ def goofspiel() -> Stretch:
     return stretch
 
 
+def first_sealed_auction() -> Stretch:
+    import pyspiel
+
+    game = pyspiel.load_game("first_sealed_auction", {"players": 3, "max_value": 100})
+
+    def stretch() -> tuple[int, float]:
+        decisions, began = 0, time.process_time()
+        for _ in range(10):
+            state = game.new_initial_state()
+            while not state.is_terminal():
+                if not state.is_chance_node():
+                    state.observation_tensor()
+                    state.legal_actions_mask()
+                    decisions += 1
+                state.apply_action(random.choice(state.legal_actions()))  # chance is even, too
+            state.returns()
+        return decisions, time.process_time() - began
+
+    return stretch
+
+
 def _children(moves: list[tuple[Any, int]]) -> Stretch:
     def stretch() -> tuple[int, float]:
         began = time.process_time()
@@ -201,48 +220,6 @@ def stock_ppo() -> float:
     return model.num_timesteps / (time.perf_counter() - began)
 
 
-def versus(kind: str, name: str) -> Stretch:
-    """A random learner against `expert`, in one `gym_env` or in a `vec_env` of the usual size."""
-    import numpy as np
-
-    from bidzoo.agents import gym_env
-
-    rng = np.random.default_rng(0)
-    if kind == "vec_env":
-        from bidzoo.train import vec_env
-    env: Any = vec_env(name, seed=0) if kind == "vec_env" else gym_env(name)
-    env.reset()
-
-    def stretch() -> tuple[int, float]:
-        masks = env.action_masks()
-        actions = (rng.integers(1, 128, masks.shape, np.int8) * masks).argmax(axis=-1)
-        began = time.process_time()
-        if env.step(actions)[2] is True:  # a vector environment restarts by itself
-            env.reset()
-        return actions.size, time.process_time() - began
-
-    return stretch
-
-
-def seconds_to_strength(seed: int, patience: int) -> float | None:
-    """When the default run's agent first takes STRENGTH against `expert`, in seconds of training."""
-    from bidzoo.agents import load_for
-    from bidzoo.eval.benchmark import measure
-    from bidzoo.train import Config
-    from bidzoo.train.league.trainer import Trainer
-
-    config = Config.read({"game": "paper_auction", "seed": seed, "minutes": 2})
-    trainer, expert, due = Trainer(config), load_for("expert", config.game), 0.0
-    for _ in trainer.rollouts():
-        if trainer.seconds > patience:
-            break
-        if trainer.seconds >= due:
-            due += 1
-            if measure(config.game, trainer.agent(), expert, games=9000).win_share >= STRENGTH:
-                return trainer.seconds
-    return None
-
-
 def memory(name: str, size: int) -> tuple[float, float]:
     """The resident bytes that a batch adds, after 50 steps and after 500."""
     import numpy as np
@@ -271,16 +248,6 @@ def first_steps(name: str) -> float:
     env.reset(seed=0)
     env.step(env.last()[0]["action_mask"].argmax())
     games.step(games.reset(seed=0).action_mask.argmax(axis=1))
-    return time.time()
-
-
-def first_eval() -> float:
-    """Runs the command, and returns the time of day."""
-    from bidzoo.cli.main import main
-
-    with contextlib.redirect_stdout(sys.stderr):
-        if main(["eval", "presidency", "expert"]):
-            sys.exit(1)
     return time.time()
 
 

@@ -58,7 +58,7 @@ class Outcome(NamedTuple):
     name: str
     chance: float
     state: "Array | Callable[[], dict[int, Outcome]]"
-    """From here the rules go that way. If chance has more to decide, a function that gives those outcomes."""
+    """(1,): from here the rules go that way. If chance has more to decide, a function that gives that."""
     told: tuple[tuple[int, ...], ...] | None = None
     """For a deal that is not its seed's: the kind and the facts of each event that the rules would tell."""
 

@@ -13,7 +13,7 @@ from bidzoo.support.errors import InputError, shown
 from bidzoo.support.formats import check_format
 
 FORMAT = 1
-_COMMON_FIELDS = ("format", "seed", "answered", "forfeit")
+COMMON_FIELDS = ("format", "seed", "answered", "forfeit")
 
 
 def read_seed(seed: object) -> int:
@@ -54,7 +54,7 @@ def _write(game: Game[Any], state: Array, insiders: int) -> Position:
 
 def state_from(game: Game[Any], position: object, seed: int) -> Array:
     """The game that a position or view describes. What it leaves out is dealt from its seed, or `seed`."""
-    given = fields.mapping(position, "position", (*game.position_fields, *_COMMON_FIELDS))
+    given = fields.mapping(position, "position", (*game.position_fields, *COMMON_FIELDS))
     check_format(given.get("format", FORMAT), FORMAT, "The position")
     if given.get("seed") is not None:
         seed = read_seed(given["seed"])

@@ -32,15 +32,15 @@ class Step(NamedTuple):
     """One row a game. The arrays are new each time, so they are safe to keep."""
 
     observation: Array
-    """float32: what the asked seat sees."""
+    """(games, elements), float32: what the asked seat sees."""
     action_mask: Array
-    """int8: its legal actions."""
+    """(games, actions), int8: its legal actions."""
     seat: Array
-    """Who is asked; −1 in a finished game that does not restart."""
+    """(games,): who is asked; −1 in a finished game that does not restart."""
     rewards: Array
-    """float32, games × seats: what this step paid."""
+    """(games, seats), float32: what this step paid."""
     done: Array
-    """Whether the game has ended. With `autoreset`, the first three fields are from the next game."""
+    """(games,): whether it has ended. With `autoreset`, the first three fields are from the next game."""
 
 
 class Batch:
@@ -72,7 +72,7 @@ class Batch:
         self.threads = fields.whole(threads, "threads", 1, MAX_THREADS)
         self.observation_names = game.observation_names
         self.states = game.blank_states(0)
-        """The engine's records, secrets included. Read them; do not write."""
+        """(size,): the engine's records, secrets included. Read them; do not write."""
         self._events = BatchEvents(game) if fields.flag(keep_events, "keep_events") else None
         self._head_start = max(_WAKING_BYTES // each, 1)
         self._recycler = Recycler((self.size, game.observation_size))

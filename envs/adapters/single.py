@@ -1,6 +1,7 @@
 """What the AEC and Parallel adapters share: one game in progress, its spaces, positions and rendering."""
 
 import copy
+import difflib
 import warnings
 from collections.abc import Mapping
 from typing import Any, Self
@@ -30,16 +31,23 @@ def observation_box(game: Game[Any]) -> spaces.Box:
     return box
 
 
-def position_in(options: Mapping[str, Any] | None, stacklevel: int = 3) -> Position | None:
-    """The position in `reset`'s options. Other keys only get a warning, as PettingZoo's tests pass some."""
+def position_in(
+    options: Mapping[str, Any] | None, game: Game[Any] | None = None, stacklevel: int = 3
+) -> Position | None:
+    """The position in `reset`'s options. Libraries pass keys of their own, which only get a warning."""
     if options is None:
         return None
     if not isinstance(options, Mapping):
         raise fields.wrong("options", "a mapping", options)
-    for name in options:
-        if name != "position":
-            complaint = unknown("reset option", name, ["position"])
-            warnings.warn(f"{complaint} It is ignored.", stacklevel=stacklevel)
+    for name in options.keys() - {"position"}:
+        if game and name in (*game.position_fields, *positions.COMMON_FIELDS):
+            raise InputError(f'{name} belongs in a position: give options={{"position": {{"{name}": ...}}}}.')
+        if game and name in game.options.as_json():
+            raise InputError(f"{name} is a rule, which is given when the environment is made, not to reset.")
+        complaint = unknown("reset option", name, ["position"])
+        if difflib.get_close_matches(str(name).lower(), ["position"], cutoff=0.8):
+            raise complaint
+        warnings.warn(f"{complaint} It is ignored.", stacklevel=stacklevel)
     return options.get("position")
 
 
@@ -186,7 +194,7 @@ class SingleGame:
 
     def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         """Replace the game, but only once the new one has been read without error."""
-        position = position_in(options, stacklevel=4)
+        position = position_in(options, self.game, stacklevel=4)
         if position is not None:
             self._state = positions.state_from(self.game, position, positions.choose_seed(seed, self._state))
         elif seed is None and len(self._state):
