@@ -191,7 +191,7 @@ class Game(ABC, Generic[Options]):
 
     def deal_next(self, state: Array) -> None:
         """Turn `state` into the new game that follows it when the caller names no seed."""
-        self.kernels.start(state, self.rules, _ONLY_ROW, True)
+        self._start(state, self.rules, _ONLY_ROW, True)
 
     def observe(self, state: Array, seat: int, asked: bool) -> Observation:
         seen, mask = self._seen.copy(), self._mask.copy()
@@ -243,6 +243,10 @@ class Game(ABC, Generic[Options]):
         return ResultKind.payoff(float(stake)) if reward == "payoff" else ResultKind.win_share(self.players)
 
     # In a few games, Numba would take longer to look up the arguments' types than to run the rules.
+
+    @functools.cached_property
+    def _start(self) -> Callable[..., None]:
+        return specialised(self.kernels.start, self.blank_states(1), self.rules, _ONLY_ROW, True)
 
     @functools.cached_property
     def _look(self) -> Callable[..., None]:

@@ -36,4 +36,5 @@ class Trained(Agent):
 def report(game: str, steps: int, policy: Policy) -> None:
     agent = Trained(game, policy)
     result = measure(agent.game, agent, load("random", game), games=300)
-    print(f"After {steps:,} steps it wins {result.win_share:.0%} against two random players; 33% is fair.")
+    title = agent.game.result_kind.title
+    print(f"After {steps:,} steps its {title} against random players is {result.payoff:.2f}.")

@@ -100,7 +100,8 @@ class SingleGame:
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._state = game.blank_states(0)
         self._seat = NOBODY  # who is asked next; NOBODY after a truncation too
-        self._payout = np.zeros(game.players)
+        self._payout, self._pays_score = np.zeros(game.players), game.options.reward == "score"
+        self._all_zero, self._all_false = dict.fromkeys(self._seats, 0.0), dict.fromkeys(self._seats, False)
         self._news = News() if fields.flag(keep_events, "keep_events") else None
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -145,7 +146,8 @@ class SingleGame:
 
     def state(self) -> Array:
         """Every seat's observation in seat order, then who has yet to answer, then the sealed choices."""
-        seen = [self.observe(agent)["observation"] for agent in self.possible_agents]
+        self._require_reset()
+        seen = [self.game.observe(self._state, seat, False)["observation"] for seat in self._seats.values()]
         record = self._state[0]
         waited_for = [sets.has(record.asked, seat) for seat in range(self.game.players)]
         sealed = (record.choice[: self.game.players] + 1) / self.game.action_count
@@ -194,14 +196,14 @@ class SingleGame:
 
     def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         """Replace the game, but only once the new one has been read without error."""
-        position = position_in(options, self.game, stacklevel=4)
+        position = None if options is None else position_in(options, self.game, stacklevel=4)
         if position is not None:
             self._state = positions.state_from(self.game, position, positions.choose_seed(seed, self._state))
         elif seed is None and len(self._state):
             self.game.deal_next(self._state)
         else:
             self._state = self.game.deal(positions.choose_seed(seed, self._state))
-        self._seat = int(self._state["seat"][0])
+        self._seat = self._state["seat"].item()
         self.agents = self.possible_agents.copy()
         if self._news is not None:
             self._news = opening(self.game, self._state, dealt=position is None)

@@ -155,10 +155,8 @@ def test_after_the_end_only_none_or_wait_steps(name):
     assert "call reset()" in refusal(env.step, None)
 
 
-def test_a_reset_option_that_was_meant_for_the_game_is_refused_and_a_librarys_is_not():
+def test_a_reset_option_that_was_meant_for_the_game_is_refused():
     env = paper_auction_v0.env()
     assert "did you mean 'position'?" in refusal(env.reset, options={"postion": {"prize": 3}})
     assert "prize belongs in a position" in refusal(env.reset, options={"prize": 3})
     assert "tokens is a rule" in refusal(env.reset, options={"tokens": 3})
-    with pytest.warns(UserWarning, match="'minari_autoseed'.* It is ignored"):
-        env.reset(options={"minari_autoseed": False})

@@ -151,9 +151,9 @@ def test_a_truncated_game_shows_the_masks_that_it_would_have_had(name, module):
 
 
 @pytest.mark.parametrize("maker", ["env", "parallel_env"])
-def test_a_misspelt_reset_option_gets_a_warning(module, maker):
-    with pytest.warns(UserWarning, match="'postion'; did you mean 'position'") as caught:
-        getattr(module, maker)().reset(options={"postion": {}})
+def test_a_librarys_reset_option_gets_a_warning(module, maker):
+    with pytest.warns(UserWarning, match=r"'minari_autoseed'.* It is ignored") as caught:
+        getattr(module, maker)().reset(options={"minari_autoseed": False})
     assert caught[0].filename == __file__
 
 
