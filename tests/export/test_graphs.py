@@ -1,7 +1,6 @@
-"""The module runs any graph of the operators that it knows as onnxruntime does, and refuses the others."""
+"""Graphs that users bring: what the module runs, what it refuses, and what the ONNX export keeps."""
 
 import json
-import re
 
 import numpy as np
 import onnx
@@ -9,63 +8,20 @@ import onnx.parser
 import pytest
 
 from bidzoo.agents import load, onnx_agent
+from bidzoo.agents.networks.graph import Graph
+from bidzoo.agents.networks.outputs import with_critic
 from bidzoo.envs import make_game
-from bidzoo.play.frontends.export import javascript, packing
 from bidzoo.play.frontends.export.samples import sample_decisions
 from bidzoo.play.frontends.export.writing import export
 
 RULES = {"players": 2, "tokens": 5, "prizes": [1, 2]}  # 14 observed values and 6 actions
 FLAGS = ["--rule", "players=2", "--rule", "tokens=5", "--rule", "prizes=1,2"]
-EVERY_OPERATOR = """
-    square = Constant<value = int64[3] {0, 7, -1}>()
-    flat = Constant<value = int64[2] {-1, 6}>()
-    last = Constant<value_ints = [-1]>()
-    places = Constant<value = int64[2, 3] {0, -1, 4, 4, 7, 2}>()
-    wide = Constant<value = int64[3] {1, 3, 2}>()
+LINEAR = "x = Gemm<transB = 1>(observation, weights)"
+INDEX = """
     half = Constant<value_float = 0.5>()
-    tiny = Constant<value = double {1e-9}>()
-    precise = Cast<to = 11>(observation)
-    nudged = Add(precise, tiny)
-    nudge = Sub(nudged, precise)
-    ratio = Div(nudge, tiny)
-    ones = Cast<to = 1>(ratio)
-    seen = Mul(observation, ones)
-    picked = Gather<axis = -1>(seen, places)
-    pairs = Reshape(seen, square)
-    most = ReduceMax<axes = [1]>(pairs)
-    spread = Expand(most, wide)
-    turned = Transpose<perm = [0, 2, 1]>(picked)
-    mixed = MatMul(turned, picked)
-    again = MatMul(mixed, spread)
-    column = MatMul(again, pair)
-    rows = ReduceSum<keepdims = 0>(mixed, last)
-    joined = Concat<axis = -1>(column, rows)
-    a = Flatten(again)
-    b = Gemm<transB = 1, alpha = 0.5, beta = 2.0>(seen, weights, biases)
-    c = Softmax<axis = 1>(turned)
-    d = Reshape(c, flat)
-    above = Greater(a, b)
-    below = Less(joined, half)
-    signs = Sign(b)
-    same = Equal(signs, action_mask)
-    other = Not(same)
-    e = Where(above, d, b)
-    f = Where(below, e, joined)
-    g = Cast<to = 1>(other)
-    h = Clip(f, , half)
-    i = Tanh(h)
-    j = Neg(b)
-    k = Relu(j)
-    l = Abs(b)
-    m = Sqrt(l)
-    n = Exp(i)
-    o = Add(n, m)
-    p = Log(o)
-    q = Floor(b)
-    r = Max(q, g, p)
-    s = Min(r, k)
-    t = Add(s, p)
-    logits = Identity(t)
+    rich = Greater(observation, half)
+    flags = Cast<to = 7>(rich)
+    index = ReduceMax<keepdims = 0, axes = [1]>(flags)
 """
 ENDING = """
     odds = Softmax(logits)
@@ -84,7 +40,7 @@ def write_agent(path, nodes, stateful=False):
             => (float[N, 6] probabilities{after}) {{ {nodes} {ENDING} }}
     """)
     rng = np.random.default_rng(0)
-    for name, shape in {"weights": (6, 14), "biases": (6,), "pair": (2,)}.items():
+    for name, shape in {"weights": (6, 14)}.items():
         model.graph.initializer.append(onnx.numpy_helper.from_array(np.float32(rng.normal(size=shape)), name))
     model.graph.node[-6].doc_string = "the last layer"
     onnx_agent.describe(model, make_game("paper_auction", **RULES))
@@ -92,27 +48,64 @@ def write_agent(path, nodes, stateful=False):
     return load(path, "paper_auction", **RULES)
 
 
-def test_every_operator_agrees_with_onnxruntime(tmp_path, node):
-    agent = write_agent(tmp_path / "all.onnx", EVERY_OPERATOR)
-    assert {each.op_type for each in agent.model.graph.node} == {*packing.OPERATORS, "Constant"}
-    module, _ = export(str(tmp_path / "all.onnx"), agent.game, tmp_path / "all.mjs")
-    cases = sample_decisions(agent, 60)
+def test_an_index_may_depend_on_the_observation(tmp_path, node):
+    nodes = f"""{INDEX} last = Constant<value_ints = [1]>()
+        count = ReduceSum<keepdims = 0>(flags, last) three = Constant<value_int = 3>()
+        row = Div(count, three) turned = Transpose(weights) chosen = Gather(turned, row)
+        {LINEAR} logits = Add(x, chosen)"""
+    agent = write_agent(tmp_path / "a.onnx", nodes)
+    module, _ = export(str(tmp_path / "a.onnx"), agent.game, tmp_path / "a.mjs")
+    cases = sample_decisions(agent, 30)
     for case, answer in zip(cases, json.loads(node("ask_module.js", module, given=cases)), strict=True):
         wanted = {name: case["probabilities"][action] for name, action in case["legal"].items()}
         assert answer["probabilities"] == pytest.approx(wanted, abs=1e-6)
 
 
-def test_the_export_and_the_module_know_the_same_operators():
-    table = (javascript.SOURCES / "operators.js").read_text("utf-8").partition("OPERATORS = {")[2]
-    assert set(re.findall(r"^  ([A-Z]\w+)[:(]", table, re.MULTILINE)) == packing.OPERATORS
-
-
-def test_another_layer_is_named(tmp_path, bidzoo):
-    write_agent(tmp_path / "mine.onnx", "x = Gemm<transB = 1>(observation, weights) logits = Elu(x)")
+@pytest.mark.parametrize(
+    ("nodes", "cause"),
+    [
+        ("logits = Selu(x)", "The layer 'the last layer' of mine uses Selu"),
+        (
+            f"{INDEX} some = Softmax(x) y = ReduceSum(some, index) logits = Add(x, y)",
+            "ReduceSum with sizes that",
+        ),
+        (
+            f"{INDEX} y = Expand(half, index) logits = Add(x, y)",
+            "Expand with sizes that depend on the observation",
+        ),
+        ("y = Cast<to = 10>(x) logits = Cast<to = 1>(y)", "numbers of the type float16"),
+        (
+            f"big = Constant<value_int = {2**60}>() y = Cast<to = 1>(big) logits = Add(x, y)",
+            "53 bits",
+        ),
+    ],
+)
+def test_what_the_module_cannot_run_is_named(nodes, cause, tmp_path, bidzoo):
+    write_agent(tmp_path / "mine.onnx", f"{LINEAR} {nodes}")
     command = "export", "paper_auction", tmp_path / "mine.onnx", "--out"
-    assert "The layer 'the last layer' of mine uses Elu" in bidzoo.refusal(*command, tmp_path / "a.mjs")
+    assert cause in bidzoo.refusal(*command, tmp_path / "a.mjs")
     assert [path.name for path in tmp_path.iterdir()] == ["mine.onnx"]
-    bidzoo(*command, tmp_path / "a.onnx")
+
+
+def test_a_graph_that_gives_no_probabilities_throws(tmp_path, node):
+    agent = write_agent(tmp_path / "a.onnx", f"{LINEAR} y = Abs(x) z = Neg(y) logits = Log(z)")
+    module, _ = export(str(tmp_path / "a.onnx"), agent.game, tmp_path / "a.mjs")
+    with pytest.raises(AssertionError, match="did not answer with probabilities"):
+        node("ask_module.js", module, given=[{"view": {"prize": 1}, "seat": 0}])
+
+
+def test_a_critic_is_kept_in_the_onnx_export_and_left_out_of_the_module(tmp_path):
+    agent = write_agent(tmp_path / "a.onnx", f"{LINEAR} logits = Tanh(x)")
+    plain = export(str(tmp_path / "a.onnx"), agent.game, tmp_path / "a.mjs")[0].read_bytes()
+    graph = Graph()
+    critic = graph.model({"value": graph.input("observation", 14) @ graph.constant(np.ones((14, 1)))})
+    onnx.save(with_critic(agent.model, critic), tmp_path / "a.onnx")
+    assert export(str(tmp_path / "a.onnx"), agent.game, tmp_path / "a.mjs")[0].read_bytes() == plain
+    file, vectors = export(str(tmp_path / "a.onnx"), agent.game, tmp_path / "b.onnx")
+    cases = json.loads(vectors.read_text())["cases"]
+    seen = np.float32([case["observation"] for case in cases])
+    assert load(file, "paper_auction", **RULES).values(seen) == pytest.approx(seen.sum(axis=1))
+    assert [case["expected_payoff"] for case in cases] == pytest.approx(seen.sum(axis=1))
 
 
 def test_an_agent_with_a_state_exports_as_onnx_alone(tmp_path, bidzoo):

@@ -7,7 +7,6 @@ from typing import Any
 
 import onnx
 
-from bidzoo.agents.networks.perceptron import Network
 from bidzoo.agents.stamp import stamp_of
 from bidzoo.envs import Game, positions
 from bidzoo.play.frontends.export.base import GameExport
@@ -19,10 +18,9 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
 _GENERATED = ("bidzoo/agent.js", "bidzoo/weights.js")
 
 
-def module_text(network: onnx.ModelProto | Network, game: Game[Any], name: str) -> str:
+def module_text(model: onnx.ModelProto, game: Game[Any], name: str) -> str:
     """The sources share one scope once joined, and only `bot.js` keeps its exports."""
     own = _own_part(game)
-    model = network.to_onnx(game.observation_size) if isinstance(network, Network) else network
     *helpers, entry = _in_import_order(SOURCES / "bot.js", own.sources, [])
     parts = [
         f"// An opponent for {game.title}, written by `bidzoo export`. It needs nothing else.\n"

@@ -1,89 +1,127 @@
 """An ONNX graph as the plain JSON that `js/graph.js` runs. A graph that it cannot run is refused."""
 
 import base64
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from bidzoo.agents.networks.outputs import only
 from bidzoo.envs import InputError
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import shown
 
 OLDEST_OPSET = 13  # before it, Softmax and Clip meant something else
-ARITHMETIC = {"Add", "Sub", "Mul", "Div", "Min", "Max", "Abs", "Neg", "Sign", "Floor", "Sqrt", "Exp", "Log"}
-LOGIC = {"Equal", "Greater", "Less", "Not", "Where", "Cast"}
-LAYERS = {"Gemm", "MatMul", "Relu", "Tanh", "Clip", "Softmax", "ReduceSum", "ReduceMax"}
-MOVES = {"Identity", "Flatten", "Reshape", "Transpose", "Expand", "Gather", "Concat"}
-OPERATORS = ARITHMETIC | LOGIC | LAYERS | MOVES
-_TYPES = (TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.BOOL)
+ARITHMETIC = {"Add", "Sub", "Mul", "Div", "Pow", "Min", "Max", "Abs", "Neg", "Sign", "Reciprocal", "Clip"}
+ARITHMETIC |= {"Floor", "Ceil", "Round", "Sqrt", "Exp", "Log", "Erf", "Cast"}
+LOGIC = {"Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Not", "And", "Or", "Where"}
+LAYERS = {
+    "Gemm",
+    "MatMul",
+    "Relu",
+    "LeakyRelu",
+    "Elu",
+    "Tanh",
+    "Sigmoid",
+    "Softplus",
+    "Softmax",
+    "LogSoftmax",
+}
+LAYERS |= {"LayerNormalization", "BatchNormalization"}
+REDUCTIONS = {"ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceLogSumExp", "ArgMax", "ArgMin"}
+MOVES = {"Identity", "Flatten", "Transpose", "Gather", "GatherElements", "Concat", "Shape", "Range"}
+RESHAPINGS = {"Reshape", "Expand", "Squeeze", "Unsqueeze", "Slice", "Split"}
+OPERATORS = ARITHMETIC | LOGIC | LAYERS | REDUCTIONS | MOVES | RESHAPINGS
+_TYPES = (TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.BOOL, TensorProto.INT32, TensorProto.INT64)
+_INPUTS = ("observation", "action_mask")
+_EXACT = 2**53  # JavaScript's numbers hold every integer below it
+_INSTEAD = "export it with --format onnx, or reach it with `bidzoo serve`"
 
 
 def packed(model: onnx.ModelProto, name: str) -> dict[str, Any]:
-    nodes, needed = _leading_to("probabilities", model.graph)
-    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
-    stored |= {node.output[0]: _constant(node) for node in nodes if node.op_type == "Constant"}
-    nodes = [node for node in nodes if node.op_type != "Constant"]
-    constants = {key: values for key, values in stored.items() if key in needed}
-    _check(model, nodes, constants, name)
-    order = ["observation", "action_mask", *constants, *(node.output[0] for node in nodes)]
-    numbers = {key: number for number, key in enumerate(order)}
+    """Only what leads to the probabilities, so no critic."""
+    if any(entry.version < OLDEST_OPSET for entry in model.opset_import if entry.domain in ("", "ai.onnx")):
+        raise InputError(
+            f"{name} has an opset before {OLDEST_OPSET}, which the module cannot run; {_INSTEAD}."
+        )
+    graph = only(model, ["probabilities"]).graph
+    stored, nodes = {tensor.name: tensor for tensor in graph.initializer}, []
+    for node in graph.node:
+        if node.op_type == "Constant" and (tensor := _constant(node)):
+            stored[node.output[0]] = tensor
+        else:
+            nodes.append(node)
+    _check(nodes, stored, name)
+    order = [*_INPUTS, *stored, *(output for node in nodes for output in _outputs(node))]
+    numbers = {key: number for number, key in enumerate(order) if key}
     return {
-        "constants": [_packed_tensor(values) for values in constants.values()],
+        "constants": [_packed_tensor(numpy_helper.to_array(tensor)) for tensor in stored.values()],
         "nodes": [_packed_node(node, numbers) for node in nodes],
         "output": numbers["probabilities"],
     }
 
 
-def _leading_to(output: str, graph: onnx.GraphProto) -> tuple[list[onnx.NodeProto], set[str]]:
-    """The nodes that an output depends on, each after its inputs, and the names of their tensors."""
-    nodes, needed = [], {output}
-    for node in reversed(graph.node):
-        if needed.intersection(node.output):
-            nodes.append(node)
-            needed.update(filter(None, node.input))
-    return nodes[::-1], needed
+def _constant(node: onnx.NodeProto) -> TensorProto | None:
+    kind, value = node.attribute[0].name, helper.get_attribute_value(node.attribute[0])
+    if kind.startswith(("value_float", "value_int")):
+        return numpy_helper.from_array(np.asarray(value, np.float32 if "float" in kind else np.int64))
+    return value if isinstance(value, TensorProto) else None
 
 
-def _constant(node: onnx.NodeProto) -> Array:
-    value = helper.get_attribute_value(node.attribute[0])
-    if isinstance(value, TensorProto):
-        return numpy_helper.to_array(value)
-    return np.asarray(value, np.float32 if "float" in node.attribute[0].name else None)
+def _outputs(node: onnx.NodeProto) -> list[str]:
+    """Those that the module works out."""
+    return list(node.output if node.op_type == "Split" else node.output[:1])
 
 
-def _check(
-    model: onnx.ModelProto, nodes: list[onnx.NodeProto], constants: dict[str, Array], name: str
-) -> None:
-    instead = "export it with --format onnx, or reach it with `bidzoo serve`"
-    known = {"", "observation", "action_mask", *constants}
-    strange = [node for node in nodes if not _can_run(node)]
-    # Torch surrounds a layer with arithmetic on shapes, which would not tell its owner what is wrong.
-    if node := min(strange, key=lambda node: node.op_type in ("Shape", "Unsqueeze", "Cast"), default=None):
-        layer = f"layer {shown(label)}" if (label := node.doc_string or node.name) else "graph"
-        raise InputError(
-            f"The {layer} of {name} uses {node.op_type}, which the module cannot run; {instead}."
-        )
+def _check(nodes: list[onnx.NodeProto], stored: dict[str, TensorProto], name: str) -> None:
+    known, varying = {"", *_INPUTS, *stored}, set(_INPUTS)
     for node in nodes:
-        if not known.issuperset(node.input):
-            raise InputError(f"The nodes of {name} are out of order, or read a sparse tensor; {instead}.")
-        known.update(node.output)
-    if any(entry.version < OLDEST_OPSET for entry in model.opset_import if entry.domain in ("", "ai.onnx")):
-        raise InputError(
-            f"{name} has an opset before {OLDEST_OPSET}, which the module cannot run; {instead}."
-        )
+        if lacking := next(_lacking(node, stored, known, varying), None):
+            layer = f"layer {shown(label)}" if (label := node.doc_string or node.name) else "graph"
+            raise InputError(
+                f"The {layer} of {name} uses {lacking}, which the module cannot run; {_INSTEAD}."
+            )
+        known.update(_outputs(node))
+        if node.op_type != "Shape" and not varying.isdisjoint(node.input):
+            varying.update(_outputs(node))
 
 
-def _can_run(node: onnx.NodeProto) -> bool:
-    """With no cast to whole numbers, every index and shape is fixed."""
-    is_cast_away = node.op_type == "Cast" and helper.get_node_attr_value(node, "to") not in _TYPES
-    return node.op_type in OPERATORS and node.domain in ("", "ai.onnx") and not is_cast_away
+def _lacking(
+    node: onnx.NodeProto, stored: dict[str, TensorProto], known: Collection[str], varying: set[str]
+) -> Iterator[str]:
+    """What this node needs that the module lacks. The `varying` tensors depend on the inputs' values."""
+    operator, attributes = node.op_type, _attributes(node)
+    if operator not in OPERATORS or node.domain not in ("", "ai.onnx"):
+        yield operator
+    if attributes.get("training_mode"):
+        yield f"{operator} in training mode"
+    if any(key not in known for key in node.input):
+        yield "a tensor that is sparse, out of order or a layer's second output"
+    # The module lays out every tensor once, before it has seen any observation.
+    sizes = (
+        node.input if operator == "Range" else node.input[1:] if operator in RESHAPINGS | REDUCTIONS else []
+    )
+    if not varying.isdisjoint(sizes):
+        yield f"{operator} with sizes that depend on the observation"
+    constants = [stored[key] for key in node.input if key in stored]
+    for kind in [attributes.get("to", TensorProto.FLOAT), *(tensor.data_type for tensor in constants)]:
+        if kind not in _TYPES:
+            yield f"numbers of the type {TensorProto.DataType.Name(kind).lower()}"
+    for tensor in constants if operator not in RESHAPINGS else ():  # a slice may end at the largest integer
+        if tensor.data_type == TensorProto.INT64 and (abs(numpy_helper.to_array(tensor) / _EXACT) >= 1).any():
+            yield "an integer of over 53 bits"
+
+
+def _attributes(node: onnx.NodeProto) -> dict[str, Any]:
+    attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
+    attributes |= {"num_outputs": len(node.output)} if node.op_type == "Split" else {}
+    return {key: value for key, value in attributes.items() if not isinstance(value, bytes)}
 
 
 def _packed_node(node: onnx.NodeProto, numbers: dict[str, int]) -> list[Any]:
-    attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
-    attributes = {key: value for key, value in attributes.items() if not isinstance(value, bytes)}
+    attributes = _attributes(node)
     return [node.op_type, [numbers.get(key) for key in node.input], *([attributes] if attributes else [])]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import onnx
 
+from bidzoo.agents.networks.outputs import CRITIC
 from bidzoo.agents.onnx_agent import OnnxAgent
 from bidzoo.agents.stamp import stamp_of
 from bidzoo.envs import Game
@@ -29,6 +30,8 @@ def model_bytes(agent: OnnxAgent) -> bytes:
     )
     if agent.seated:
         model.doc_string += " `state` starts as zeros, and is then the seat's last `next_state`."
+    if agent.has_critic:
+        model.doc_string += f" `{CRITIC}` is the seat's expected {game.result_kind.title}."
     return bytes(model.SerializeToString())
 
 
@@ -41,14 +44,9 @@ def vectors_text(agent: OnnxAgent) -> str:
     return f'{json.dumps(header).removesuffix("}")}, "cases": [\n{cases}\n]}}\n'
 
 
-def action_names(game: Game[Any]) -> list[str]:
-    """What each id means in any position."""
-    return export_of(game).action_names()
-
-
 def _layout(game: Game[Any]) -> dict[str, Any]:
     return {
         "observation_names": game.observation_names,
         "observation_scales": [element.scale for element in game.elements],
-        "action_names": action_names(game),
+        "action_names": export_of(game).action_names(),
     }

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents.base import Agent, RandomAgent
+from bidzoo.agents.networks.outputs import CRITIC
 from bidzoo.agents.onnx_agent import OnnxAgent
 from bidzoo.agents.outside.checks import forgetful
 from bidzoo.envs import Batch, Game
@@ -31,6 +32,10 @@ def sample_decisions(agent: Agent, count: int, seed: int = 0) -> list[dict[str, 
     cases = [_described(forgetful(agent), *decision) for decision in itertools.islice(in_turn, count)]
     if isinstance(agent, OnnxAgent) and agent.seated:
         _carry_state(agent, cases)
+    elif isinstance(agent, OnnxAgent) and agent.has_critic:
+        values = agent.values(np.array([case["observation"] for case in cases], np.float32))
+        for case, value in zip(cases, _shortest(values), strict=True):
+            case[CRITIC] = value
     return cases
 
 

@@ -5,14 +5,35 @@ export const STEPS = [];
 
 export const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
 
+export const fromEnd = (index, length) => (index < 0 ? index + length : index);
+
+/** The values of a tensor of whole numbers. */
+export class Integers extends Float64Array {}
+
+export const integers = (list, shape = [list.length]) => ({
+  shape,
+  values: Integers.from(list),
+  fixed: true,
+});
+
 /** A tensor that `fill(values, ...the sources' values)` works out: at once if the sources are all fixed. */
 export function computed(shape, sources, fill, Values = sources[0].values.constructor) {
   const values = new Values(sizeOf(shape));
-  const step = fill.bind(null, values, ...sources.map((source) => source.values));
   const fixed = sources.every((source) => source.fixed);
-  if (fixed) step();
-  else STEPS.push(step);
+  const steps = [fill.bind(null, values, ...sources.map((source) => source.values))];
+  if (Values === Integers) steps.push(() => truncate(values, fixed ? Infinity : 2 ** 31));
+  if (fixed) steps.forEach((step) => step());
+  else STEPS.push(...steps);
   return { shape, values, fixed };
+}
+
+/** As integer arithmetic does. From `limit` on, the graph's integers might have wrapped around. */
+function truncate(values, limit) {
+  for (let at = 0; at < values.length; at++) {
+    values[at] = Math.trunc(values[at]) + 0; // which turns −0 into 0
+    if (!(Math.abs(values[at]) < limit))
+      throw new RangeError("The agent's graph has an integer out of range.");
+  }
 }
 
 export const reshaped = (source, shape) => ({ ...source, shape });
@@ -89,13 +110,14 @@ export function concatenated(sources, axis) {
 }
 
 /** Folds the given axes, which stay as axes of length 1. */
-export function folded(source, axes, fold) {
+export function folded(source, axes, fold, start) {
   const kept = [...source.shape.keys()].filter((axis) => !axes.includes(axis));
   const shape = source.shape.map((length, axis) => (axes.includes(axis) ? 1 : length));
   return computed(shape, [transposed(source, [...axes, ...kept])], (values, from) => {
+    values.fill(start);
     for (let at = 0; at < from.length; at++) {
       const place = at % values.length;
-      values[place] = at === place ? from[at] : fold(values[place], from[at]);
+      values[place] = fold(values[place], from[at]);
     }
   });
 }
