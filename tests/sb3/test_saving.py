@@ -1,3 +1,4 @@
+import copy
 import json
 import shutil
 import subprocess
@@ -8,14 +9,15 @@ import onnx
 import pytest
 import torch
 from sb3_contrib import ARS, QRDQN, MaskablePPO, RecurrentPPO
-from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 
 from bidzoo.agents import load, load_for
 from bidzoo.agents.seating import Seating
-from bidzoo.envs import GAMES, Batch, InputError, make_game
+from bidzoo.envs import Batch, InputError, make_game
 from bidzoo.train import save_agent, vec_env
 
 PAPER = make_game("paper_auction")
@@ -45,46 +47,95 @@ def opinionated(model):
     return model
 
 
-@pytest.mark.parametrize("game", GAMES)
-def test_a_maskable_ppo_keeps_its_probabilities_under_vec_normalize(game, tmp_path):
-    env = VecNormalize(vec_env(game, 64, "random", seed=0, players=3))
-    model = opinionated(
-        MaskablePPO("MlpPolicy", env, n_steps=32, batch_size=2048, n_epochs=1, seed=0).learn(1)
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not on the PATH")
+@pytest.mark.parametrize(("name", "activation"), [("paper_auction", nn.Tanh), ("presidency", nn.ReLU)])
+def test_a_maskable_ppo_under_vec_normalize_keeps_its_probabilities(bidzoo, name, activation, tmp_path):
+    env = VecNormalize(vec_env(name, 64, "random", seed=0))
+    model = MaskablePPO(
+        "MlpPolicy",
+        env,
+        n_steps=16,
+        batch_size=1024,
+        n_epochs=1,
+        seed=0,
+        policy_kwargs={"activation_fn": activation},
     )
-    save_agent(model, tmp_path / "mine.onnx", game, players=3)
-    seen, masks = stacked(make_game(game, players=3))
-    own = model.policy.get_distribution(torch.tensor(env.normalize_obs(seen)), masks).distribution.probs
-    saved = load(tmp_path / "mine.onnx", game, players=3).probabilities(seen, masks)
-    np.testing.assert_allclose(saved, own.detach(), atol=1e-5, rtol=0)
+    agent = save_agent(opinionated(model.learn(1)), tmp_path / "mine.onnx", name)
     assert model.policy.training
     assert [path.name for path in tmp_path.iterdir()] == ["mine.onnx"]
-    assert not any(word in (tmp_path / "mine.onnx").read_bytes() for word in (b".py", b"site-packages"))
+    assert not any(word in agent.content for word in (b".py", b"site-packages"))
+    assert (agent.model.ir_version, agent.model.opset_import[0].version) == (8, 15)
+    seen, masks = env.old_obs, env.action_masks()
+    own = model.policy.get_distribution(
+        torch.tensor(env.normalize_obs(seen)), masks
+    ).distribution.probs.detach()
+    np.testing.assert_allclose(
+        load(tmp_path / "mine.onnx", name).probabilities(seen, masks), own, atol=1e-5, rtol=0
+    )
+    assert_the_module_plays(own, env.batch, bidzoo, tmp_path)
 
 
-def test_a_model_that_has_lost_its_vec_normalize_asks_for_it(tmp_path):
-    env = VecNormalize(vec_env("paper_auction", 8, "random", seed=0))
-    MaskablePPO("MlpPolicy", env, n_steps=8, n_epochs=1).learn(1).save(tmp_path / "model")
-    model = MaskablePPO.load(tmp_path / "model")
-    with pytest.raises(InputError, match="give its VecNormalize"):
-        save_agent(model, tmp_path / "mine.onnx", "paper_auction")
-    save_agent(model, tmp_path / "mine.onnx", "paper_auction", vec_normalize=env)
+def assert_the_module_plays(chances, batch, bidzoo, folder):
+    bidzoo("export", batch.game.id, folder / "mine.onnx", "--out", folder / "mine.mjs")
+    cases = [{"view": batch.view(row), "seat": int(seat)} for row, seat in enumerate(batch.states["seat"])]
+    command = ["node", Path(__file__).parents[1] / "export/ask_module.js", folder / "mine.mjs"]
+    for row, answer in enumerate(
+        json.loads(subprocess.check_output(command, input=json.dumps(cases).encode()))
+    ):
+        wanted = {action: float(chances[row][index]) for action, index in batch.legal_actions(row).items()}
+        assert answer["probabilities"] == pytest.approx(wanted, abs=1e-5)
 
 
-@pytest.mark.parametrize("algorithm", [PPO, A2C])
-def test_a_policy_without_masks_is_held_to_the_legal_actions(algorithm, tmp_path):
-    shape = {"activation_fn": nn.GELU, "share_features_extractor": False}
-    model = opinionated(algorithm("MlpPolicy", vec_env("paper_auction", 2, "random"), policy_kwargs=shape))
-    seen, masks = stacked(PAPER)
-    own = masked(model.policy.get_distribution(torch.tensor(seen)).distribution.logits, masks)
-    agent = save_agent(model, tmp_path / "mine.onnx", "paper_auction")
+class Modern(BaseFeaturesExtractor):
+    """Attention, norms, and an embedding whose index depends on the observation."""
+
+    def __init__(self, space):
+        super().__init__(space, 8)
+        self.lift, self.kinds = nn.Linear(1, 8), nn.Embedding(2, 8)
+        self.mix = nn.TransformerEncoderLayer(8, 2, 16, activation="gelu", batch_first=True)
+        self.attend = nn.MultiheadAttention(8, 2, batch_first=True)
+        self.last = torch.compile(nn.Sequential(nn.RMSNorm(8), nn.SiLU(), nn.BatchNorm1d(8)))
+
+    def forward(self, seen):
+        tokens = self.mix(self.lift(seen[..., None]) + self.kinds(torch.where(seen > 0.3, 1, 0)))
+        return self.last(self.attend(tokens[:, :1], tokens, tokens)[0].squeeze(1))
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not on the PATH")
+def test_a_compiled_transformer_is_saved_and_reaches_javascript(bidzoo, tmp_path):
+    env = vec_env("paper_auction", 16, "random", seed=0)
+    model = opinionated(
+        MaskablePPO("MlpPolicy", env, policy_kwargs={"features_extractor_class": Modern}, seed=0)
+    )
+    model.policy = torch.compile(model.policy.eval())
+    seen, masks = env.reset(), env.action_masks()
+    agent = save_agent(model, tmp_path / "mine.onnx")
+    with torch.compiler.set_stance("force_eager"):
+        own = model.policy.get_distribution(torch.tensor(seen), masks).distribution.probs.detach()
     np.testing.assert_allclose(agent.probabilities(seen, masks), own, atol=1e-5)
-    assert {node.doc_string for node in agent.model.graph.node if node.op_type == "Erf"} == {
-        "GELU (mlp_extractor.policy_net.1)",
-        "GELU (mlp_extractor.policy_net.3)",
-    }
+    assert_the_module_plays(own, env.batch, bidzoo, tmp_path)
 
 
-@pytest.mark.parametrize("algorithm", [DQN, QRDQN, ARS])
+class Sharpened(ActorCriticPolicy):
+    def _get_action_dist_from_latent(self, latent):
+        return super()._get_action_dist_from_latent(latent * 3)
+
+
+def test_a_policy_of_ones_own_without_masks_is_held_to_the_legal_actions(bidzoo, tmp_path):
+    shape = {"activation_fn": nn.SELU, "share_features_extractor": False}
+    model = opinionated(PPO(Sharpened, vec_env("paper_auction", 2, "random"), policy_kwargs=shape))
+    agent = save_agent(model, tmp_path / "mine.onnx", "paper_auction")
+    seen, masks = stacked(PAPER)
+    own = masked(copy.deepcopy(model.policy).get_distribution(torch.tensor(seen)).distribution.logits, masks)
+    np.testing.assert_allclose(agent.probabilities(seen, masks), own, atol=1e-5)
+    refusal = bidzoo.refusal("export", PAPER.id, tmp_path / "mine.onnx", "--out", tmp_path / "a.mjs")
+    assert "SELU (mlp_ex" in refusal
+
+
+@pytest.mark.parametrize(
+    "algorithm", [DQN, *(pytest.param(each, marks=pytest.mark.slow) for each in (QRDQN, ARS))]
+)
 def test_a_greedy_model_takes_its_best_legal_action(algorithm, tmp_path):
     settings = {"zero_policy": False} if algorithm is ARS else {"buffer_size": 10}
     model = algorithm("MlpPolicy", vec_env("paper_auction", 1, "random"), seed=0, **settings)
@@ -118,12 +169,12 @@ class WithValueAndMask(nn.Module):
         return self.body(observation).masked_fill(~mask, -torch.inf), observation.sum(1)
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize("dtype", [torch.float64, torch.bfloat16])
 def test_a_torch_module_is_saved_as_it_evaluates(dtype, tmp_path):
     module, (seen, masks) = WithValueAndMask().to(dtype), stacked(PAPER)
     agent = save_agent(module, tmp_path / "new/mine.onnx", PAPER)
     assert module.body[2].training
-    own = masked(module.eval().body(torch.tensor(seen, dtype=dtype)), masks)
+    own = masked(module.eval().double().body(torch.tensor(seen).double()), masks)
     np.testing.assert_allclose(agent.probabilities(seen, masks), own, atol=1e-5)
     onnx.checker.check_model(agent.model)
 
@@ -144,47 +195,68 @@ def test_a_module_with_a_state_needs_its_size(tmp_path):
     assert save_agent(Remembering(), tmp_path / "mine.onnx", PAPER, state_size=4).seated
 
 
-class Branching(nn.Linear):
+class Ending(nn.Linear):
+    def __init__(self, ending):
+        super().__init__(SEEN, ACTIONS)
+        self.ending = ending
+        self.bias.data[4] = 4
+
     def forward(self, observation):
-        return super().forward(observation) * (5 if observation.sum() > 50 else 1)
+        return self.ending(super().forward(observation))
 
 
-class Sharpened(ActorCriticPolicy):
-    def get_distribution(self, observation):
-        return super().get_distribution(observation * 9)
+@pytest.mark.parametrize(
+    ("ending", "output", "as_logits"),
+    [
+        (lambda scores: scores.view(len(scores), -1).softmax(1), None, torch.log),
+        (lambda scores: torch.distributions.Categorical(logits=scores), None, lambda given: given.logits),
+        (nn.Sigmoid(), "probabilities", torch.log),
+        (nn.Identity(), "values", lambda values: values * 1e9),
+    ],
+)
+def test_a_module_may_give_other_things_than_logits(ending, output, as_logits, tmp_path):
+    module, (seen, masks) = Ending(ending), stacked(PAPER)
+    agent = save_agent(module, tmp_path / "mine.onnx", PAPER, output=output)
+    own = masked(as_logits(module(torch.tensor(seen))), masks)
+    np.testing.assert_allclose(agent.probabilities(seen, masks), own, atol=1e-5)
 
 
-def broken():
-    module = nn.Linear(SEEN, ACTIONS)
-    nn.init.constant_(module.bias, torch.nan)
-    return module
+class Timid(ActorCriticPolicy):
+    def _predict(self, observation, deterministic=False):
+        return super()._predict(observation, deterministic) // 2
 
 
+class Hasty(ActorCriticPolicy):
+    def forward(self, observation, deterministic=False):
+        return super().forward(observation * 9, deterministic)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
 @pytest.mark.parametrize(
     ("model", "words"),
     [
         (lambda: "model.zip", "MaskablePPO.load"),
         (lambda: nn.Linear(SEEN, 5), "logits of shape"),
-        (lambda: nn.Linear(5, ACTIONS), f"batches of {SEEN} observed values"),
-        (broken, "NaN"),
-        (lambda: Branching(SEEN, ACTIONS), "would not play as the model does"),
-        (lambda: opinionated(PPO(Sharpened, vec_env("paper_auction", 1, "random"))), "would not play as"),
+        (lambda: nn.Linear(5, ACTIONS), f"a batch of {SEEN} observed values"),
+        (lambda: Ending(lambda scores: scores * torch.nan), "NaN"),
+        (lambda: Ending(nn.Sigmoid()), "do not sum to 1; say what they are"),
+        (lambda: Ending(nn.Softmax(dim=0)), "depends on the rest of its batch"),
+        (lambda: Ending(nn.functional.gumbel_softmax), "draws random numbers"),
         (
-            lambda: PPO("MlpPolicy", vec_env("paper_auction", 1, "random", players=4)),
-            "rules that it was trained",
+            lambda: Ending(lambda scores: scores if scores.max() < 99 else -scores),
+            r"branches on .*test_saving",
         ),
+        (lambda: torch.jit.script(nn.Linear(SEEN, ACTIONS)), "TorchScript"),
+        (lambda: nn.Sequential(torch.jit.script(nn.Linear(SEEN, ACTIONS))), "TorchScript"),
+        (lambda: opinionated(PPO(Timid, vec_env("paper_auction", 1, "random"))), "Timid._predict plays"),
+        (lambda: opinionated(PPO(Hasty, vec_env("paper_auction", 1, "random"))), "Hasty.forward plays"),
     ],
 )
 def test_a_model_that_cannot_be_saved_leaves_no_file(model, words, tmp_path):
-    with pytest.raises(InputError, match=words):
+    with pytest.raises(InputError, match=words) as refusal:
         save_agent(model(), tmp_path / "mine.onnx", "paper_auction")
+    assert len(str(refusal.value)) < 300
     assert not list(tmp_path.iterdir())
-
-
-def test_other_rules_than_those_of_training_are_pointed_out(tmp_path):
-    model = PPO("MlpPolicy", vec_env("paper_auction", 1, "random", tokens=[30, 20, 20]))
-    with pytest.warns(UserWarning, match="tokens"):
-        save_agent(model, tmp_path / "mine.onnx", "paper_auction")
 
 
 def test_a_file_of_another_kind_is_not_replaced(tmp_path):
@@ -192,33 +264,3 @@ def test_a_file_of_another_kind_is_not_replaced(tmp_path):
     for name, words in (("model", "archive or a model"), ("model.zip", "end in .onnx")):
         with pytest.raises(InputError, match=words):
             save_agent(nn.Linear(SEEN, ACTIONS), tmp_path / name, PAPER)
-
-
-@pytest.mark.skipif(not shutil.which("node"), reason="node is not on the PATH")
-@pytest.mark.parametrize(("name", "activation"), [("paper_auction", nn.Tanh), ("presidency", nn.ReLU)])
-def test_a_maskable_ppo_keeps_its_probabilities_in_javascript(bidzoo, name, activation, tmp_path):
-    env = VecNormalize(vec_env(name, 64, "random", seed=0))
-    settings = {
-        "n_steps": 16,
-        "batch_size": 1024,
-        "n_epochs": 1,
-        "policy_kwargs": {"activation_fn": activation},
-    }
-    model = opinionated(MaskablePPO("MlpPolicy", env, seed=0, **settings).learn(1))
-    save_agent(model, tmp_path / "mine.onnx", name)
-    bidzoo("export", name, tmp_path / "mine.onnx", "--out", tmp_path / "mine.mjs")
-    seen, masks, batch = torch.tensor(env.normalize_obs(env.old_obs)), env.action_masks(), env.batch
-    own = model.policy.get_distribution(seen, masks).distribution.probs.tolist()
-    cases = json.dumps([{"view": batch.view(row), "seat": int(env.seats[row])} for row in range(64)])
-    asker = Path(__file__).parents[1] / "export/ask_module.js"
-    answers = json.loads(
-        subprocess.check_output(["node", asker, tmp_path / "mine.mjs"], input=cases.encode())
-    )
-    for row, answer in enumerate(answers):
-        wanted = {action: own[row][index] for action, index in batch.legal_actions(row).items()}
-        assert answer["probabilities"] == pytest.approx(wanted, abs=1e-5)
-
-
-def test_a_layer_that_javascript_lacks_is_named(bidzoo, tmp_path):
-    save_agent(nn.Sequential(nn.Linear(SEEN, 4), nn.ELU(), nn.Linear(4, ACTIONS)), tmp_path / "a.onnx", PAPER)
-    assert "ELU (1)" in bidzoo.refusal("export", PAPER.id, tmp_path / "a.onnx", "--out", tmp_path / "a.mjs")

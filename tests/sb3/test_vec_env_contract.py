@@ -4,7 +4,6 @@ import functools
 
 import numpy as np
 import pytest
-import torch
 from gymnasium.wrappers import TimeLimit
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
@@ -13,8 +12,11 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from bidzoo.agents import SeatedAgent, gym_env
+from bidzoo.agents.networks.graph import Graph
+from bidzoo.agents.onnx_agent import describe
 from bidzoo.envs import GAMES, InputError, make_game
-from bidzoo.train import save_agent, vec_env
+from bidzoo.support.files import write_atomically
+from bidzoo.train import vec_env
 
 SHORT = {"presidency": {"max_turns": 3}}
 POSITION = {"prize": 3, "bag": [1, 5], "players": [{"tokens": 12}, {"tokens": 25}, {"tokens": 7}]}
@@ -165,9 +167,12 @@ def test_a_file_in_a_pool_is_read_again_when_it_changes_and_old_ones_are_let_go(
     pool = {"random": 1}
     env = vec_env("paper_auction", 2, pool, prizes=[1])
     for bid in (5, 20, 5, 20):
-        module = torch.nn.Linear(game.observation_size, game.action_count)
-        module.bias.data[bid] = 50
-        save_agent(module, path, game)
+        graph = Graph()
+        graph.input("observation", game.observation_size)
+        masks = graph.input("action_mask", game.action_count)
+        chances = (masks * (50 + 50 * np.eye(game.action_count)[bid])).softmax(1) * masks
+        describe(model := graph.model({"probabilities": chances}), game)
+        write_atomically(path, model.SerializeToString())
         pool |= {"random": 0, path: 1}
         env.reset()
         assert env.step(np.array([10, 10]))[1].tolist() == [1 if bid < 10 else -0.5] * 2
