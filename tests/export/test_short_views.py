@@ -1,5 +1,6 @@
 """The module and the server read short and damaged views alike."""
 
+import contextlib
 import copy
 import random
 
@@ -91,6 +92,10 @@ def auction(players=({}, {"cash": 40}, {}), **fields):
     return {"players": list(players), "auction": {"state": "CO", "bids": [10, None, None], **fields}}
 
 
+def after_a_sale(*players):
+    return {"prize": 3, "bag": [1, 2, 5], "players": list(players)}
+
+
 BAD_VIEWS = [
     ("presidency", auction(), 2, "players[2] needs a hand or cash"),
     ("presidency", auction(passed=[1]), 1, "This view asks player_2, not player_1."),
@@ -128,6 +133,21 @@ BAD_VIEWS = [
         "asks player_1 and player_2, not player_0.",
     ),
     ("paper_auction", {"prize": 3, "players": [{"points": 1}, {}, {}]}, 0, "only 0 have left the bag"),
+    ("paper_auction", after_a_sale({"points": 4}, {}, {}), 0, "players[0].tokens is missing, and the view"),
+    ("paper_auction", after_a_sale({"points": 4}, {}, {}), 1, "players[0].tokens is missing"),
+    (
+        "paper_auction",
+        after_a_sale({}, {"tokens": 9}, {}),
+        1,
+        "players[1].points is missing, and prizes worth 4",
+    ),
+    ("paper_auction", {"prize": 3, "bag": [1, 5]}, 2, "players[2].points is missing"),
+    (
+        "paper_auction",
+        {"prize": 3, "history": [{"prize": 4, "first_bids": [9, 0, 0]}]},
+        0,
+        "points is missing",
+    ),
     ("paper_auction", {"prize": 3, "prise": 3}, 0, "prise"),
 ]
 
@@ -142,6 +162,31 @@ def test_both_name_the_cause_of_a_bad_view(shipped, ask_module, game):
             decision_in(shipped(game).game, case["view"], case["seat"])
         assert case["cause"] in str(raised.value)
         assert case["cause"] in answer["error"]
+
+
+@pytest.mark.filterwarnings("ignore:.*was not trained for")
+@pytest.mark.parametrize(("payment", "refused"), [("first", False), ("all", True)])
+def test_a_seat_that_has_won_nothing_has_its_budget_unless_all_pay(shipped, ask_module, payment, refused):
+    exported = shipped("paper_auction", rules=f'{{"payment": "{payment}"}}')
+    views = after_a_sale({"points": 4, "tokens": 20}, {}, {}), {"prize": 3, "tie": {"seats": [0, 1]}}
+    for view, answer in zip(
+        views, ask_module(exported, [{"view": view, "seat": 1} for view in views]), strict=True
+    ):
+        assert ("tokens is missing" in answer.get("error", "")) == refused
+        with pytest.raises(InputError, match="tokens is missing") if refused else contextlib.nullcontext():
+            assert len(decision_in(exported.game, view, 1).legal) == len(answer["legal"]) == 31
+
+
+@pytest.mark.parametrize(
+    ("view", "fact"),
+    [
+        ({"players": [{}, {"value": 40}, {}]}, "me.value"),
+        ({"players": [{"value": 40}, {}, {}], "sales": [{"winner": 1, "bid": 30}]}, "sale_1.me.bid"),
+    ],
+)
+def test_what_the_asked_seat_knows_is_never_dealt(view, fact):
+    with pytest.raises(InputError, match=f"leaves out something that player_0 knows: {fact}"):
+        decision_in(make_game("private_values", items=2), view, 0)
 
 
 def test_a_short_view_is_completed_as_documented(shipped):

@@ -7,13 +7,14 @@ import numpy as np
 
 from bidzoo.envs import Game, InputError, Position
 from bidzoo.envs.engine import sets
-from bidzoo.envs.positions import state_from
+from bidzoo.envs.positions import state_from, view_of
 from bidzoo.envs.seats import named
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import shown
 
 NO_CHANCE = 1e-30  # near where float32 ends
+_OTHER_DEALS = 12
 
 Chances = dict[str, float]
 
@@ -45,6 +46,17 @@ class ShortViews:
     def state(self, completed: Position) -> Array:
         return state_from(self.game, completed, seed=0)  # all that it deals is hidden from the asked seat
 
+    def check_defaults(self, completed: Position, seat: int, state: Array) -> None:
+        """Refuse a view with a gap that must not be filled: here, in anything that `seat` observes."""
+        if view_of(self.game, state, seat) == completed:
+            return
+        seen = self.game.observe(state, seat, asked=True)["observation"]
+        for seed in range(1, _OTHER_DEALS + 1):
+            other = self.game.observe(state_from(self.game, completed, seed), seat, asked=True)["observation"]
+            if len(differing := np.flatnonzero(other != seen)):
+                fact = self.game.observation_names[differing[0]]
+                raise InputError(f"The view leaves out something that player_{seat} knows: {fact}.")
+
     def decision(self, view: Mapping[str, Any], seat: int) -> Decision:
         seat = fields.whole(seat, "seat", 0, self.game.players - 1)
         view = self.complete(view, seat)
@@ -54,6 +66,7 @@ class ShortViews:
             raise InputError("The game in this view is over, so nobody is asked.")
         if not sets.has(asked, seat):
             raise InputError(f"This view asks {named(sets.listed(asked))}, not player_{seat}.")
+        self.check_defaults(view, seat, state)
         seen = self.game.observe(state, seat, asked=True)
         actions = np.flatnonzero(seen["action_mask"]).tolist()
         legal = dict(zip(self.game.name_actions(state, actions), actions, strict=True))

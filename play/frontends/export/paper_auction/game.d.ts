@@ -1,8 +1,9 @@
 export type Action = `bid ${number}`;
 
 export interface Player {
-  /** By default, the whole budget. */
+  /** By default, the whole budget. A seat that has had to pay needs it. */
   tokens?: number;
+  /** It may be left out if the others' points account for every prize that has left the bag. */
   points?: number;
 }
 

@@ -4,6 +4,7 @@ import { AGENT } from "bidzoo/agent.js";
 import { listing, refuse, shown, stated, whole } from "bidzoo/checks.js";
 import {
   checkAsked,
+  clockwise,
   copiesOf,
   onePerSeat,
   readCommon,
@@ -22,7 +23,7 @@ export function decisionIn(given, seat) {
   if (given.prize === undefined) refuse("view.prize is missing: say which prize is up.");
   if (given.prize === null) refuseFinished();
   const game = { ...readPrizes(view), ...readTie(view.tie) };
-  game.players = readStandings(view.players, sum(PRIZES) - game.prize - sum(game.bag));
+  game.players = readStandings(view.players, sum(PRIZES) - game.prize - sum(game.bag), game.bidders, seat);
   checkAsked(view, game.bidders, seat);
   const bids = Array.from({ length: game.players[seat].tokens + 1 }, (_, bid) => [`bid ${bid}`, bid]);
   return { facts: see(game, seat), legal: Object.fromEntries(bids) };
@@ -80,13 +81,23 @@ function readRebids(given, count, tied) {
   return rounds;
 }
 
-function readStandings(given, awarded) {
-  const players = readPlayers(given ?? SEATS.map(() => ({})), ["tokens", "points"]).map((player, seat) => ({
+function readStandings(given, awarded, bidders, viewer) {
+  const told = readPlayers(given ?? SEATS.map(() => ({})), ["tokens", "points"]);
+  const players = told.map((player, seat) => ({
     tokens: whole(player.tokens ?? BUDGETS[seat], `players[${seat}].tokens`, 0, BUDGETS[seat]),
     points: whole(player.points ?? 0, `players[${seat}].points`, 0, sum(PRIZES)),
   }));
   const held = sum(players.map((player) => player.points));
   if (held > awarded) refuse(`The players' points add up to ${held}, but only ${awarded} have left the bag.`);
+  // The whole budget and no points are right only until a seat has paid or won.
+  for (const seat of clockwise(viewer)) {
+    const { tokens, points } = told[seat];
+    if (points === undefined && held < awarded)
+      refuse(`players[${seat}].points is missing, and prizes worth ${awarded - held} have no owner.`);
+    const allPaid = AGENT.rules.payment === "all" && (awarded || !bidders.includes(seat));
+    if (tokens === undefined && (points || allPaid))
+      refuse(`players[${seat}].tokens is missing, and the view shows that this seat has had to pay.`);
+  }
   return players;
 }
 

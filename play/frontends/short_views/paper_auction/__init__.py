@@ -7,6 +7,7 @@ from bidzoo.envs import InputError, Position
 from bidzoo.play.frontends.short_views.base import ShortViews, stated, stated_players
 from bidzoo.play.frontends.short_views.paper_auction.events import read_event
 from bidzoo.play.frontends.short_views.paper_auction.schema import EXAMPLES, PaperAuctionView
+from bidzoo.support.arrays import Array
 
 
 class PaperAuctionViews(ShortViews):
@@ -24,6 +25,26 @@ class PaperAuctionViews(ShortViews):
         if isinstance(full.get("history"), list):
             full["history"] = [stated(sale, f"history[{at}]") for at, sale in enumerate(full["history"])]
         return full
+
+    def check_defaults(self, completed: Position, seat: int, state: Array) -> None:
+        """The whole budget and no points are right only until a seat has paid or won."""
+        options = self.game.options
+        players = completed.get("players", [{}] * options.players)
+        if all("tokens" in player and "points" in player for player in players):
+            return
+        whole = self.game.write_position(state, 0)
+        sold = sum(options.prizes) - whole["prize"] - sum(whole["bag"])
+        unclaimed = sold - sum(player.get("points", 0) for player in players)
+        bidders = completed["tie"]["seats"] if "tie" in completed else range(options.players)
+        for other in (*range(seat, options.players), *range(seat)):
+            player, field = players[other], f"players[{other}]"
+            if "points" not in player and unclaimed:
+                raise InputError(f"{field}.points is missing, and prizes worth {unclaimed} have no owner.")
+            has_paid = options.payment == "all" and (sold or other not in bidders)
+            if "tokens" not in player and (player.get("points") or has_paid):
+                raise InputError(
+                    f"{field}.tokens is missing, and the view shows that this seat has had to pay."
+                )
 
     def read_event(self, event: object, field: str) -> dict[str, Any]:
         return read_event(self.game, event, field)

@@ -10,8 +10,9 @@ from bidzoo.play.frontends.short_views.schema import CommonView, Count, Seat, Vi
 
 class PaperAuctionPlayer(ViewPart):
     tokens: Count | None = None
-    """By default, the whole budget."""
+    """By default, the whole budget. A seat that has had to pay needs it."""
     points: Count = 0
+    """It may be left out if the others' points account for every prize that has left the bag."""
 
 
 class Tie(ViewPart):

@@ -26,6 +26,9 @@ class PresidencyViews(ShortViews):
     def state(self, completed: Position) -> Array:
         return super().state(completed | {"row": completed["row"][: self.game.options.row_size]})
 
+    def check_defaults(self, completed: Position, seat: int, state: Array) -> None:
+        """`complete` has refused what it cannot fill."""
+
     def decision(self, view: Mapping[str, Any], seat: int) -> Decision:
         """The offers are the first of a longer row, but a blind bid is for all of it."""
         decision = super().decision(view, seat)
