@@ -6,7 +6,8 @@ Under each set of rules, a champion that may ask only Easy, or only Hard, meets 
 import argparse
 
 import numpy as np
-from champions import SEED, cell, row
+from champions import SEED
+from results import plus_minus, table, write_section
 
 from bidzoo.agents import Agent, load_for
 from bidzoo.envs import make_game
@@ -41,15 +42,24 @@ class Asker(Agent):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=450)
+    parser.add_argument("--games", type=int, default=900, help="for each cell")
     games = parser.parse_args().games
-    row("Rules", "Win share with Easy only", "With Hard only", "The champion asks Easy")
-    row(*["---"] * 4)
+    rows = []
     for title, rules in RULES.items():
         game = make_game("presidency", **rules)
         free = Asker(load_for("champion", game), None)
-        shares = [cell(measure(game, Asker(free.agent, barred), free, games, SEED)) for barred in (1, 0)]
-        row(title, *shares, f"{free.asked[0] / free.asked.sum():.1%}")
+        shares = [
+            plus_minus(measure(game, Asker(free.agent, barred), free, games, SEED)) for barred in (1, 0)
+        ]
+        rows.append([title, *shares, f"{free.asked[0] / free.asked.sum():.1%}"])
+    write_section(
+        "When Easy is the better question",
+        "With Presidency's published amounts, Hard is nearly always right. A wrong answer has a worth of its "
+        "own: it draws a card, and may collect a challenger's penalty. So Easy is better only when its "
+        "credit is about as large as Hard's and cards are small. Here a champion that may ask only one "
+        f"difficulty plays {games:,} games against two that are free.",
+        table(["Rules", "Win share with Easy only", "With Hard only", "The champion asks Easy"], rows),
+    )
 
 
 if __name__ == "__main__":

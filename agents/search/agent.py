@@ -7,15 +7,13 @@ import numpy as np
 from bidzoo.agents.base import Agent
 from bidzoo.agents.fitting import fitted
 from bidzoo.agents.outside.checks import forgetful
-from bidzoo.agents.search.dealer import Dealer
+from bidzoo.agents.search.dealer import MOST_DEALS, Dealer
 from bidzoo.agents.search.rollouts import Rollouts, Value
 from bidzoo.agents.seated import Decisions, SeatedAgent
-from bidzoo.envs import Position
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 
-MOST_DEALS = 4096
-_FIRST_DEALS = 16
+_FIRST_DEALS = 12
 _ROLLOUTS_AT_ONCE = 4096
 _DECISIONS_AT_ONCE = 64
 
@@ -47,7 +45,7 @@ class Search(SeatedAgent):
         value: Value | None = None,
         *,
         rivals: Agent | None = None,
-        deals: int = 64,
+        deals: int = 48,
         width: int = 4,
         seed: int = 0,
     ) -> None:
@@ -76,15 +74,16 @@ class Search(SeatedAgent):
         open_rows = np.flatnonzero(tried.sum(axis=1) > 1)
         for begin in range(0, len(open_rows), _DECISIONS_AT_ONCE):
             some = open_rows[begin : begin + _DECISIONS_AT_ONCE]
-            moves[some] = self._best([asked.view(row) for row in some.tolist()], tried[some], moves[some])
+            views = [asked.view(row) for row in some.tolist()]
+            dealer = self.dealer(views, asked.seats[some].tolist(), self.rivals, self.seed)
+            moves[some] = self._best(dealer, tried[some], moves[some])
         answer = np.zeros(asked.masks.shape, np.float32)
         answer[rows, moves] = 1
         return answer
 
-    def _best(self, views: list[Position], tried: Array, favourites: Array) -> Array:
+    def _best(self, dealer: Dealer, tried: Array, favourites: Array) -> Array:
         """Each round doubles the deals, for the moves that are still in the race."""
-        dealer, best = self.dealer(views, self.rivals, self.seed), favourites.copy()
-        rows, payoffs = np.arange(len(views)), np.zeros((*tried.shape, 0))
+        best, rows, payoffs = favourites.copy(), np.arange(len(tried)), np.zeros((*tried.shape, 0))
         while len(rows):
             done = payoffs.shape[2]
             numbers = np.arange(done, min(max(2 * done, _FIRST_DEALS), self.deals))
@@ -95,7 +94,7 @@ class Search(SeatedAgent):
             scores[places, favourites[rows]] = 0
             best[rows] = scores.argmax(axis=1)
             leads, spreads = _compare(payoffs, best[rows])
-            tried = tried & (leads + self.patience * spreads > self.least_gain)
+            tried = tried & (leads + self.patience * spreads > self.least_gain)  # the best itself drops out
             going = tried.any(axis=1) & (payoffs.shape[2] < self.deals)
             tried[places, best[rows]] = tried[places, favourites[rows]] = True
             rows, tried, payoffs = rows[going], tried[going], payoffs[going]

@@ -12,24 +12,40 @@ from bidzoo.envs.dealing import deal_view
 from bidzoo.envs.engine.chance import SEED_RANGE, draw
 from bidzoo.envs.engine.jit import compiled
 from bidzoo.envs.engine.records import NOTHING
+from bidzoo.envs.positions import state_from
 from bidzoo.support.arrays import Array
 
-_SEALED = 2**40  # beyond the numbers of the deals
+MOST_DEALS = 4096
+_SEALED = 2**40  # beyond the names of a game's own draws
 
 
 class Dealer:
     """Deals the unknowns of several views. A deal depends on its view, its number and `seed` alone.
 
     Args:
-        views: Each is that of the seat that is asked.
+        views: What each of `seats` knows.
+        seats: Who is to move. Where several decide at once, those before it are taken to have answered.
         rivals: How the other seats are thought to play.
         seed: Another gives other deals.
     """
 
-    def __init__(self, views: Sequence[Position], rivals: Agent, seed: int) -> None:
-        self.views, self.rivals, self.game = views, rivals, rivals.game
-        texts = (json.dumps([seed, view], sort_keys=True).encode() for view in views)
-        self.seeds = np.array([int.from_bytes(hashlib.sha256(text).digest()[:6]) for text in texts])
+    def __init__(self, views: Sequence[Position], seats: Sequence[int], rivals: Agent, seed: int) -> None:
+        self.views, self.rivals, self.game = list(views), rivals, rivals.game
+        self.seeds = np.zeros(len(views), np.int64)
+        """(views,)"""
+        self.roots = self.game.blank_states(len(views))
+        """(views,): one game that fits each."""
+        for row, seat in enumerate(seats):
+            while (asked := self._read_view(row, seed)) != seat:
+                answered = [*self.views[row].get("answered", []), {"seat": asked}]
+                self.views[row] = self.views[row] | {"answered": answered}
+
+    def _read_view(self, row: int, seed: int) -> int:
+        """Returns the seat that it asks."""
+        text = json.dumps([seed, self.views[row]], sort_keys=True)
+        self.seeds[row] = own_seed = int.from_bytes(hashlib.sha256(text.encode()).digest()) % SEED_RANGE
+        self.roots.put(row, state_from(self.game, self.views[row], own_seed))
+        return int(self.roots["seat"][row])
 
     def deal(self, rows: Array, numbers: Array) -> Array:
         """The states of these deals of each of these views, view after view."""

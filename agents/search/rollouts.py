@@ -15,7 +15,7 @@ from bidzoo.support.arrays import Array
 Value = Callable[[Array], Array]
 """From observations to the expected payoff of the seat that sees each, as `agent.values`."""
 
-_MOVES = 2**41  # beyond the names of the game's own draws
+_MOVES = 2**41  # beyond the names of a game's own draws, and of the dealer's
 
 
 class Rollouts:

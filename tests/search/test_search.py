@@ -1,6 +1,8 @@
 """The search that knows no game, and Presidency's."""
 
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,9 +14,9 @@ from bidzoo.agents.presidency.search.dealer import HandDealer
 from bidzoo.agents.search import Search
 from bidzoo.envs import InputError, Snapshot, make_game
 from bidzoo.envs.positions import position_of, state_from, view_of
-from bidzoo.eval.benchmark import measure
 
 GAME = make_game("presidency")
+MANUAL = Path(__file__).parents[2] / "docs" / "search.md"
 SHORT = {"states": ["CO", "UT", "WY", "NM", "AZ", "NV", "ID", "MT", "OR", "WA", "KS", "NE"], "max_turns": 20}
 EVERY_EVENT = {"standard": 2, "october_surprise": 1, "recount": 1, "super_tuesday": 1, "debate": 1}
 
@@ -109,6 +111,17 @@ def test_it_takes_a_lot_that_wins_and_one_that_is_free(search):
     assert move(search, free).startswith("bid")
 
 
+def test_a_seat_that_is_asked_out_of_turn_bids_blind_as_it_would_in_turn(search):
+    hands = [{"hand": [2.5]}, {"hand": [5]}, {"hand": [20] * 5}]
+    state = state_from(GAME, {"initiator": 0, "event": "super_tuesday", "players": hands}, 1)
+    seen, masks = (part[None] for part in GAME.observe(state, 2, asked=True).values())
+    with Seating(GAME, [search], [[0, 0, 0]]) as seating:
+        early = seating.probabilities(state, seen, masks, seats=[2])
+        GAME.act(state, 0), GAME.act(state, 0)
+        assert np.array_equal(early, seating.probabilities(state, seen, masks))
+    assert early.argmax() >= GAME.options.first_bid
+
+
 def test_it_plays_on_its_model_of_the_rivals():
     """Against rivals who always pass, the opening bid is enough."""
 
@@ -129,7 +142,7 @@ def dealt(position, rivals="champion", count=256):
     state = state_from(GAME, position, 0)
     seat = int(state["seat"][0])
     view = view_of(GAME, state, seat)
-    states = HandDealer([view], load_for(rivals, GAME), 0).deal(np.zeros(1, int), np.arange(count))
+    states = HandDealer([view], [seat], load_for(rivals, GAME), 0).deal(np.zeros(1, int), np.arange(count))
     assert all(view_of(GAME, states[row : row + 1], seat) == view for row in range(0, count, 16))
     return states
 
@@ -157,11 +170,6 @@ def test_a_payment_tells_what_the_payer_lacks_and_what_the_payee_holds():
     assert hands[:, 2, 3].min() >= 1
 
 
-def test_rollouts_to_the_end_beat_their_own_policy_in_another_game():
-    rival = load("random", "paper_auction", tokens=6, prizes=[1, 2, 3])
-    assert measure(rival.game, Search(rival, width=7, deals=32), rival, games=30).low > 0.5
-
-
 def test_a_value_is_asked_at_the_seats_next_decision():
     policy = load("random", "paper_auction", tokens=6)
     tokens, points = (policy.game.observation_names.index(name) for name in ("me.tokens", "me.points"))
@@ -175,3 +183,10 @@ def test_a_value_is_asked_at_the_seats_next_decision():
 def test_a_policy_without_the_critic_is_refused():
     with pytest.raises(InputError, match="easy has no critic like the champion's"):
         PresidencySearch(GAME, "easy")
+
+
+def test_the_manuals_examples_run_and_rollouts_beat_their_own_policy(capsys):
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL):
+        exec(code, names)
+    assert float(re.search(r"payoff=([\d.]+)", capsys.readouterr().out)[1]) > 0.5

@@ -15,9 +15,11 @@ from bidzoo.agents.presidency import critic
 from bidzoo.agents.presidency.search.dealer import HandDealer
 from bidzoo.agents.search import Rollouts, Search
 from bidzoo.envs import Game
-from bidzoo.envs.presidency_v0.state import OVER, PASS
+from bidzoo.envs.presidency_v0.state import ASK, BID, BLIND, PASS, PHASES
 from bidzoo.support.arrays import Array
 
+_RAISES = (0, 1, 2, 3, 4, 5, 7, 9)  # in steps above the lowest bid
+_BLIND_BIDS = 20  # spread evenly over all the steps
 _LONGEST_ROLLOUT = 48  # decisions; between rich seats an auction can go on for thousands
 
 
@@ -26,7 +28,6 @@ class PresidencySearch(Search):
 
     dealer = HandDealer
     least_gain = 0.0002
-    raises = 7
 
     def __init__(
         self,
@@ -34,23 +35,27 @@ class PresidencySearch(Search):
         policy: AgentSpec = "champion",
         *,
         rivals: Agent | None = None,
-        deals: int = 32,
+        deals: int = 48,
         seed: int = 0,
     ) -> None:
         agent = load_for(policy, game)
         super().__init__(agent, rivals=rivals, deals=deals, width=3, seed=seed)
         self.rollouts = _ToEndOfTurn(self.policy, self.rivals, critic.weights_in(agent))
-        self._layout = Layout(game)
+        self._layout, options = Layout(game), game.options
+        self._moves = np.ones((len(PHASES), game.action_count), bool)
+        """Phases × actions: what is tried besides the policy's likeliest moves."""
+        steps = np.arange(game.action_count) - options.first_bid
+        self._moves[ASK] = False
+        self._moves[BID] = np.isin(steps, _RAISES)
+        self._moves[BLIND] = (steps >= 0) & (steps % -(-options.bid_steps // _BLIND_BIDS) == 0)
 
     def candidates(self, observations: Array, masks: Array, chances: Array) -> Array:
-        facts, first_bid = Facts(self._layout, observations), self.game.options.first_bid
-        tried = super().candidates(observations, masks, chances) & (chances > 0.01)
-        tried[facts["phase.pick"] > 0] = True
-        tried[facts["phase.call"] > 0] = True
-        bidding, blind = facts["phase.bid"] > 0, facts["phase.blind"] > 0
-        tried[bidding, first_bid : first_bid + self.raises] = True
-        tried[bidding | blind, PASS] = chances[bidding | blind, PASS] > 1e-7
-        tried[blind, first_bid::2] = True
+        facts = Facts(self._layout, observations)
+        phases = np.argmax([facts[f"phase.{name}"] for name in PHASES], axis=0)
+        tried: Array = self._moves[phases] | (
+            super().candidates(observations, masks, chances) & (chances > 0.01)
+        )
+        tried[:, PASS] |= chances[:, PASS] > 1e-7  # a plainly wrong pass has no chance at all
         return tried
 
 
@@ -71,7 +76,7 @@ class _ToEndOfTurn(Rollouts):
     def moment(self, states: Array, rows: Array) -> Array:
         """By the price, so that rollouts which come to one price by different ways go on alike."""
         prices: Array = states["now"]["bids"][rows].max(axis=1).astype(np.int64)
-        return prices * OVER + np.asarray(states["phase"][rows])
+        return prices * len(PHASES) + np.asarray(states["phase"][rows])
 
     def judge(self, states: Array, rows: Array, observations: Array, seats: Array) -> Array:
         asked = states["seat"][rows]

@@ -6,13 +6,12 @@ import numpy as np
 
 from bidzoo.agents.base import Agent
 from bidzoo.agents.search import Dealer
-from bidzoo.agents.search.dealer import draws
+from bidzoo.agents.search.dealer import MOST_DEALS, draws
 from bidzoo.envs import Position
 from bidzoo.envs.engine import sets
-from bidzoo.envs.engine.chance import draw_weighted, key, shuffle
+from bidzoo.envs.engine.chance import SEED_RANGE, draw_weighted, key, shuffle
 from bidzoo.envs.engine.jit import compiled, rule
 from bidzoo.envs.engine.records import NOBODY
-from bidzoo.envs.positions import state_from
 from bidzoo.envs.presidency_v0.bidding import OPENING_BID, credits
 from bidzoo.envs.presidency_v0.campaign import deal_hand
 from bidzoo.envs.presidency_v0.payment import add_cards, smallest_cover
@@ -27,7 +26,7 @@ from bidzoo.envs.presidency_v0.state import (
 from bidzoo.envs.presidency_v0.trivia import draw_confidence
 from bidzoo.support.arrays import Array
 
-_HANDS = 48  # that are weighed for each rival
+_HANDS = 40  # that are weighed for each rival
 _UNLIKE_THE_MODEL = 0.02  # the weight of a hand with which `rivals` would have passed
 _DRAWS_A_TURN = 1.3  # with the consolation cards
 _LARGE_FIRST = 0.4  # a card is spent at a rate that grows with this power of its value
@@ -39,33 +38,35 @@ _STRIDES = (
 class HandDealer(Dealer):
     """A rival's moves depend on its own hand alone, so each rival's hands are weighed by themselves."""
 
-    def __init__(self, views: Sequence[Position], rivals: Agent, seed: int) -> None:
-        super().__init__(views, rivals, seed)
+    def __init__(self, views: Sequence[Position], seats: Sequence[int], rivals: Agent, seed: int) -> None:
+        super().__init__(views, seats, rivals, seed)
         game, count = self.game, len(views)
-        self.roots = game.blank_states(count)
-        for row, view in enumerate(views):
-            self.roots.put(row, state_from(game, view, int(self.seeds[row])))
         self.pool = self.roots.take(np.repeat(np.arange(count), _HANDS))
-        self.pool["seed"] = draws(np.repeat(self.seeds, _HANDS), -1 - np.tile(np.arange(_HANDS), count))
-        weights = _deal_hands(self.pool, game.rules)
-
-        rows, seats = np.nonzero(_are_bidding(self.pool, game.players) & (weights > 0))
-        if len(rows):
-            earlier = self.pool.take(rows)
-            _take_back_bids(earlier, np.ascontiguousarray(seats))
-            weights[rows, seats] *= (
-                _UNLIKE_THE_MODEL + 1 - self.chances(earlier, np.ascontiguousarray(seats))[:, PASS]
-            )
-
+        """(views × hands,): games that differ in the rivals' hands."""
+        self.pool["seed"] = draws(
+            np.repeat(self.seeds, _HANDS), MOST_DEALS + np.tile(np.arange(_HANDS), count)
+        )
+        weights = self._weigh_bids(_deal_hands(self.pool, game.rules))
         cash = self.pool["cash"][:, : game.players].reshape(count, _HANDS, -1)
         self.by_cash = cash.argsort(axis=1, kind="stable")
         """(views, hands, seats): places among a view's hands, the poorest first."""
         totals = np.take_along_axis(weights.reshape(cash.shape), self.by_cash, axis=1).cumsum(axis=1)
         self.cumulative = totals / totals[:, -1:]
+        """(views, hands, seats): the chance of that hand or a poorer one."""
+
+    def _weigh_bids(self, weights: Array) -> Array:
+        """Each hand counts as far as `rivals` would have stayed in with it up to the seat's highest bid."""
+        bidding = _are_bidding(self.pool, self.game.players) & (weights > 0)
+        rows, seats = np.divmod(np.flatnonzero(bidding), self.game.players)
+        if len(rows):
+            earlier = self.pool.take(rows)
+            _take_back_bids(earlier, seats)
+            weights[rows, seats] *= _UNLIKE_THE_MODEL + 1 - self.chances(earlier, seats)[:, PASS]
+        return weights
 
     def deal_unknowns(self, rows: Array, numbers: Array, seeds: Array) -> Array:
         players = self.game.players
-        starts = self.seeds[rows, None] / 2**48 * np.arange(1, players + 1)
+        starts = self.seeds[rows, None] / SEED_RANGE * np.arange(1, players + 1)
         quantiles = (starts[:, None] + numbers[:, None] * _STRIDES[:players]) % 1
         ranks = (self.cumulative[rows, None] <= quantiles[:, :, None]).sum(axis=2)
         hands = np.take_along_axis(self.by_cash[rows], ranks, axis=1) + rows[:, None, None] * _HANDS
