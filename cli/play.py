@@ -7,6 +7,7 @@ import os
 import sys
 import threading
 import webbrowser
+from collections.abc import Sequence
 from pathlib import Path
 
 from fastapi import FastAPI
@@ -16,7 +17,13 @@ from bidzoo.cli import common
 from bidzoo.cli.serve import add_address
 from bidzoo.envs import GAMES, InputError
 from bidzoo.envs.engine.chance import MAX_SEED
-from bidzoo.envs.presidency_v0.questions import read_questions
+from bidzoo.envs.presidency_v0.questions import (
+    Question,
+    named_subjects,
+    read_questions,
+    shipped_questions,
+    subjects_of,
+)
 from bidzoo.envs.replay import Replay
 from bidzoo.play import terminal
 from bidzoo.play.frontends.server import running
@@ -35,7 +42,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--level", metavar="AGENT", help="easy, medium (the default), hard, or any other agent, such as yours"
     )
-    parser.add_argument("--questions", type=Path, metavar="FILE", help="a CSV of your own trivia")
+    parser.add_argument("--questions", type=Path, metavar="FILE", help="your own trivia, as .csv or .xlsx")
+    parser.add_argument(
+        "--subjects", nargs="+", metavar="NAME", help="ask only the questions of these subjects"
+    )
     parser.add_argument(
         "--seconds",
         type=common.whole_argument(1, 3_600),
@@ -61,7 +71,7 @@ def add_display(parser: argparse.ArgumentParser, default_port: int) -> None:
 
 def run(args: argparse.Namespace) -> None:
     game = common.game_from(args)
-    for flag in ("questions", "late"):
+    for flag in ("questions", "subjects", "late"):
         if getattr(args, flag) and flag not in table_type(game).flags:
             takers = [name for name, other in GAMES.items() if flag in table_type(other).flags]
             raise InputError(f"--{flag} is for {joined(takers)} alone.")
@@ -70,16 +80,29 @@ def run(args: argparse.Namespace) -> None:
         [args.questions, *files_named([args.level] if args.level else [])],
         replaces="replay",
     )
-    questions = args.questions and read_questions(args.questions)
+    read = args.questions and read_questions(args.questions)
+    questions = _of_subjects(read or shipped_questions(), args.subjects) if args.subjects else read
     keep = args.save and functools.partial(_save, args.save)
     house = House(game, args.level, questions=questions, seconds=args.seconds, seed=args.seed, keep=keep)
-    if questions:
-        print(questions.summary, flush=True)
+    if read:
+        print(read.summary, flush=True)
+    if house.choosable_subjects:
+        print("Each game takes three subjects. --subjects chooses them, and so does the lobby.", flush=True)
     if args.terminal:
         _play_in_terminal(house, args.late)
     else:
         house.warm_up()
         open_in_browser(table_app(house, args.host, args.late), args, "The table")
+
+
+def _of_subjects(questions: Sequence[Question], names: list[str]) -> list[Question]:
+    """Commas part names too, unless a subject has them."""
+    known = set(map(str.casefold, subjects_of(questions)))
+    parted = [
+        part for name in names for part in ([name] if name.casefold() in known else name.split(",")) if part
+    ]
+    chosen = named_subjects(questions, parted or names)
+    return [question for question in questions if question.subject in chosen]
 
 
 def _play_in_terminal(house: House, late: bool) -> None:

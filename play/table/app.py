@@ -36,6 +36,7 @@ class NewTable(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
     level: str
     late: bool = False
+    subjects: list[str] = []
     after: str | None = None
     """The key of the person's last table, which this one replaces."""
 
@@ -90,6 +91,7 @@ def table_app(house: House, host: str = LOOPBACK, late: bool = False) -> FastAPI
         "level": house.level,
         "late": late,
         "seconds": house.seconds,
+        "choosable": house.choosable_subjects,
     }
     app, tables = _app(host, json.dumps(setup).encode()), OpenTables()
 
@@ -97,7 +99,7 @@ def table_app(house: House, host: str = LOOPBACK, late: bool = False) -> FastAPI
     async def open_table(asked: NewTable) -> Json:
         if not (last := tables.find(asked.after)):
             tables.make_room()
-        table = Table(house, asked.level, asked.late, last)
+        table = Table(house, asked.level, asked.late, last, asked.subjects)
         tables.close(asked.after or "")
         return {"key": tables.add(table), **table.show()}
 

@@ -1,5 +1,7 @@
 """What a strong agent would do in the person's place. It is given their view, and so no secret."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 
 from bidzoo.agents import Agent
@@ -11,17 +13,12 @@ _MOST_CHOICES = 4
 _LEAST_CHANCE = 0.02
 
 
-def hint(agent: Agent, name: str, view: Position, seat: int) -> Json:
-    if name == "random":
-        return {
-            "text": f"No agent that comes with {agent.game.id} plays well enough to advise.",
-            "choices": [],
-        }
-    odds = chances(agent, view, seat)
+def hint(odds: Mapping[str, float], adviser: str, in_words: Callable[[str], str]) -> Json:
     best, *others = sorted(odds, key=odds.__getitem__, reverse=True)[:_MOST_CHOICES]
     shown = [best, *(action for action in others if odds[action] >= _LEAST_CHANCE)]
-    text = f"The {name} would {best}." if odds[best] > 0.9 else f"The {name} would mix its play:"
-    return {"text": text, "choices": [{"action": action, "chance": odds[action]} for action in shown]}
+    text = f"The {adviser} would {in_words(best) + '.' if odds[best] > 0.9 else 'mix its play:'}"
+    choices = [{"action": action, "words": in_words(action), "chance": odds[action]} for action in shown]
+    return {"text": text, "choices": choices}
 
 
 def chances(agent: Agent, view: Position, seat: int) -> dict[str, float]:

@@ -16,10 +16,12 @@ from bidzoo.agents.networks.general import OutsideRangesWarning
 from bidzoo.envs import Game
 from bidzoo.envs.engine import chance
 from bidzoo.envs.positions import state_from
-from bidzoo.envs.presidency_v0.questions import Question, shipped_questions
+from bidzoo.envs.presidency_v0.questions import Question, shipped_questions, subjects_of
+from bidzoo.envs.presidency_v0.state import CATEGORIES
 from bidzoo.envs.replay import Replay
 from bidzoo.play.table.rivals import play_on
 from bidzoo.play.table.stories import story_type
+from bidzoo.support import fields
 
 ANSWER_SECONDS = 30
 _WARM_UP_MOVES = 30
@@ -50,29 +52,37 @@ class House:
         keep: Callable[[Replay], None] | None = None,
     ) -> None:
         self.game = game
+        self.choosable_subjects: list[str] = []
+        """Those of the questions, if there are more than a game takes."""
         if questions is not None:
             self.questions = questions
+            if len(subjects := subjects_of(questions)) > len(CATEGORIES):
+                self.choosable_subjects = sorted(subjects, key=str.casefold)
         self.seconds = seconds
         self.keep = keep
         self._seed = seed
-        story = story_type(game)
-        ships = all(shipped.shipped_file(name, game) for name in _TRAINED)
-        trained = ships and story.suits_trained_levels(game.options)
+        trained = all(shipped.shipped_file(name, game) for name in _TRAINED)
         usual = list(_TRAINED if trained else _UNTRAINED)
         if not trained and resolve_expert("expert", game) == "random":
             usual.remove("expert")
-        own = {name: about for name, about in story.levels.items() if name in game.parts.computed}
-        self.about = _TRAINED | _UNTRAINED | own
+        self.own_levels = story_type(game).own_levels(game.options)
+        self.about = _TRAINED | _UNTRAINED | self.own_levels
         """A few words on each level."""
         self.adviser = load_for(usual[-1], game)
-        with warnings.catch_warnings(action="ignore", category=OutsideRangesWarning):  # once is enough
-            self.opponents: dict[str, Agent] = {
-                name: self.adviser if name == usual[-1] else load_for(name, game) for name in [*usual, *own]
-            }
         self.adviser_name = "champion" if trained else usual[-1]
+        self.opponents: dict[str, Agent | None] = dict.fromkeys([*usual, *self.own_levels])
+        """By level. Each is loaded when it is first met, since one may have a game to solve."""
+        self.opponents[usual[-1]] = self.adviser
         self.level = usual[len(usual) // 2] if level is None else PurePath(level).name or level
         if level is not None and level not in self.opponents:
             self.opponents[self.level] = load_for(level, game)
+        self.opponent(self.level)
+
+    def opponent(self, level: str) -> Agent:
+        if (agent := self.opponents[fields.one_of(level, "level", self.opponents)]) is None:
+            with warnings.catch_warnings(action="ignore", category=OutsideRangesWarning):  # once is enough
+                agent = self.opponents[level] = load_for(level, self.game)
+        return agent
 
     @functools.cached_property
     def questions(self) -> Sequence[Question]:
@@ -81,7 +91,7 @@ class House:
     def warm_up(self) -> None:
         """Compile what a game needs now, and not on a person's first click."""
         state_from(self.game, {}, seed=0)
-        moves = play_on(self.game, self.opponents[self.level], 0, [], np.random.default_rng(0))
+        moves = play_on(self.game, self.opponent(self.level), 0, [], np.random.default_rng(0))
         list(itertools.islice(moves, _WARM_UP_MOVES))
 
     def next_seed(self) -> int:

@@ -2,7 +2,7 @@
 
 import contextlib
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,8 +13,8 @@ from bidzoo.envs.engine.records import NOBODY
 from bidzoo.envs.events import News, opening
 from bidzoo.envs.parts import resolve
 from bidzoo.envs.positions import view_of
-from bidzoo.envs.replay import Move, Replay, asked_seat, winners_of
-from bidzoo.play.table.hints import hint
+from bidzoo.envs.replay import Move, Replay, asked_seat
+from bidzoo.play.table.hints import chances, hint
 from bidzoo.play.table.house import House
 from bidzoo.play.table.rivals import agent_move, announce, noticed, play_on
 from bidzoo.play.table.stories import Json, story_of, story_type
@@ -42,6 +42,7 @@ class Table:
         level: One of the house's opponents, who fills every other seat.
         late: Whether to join a game that is under way, if its table offers that.
         after: The same person's last table, which is played no more. Its opponents keep their memories.
+        subjects: Those of the house's questions that this game must take, if its table puts questions.
     """
 
     moves: ClassVar[tuple[str, ...]] = ("act", "finish")
@@ -52,12 +53,19 @@ class Table:
     def __new__(cls, house: House | None = None, *_: Any, **__: Any) -> "Table":
         return super().__new__(table_type(house.game) if house and cls is Table else cls)
 
-    def __init__(self, house: House, level: str, late: bool = False, after: "Table | None" = None) -> None:
+    def __init__(
+        self,
+        house: House,
+        level: str,
+        late: bool = False,
+        after: "Table | None" = None,
+        subjects: Sequence[str] = (),
+    ) -> None:
         self.house, self.game = house, house.game
         self.level = fields.one_of(level, "level", house.opponents)
         self.step = 0
         """Rises whenever the prompt changes, so that a move made twice, or too late, can be told."""
-        self._agent = house.opponents[self.level]
+        self._agent = house.opponent(self.level)
         self._met: dict[str, Seating] = after._met if after and after.house is house else {}
         if self.level not in self._met:
             lineup = [[OUTSIDER, *[0] * (self.game.players - 1)]]
@@ -68,7 +76,7 @@ class Table:
         self._log: list[Json] = []
         self._frames: list[Json] = []
         self._stood_in = self._left = self._stalled = False
-        self._set_up(late)
+        self._set_up(late, subjects)
         self._advance()
 
     @property
@@ -117,15 +125,20 @@ class Table:
 
     def hint(self) -> Json:
         self._require_choice()
-        return hint(self.house.adviser, self.house.adviser_name, self._view, PERSON)
+        if self.house.adviser_name == "random":
+            return {
+                "text": f"No agent that comes with {self.game.id} plays well enough to advise.",
+                "choices": [],
+            }
+        return self._advice()
 
     def replay(self) -> Replay:
         """It holds the seed, so it is not for the person's eyes before the end."""
         seats = ["Person", *(f"{name} ({self.level})" for name in self._story.names[1:])]
         note = f"The agent {self.level} played the person's seat for a part of the game." * self._stood_in
-        return Replay(self.game, self._seed, tuple(seats), tuple(self._moves), note)
+        return Replay(self.game, self._seed, tuple(seats), tuple(self._moves), note, self._story.labels)
 
-    def _set_up(self, late: bool) -> None:
+    def _set_up(self, late: bool, subjects: Sequence[str]) -> None:
         self._deal(self.house.next_seed())
 
     def _deal(self, seed: int) -> None:
@@ -142,11 +155,15 @@ class Table:
     def _legal(self) -> dict[str, int]:
         return self.game.legal_actions(self._state, asked_seat(self._state), asked=True)
 
+    def _advice(self) -> Json:
+        odds = chances(self.house.adviser, self._view, PERSON)
+        return hint(odds, self.house.adviser_name, self._story.action_in_words)
+
     def _prompt(self) -> Json:
         return self._story.prompt(self._view, list(self._legal()))
 
     def _review(self) -> Json:
-        review = self._story.review(self._view, winners_of(self.game, self._state))
+        review = self._story.review(self._view)
         review["sections"][:0] = noticed(self._agent, self._rivals, self._story, self._left)
         return review
 

@@ -1,6 +1,7 @@
 """A replay as the frames that the browser and the terminal step through. Every hand is face up."""
 
 import json
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,9 @@ def watch(replay: Replay) -> Json:
         raise InputError(f"The replay has {len(replay.moves):,} moves, and at most {MAX_MOVES:,} are shown.")
     names = [_plain(name) or f"player_{seat}" for seat, name in enumerate(replay.seats)]
     names = [f"{name} ({seat})" if names.count(name) > 1 else name for seat, name in enumerate(names)]
+    names = list(map(_isolated, names))
     story, frames = story_of(replay.game, names, None), []
+    story.labels = {name: _isolated(_plain(label)) for name, label in replay.labels.items()}
     for state, events in zip(replay.states(), replay.events(), strict=True):
         position = position_of(replay.game, state)
         del position["seed"]  # a game's own drawing must not show it
@@ -33,7 +36,7 @@ def watch(replay: Replay) -> Json:
         "captions": [""] * len(names),
         "note": _plain(replay.note),
         "frames": frames,
-        "review": story.review(position, story.result["winners"] if story.result else []),
+        "review": story.review(position),
     }
 
 
@@ -56,3 +59,9 @@ def viewer_json(replay: Replay, back: str | None = None) -> bytes:
 
 def _plain(text: str) -> str:
     return printable(text, lambda _: " ").strip()
+
+
+def _isolated(name: str) -> str:
+    """Right-to-left letters would draw the words and numbers beside them into their own order."""
+    is_mirrored = any(unicodedata.bidirectional(sign) in ("R", "AL") for sign in name)
+    return f"\u2068{name}\u2069" if is_mirrored else name

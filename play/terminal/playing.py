@@ -55,7 +55,7 @@ def _obey(screen: Screen, table: Table, prompt: Json, scene: Json, typed: str) -
         hint = table.hint()
         screen.say(hint["text"])
         for choice in hint["choices"]:
-            screen.say(f"  {choice['chance']:4.0%}  {choice['action']}")
+            screen.say(f"  {choice['chance']:4.0%}  {choice['words']}")
     elif command in ("show", "map"):
         screen.draw(scene)
     elif command == "finish":

@@ -26,7 +26,7 @@ class PresidencyScreen(Screen):
     def put_options(self, prompt: Json) -> None:
         if question := prompt.get("question"):
             self.say(f"{question['text']} ({question['kind']}, {question['seconds']:g} seconds)")
-            for letter, choice in zip(_LETTERS, question["choices"], strict=False):
+            for letter, choice in _by_letter(question).items():
                 self.say(f"  {letter}) {choice}{' (tried, and wrong)' * (choice == question['missed'])}")
         super().put_options(prompt)
         if prompt["kind"] == "bid":
@@ -38,10 +38,8 @@ class PresidencyScreen(Screen):
     def move_typed(self, prompt: Json, typed: str) -> tuple[str, str]:
         words = " ".join(typed.lower().split())
         if prompt["kind"] == "answer":
-            choices = prompt["question"]["choices"]
-            known = {choice.lower(): choice for choice in choices} | dict(
-                zip(_LETTERS, choices, strict=False)
-            )
+            lettered = _by_letter(prompt["question"])
+            known = {choice.lower(): choice for choice in lettered.values()} | lettered
             return "answer", known.get(typed.lower(), typed)
         if prompt["kind"] == "bid" and words.startswith("up to"):
             return "bid_up_to", chosen_action(prompt, words.removeprefix("up to"))
@@ -83,6 +81,10 @@ class PresidencyScreen(Screen):
             self.say(
                 f"{state['name']} ({state['votes']}) borders {', '.join(state['borders']) or 'nothing'}."
             )
+
+
+def _by_letter(question: Json) -> dict[str, str]:
+    return dict(zip(map(str.lower, question["letters"] or _LETTERS), question["choices"], strict=False))
 
 
 def _lowest(prompt: Json) -> Json:

@@ -2,7 +2,10 @@
 
 import pytest
 
+from bidzoo.envs import make_game
 from bidzoo.envs.presidency_v0.questions import Question
+from bidzoo.envs.replay import Replay
+from bidzoo.play.table.app import replay_app, table_app
 
 from .browsing import PHONE
 from .conftest import RIVALS_KNOW
@@ -60,3 +63,33 @@ def test_the_paper_auction(page, visitor, house, players):
     visitor.click("Close")
     page.evaluate("scrollTo(0, document.querySelector('#side').offsetTop)")
     assert not visitor.unseen(".ledger tbody tr:last-child")
+
+
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("paper_auction", {"prizes": range(1, 16)}),
+        ("presidency", {"questions": [Question(f"Subject {n}", "", "Who?", "I", ()) for n in range(4)]}),
+    ],
+)
+def test_the_lobby_and_the_top_buttons(page, visitor, house, game, settings):
+    visitor.open(table_app(house(game, **settings)))
+    page.locator("dialog form").wait_for()
+    assert not visitor.unseen("dialog :is(.choice, select, button)")
+    assert visitor.fits()
+    visitor.click("Take your seat")
+    visitor.prompt()
+    for button in page.locator("nav :is(button, select)").all():
+        assert min(button.bounding_box()[side] for side in ("width", "height")) >= 44
+
+
+@pytest.mark.parametrize("players", [3, 6])
+def test_rebids_stay_in_their_columns(page, visitor, players):
+    game = make_game("paper_auction", players=players, prizes=[2], tokens=900)
+    visitor.open(replay_app(Replay.from_actions(game, 1, "abcdef"[:players], [888] * 4 * players)))
+    visitor.click("Next turn")
+    overflowing = "(cells) => cells.filter((cell) => cell.scrollWidth > cell.clientWidth).length"
+    assert page.locator(".ledger td.won").count() == 1
+    assert not page.locator(".ledger td").evaluate_all(overflowing)
+    visitor.click("Review")
+    assert not page.locator("dialog, dialog td").evaluate_all(overflowing)

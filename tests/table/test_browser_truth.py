@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from bidzoo.envs import make_game
 from bidzoo.envs.presidency_v0.questions import Question
 from bidzoo.envs.replay import Replay
-from bidzoo.play.table.app import replay_app
+from bidzoo.play.table.app import replay_app, table_app
 
 from .conftest import RIVALS_KNOW, RIVALS_MISS
 
@@ -69,18 +69,82 @@ def test_a_forced_pass_gives_its_reason(page, visitor, house):
     )
 
 
-def test_the_verdict_on_a_substituted_question_shows_at_any_pace_and_after_a_reload(page, visitor, house):
+def test_the_verdict_on_a_substituted_question_shows_at_any_pace_but_only_once(page, visitor, house):
     visitor.sit(house(questions=[Question("history", "hard", "Which book?", "Catch-22", ())], **RIVALS_KNOW))
     visitor.until("answer")
-    assert "No easy geography question is left, so this one is hard history" in visitor.text("#log")
+    assert "No easy history question is left, so this one is hard history" in visitor.text("#log")
     page.keyboard.type("catch 23\n")
-    for _ in range(2):
-        expect(page.locator("#prompt h2")).to_have_text("Wrong")
-        assert page.locator("#prompt .choice span").all_text_contents() == [
-            "You typedcatch 23",
-            "The answerCatch-22",
-        ]
-        page.reload()
+    expect(page.locator("#prompt h2")).to_have_text("Wrong")
+    assert page.locator("#prompt .choice span").all_text_contents() == [
+        "You typedcatch 23",
+        "The answerCatch-22",
+    ]
+    page.reload()
+    page.locator(
+        "#prompt[aria-busy=false]"
+    ).wait_for()  # the page's clock stands still, so a verdict would stay
+    assert "You typed “catch 23”" in visitor.text("#log")
+
+
+def test_no_question_is_turned_over_or_runs_out_behind_a_dialog(page, visitor, house, clock):
+    visitor.sit(house(events={"debate": 1}, seconds=8))
+    visitor.until("ask")
+    visitor.set_pace("Normal")
+    page.locator("button.choice").first.click()
+    page.locator("#prompt[data-kind=waiting] button").wait_for()
+    for left in (8, 5):  # first before the question shows, and then over it
+        visitor.click("Rules")
+        while "The game waits" not in (panel := visitor.text("#prompt")) and "Skip" not in panel:
+            page.clock.run_for(100)
+        clock.now += 60
+        page.clock.run_for(60_000)
+        assert not page.locator(".question").count()
+        visitor.click("Close")
+        assert visitor.prompt() == "answer"
+        assert visitor.text(".clock") == f"{left} s"
+        clock.now += 3
+
+
+def test_a_win_by_lot_is_marked(page, visitor, house):
+    visitor.sit(house("paper_auction", prizes=[2], max_rebids=0))
+    visitor.press("Enter")
+    assert visitor.prompt() == "over"
+    assert "the most points won" in visitor.text("dialog .aim")
+    assert "0 ✓ by lot" in visitor.text("dialog")
+    assert "0 ✓ by lot" in visitor.text(".ledger")
+
+
+def test_enter_on_a_hints_row_sets_the_bid_and_a_second_makes_it(page, visitor, house):
+    visitor.sit(house("paper_auction"))
+    visitor.click("Hint")
+    row = page.locator(".advice button").first
+    amount = row.inner_text().split()[1]
+    row.focus()
+    visitor.press("Enter", "Enter")
+    expect(page.locator("#log")).to_contain_text(f"Bids: You {amount},")
+
+
+def test_the_lobby_chooses_subjects_and_choices_keep_their_letters(page, visitor, house):
+    order = (("A", "Ann"), ("B", "Bo"), ("D", "Both A and B"))
+    quiz = [Question(f"<b>{n}", "", f"Who {n}?", "Ann", ("Bo", "Both A and B"), order) for n in range(9)]
+    visitor.open(table_app(house(questions=quiz, **RIVALS_KNOW)))
+    for place, number in enumerate((7, 2, 4), 1):
+        page.get_by_label(f"Subjects {place}").select_option(f"<b>{number}")
+    visitor.click("Take your seat")
+    visitor.until("ask")
+    assert page.locator("#prompt .choice b").all_inner_texts()[::2] == ["Easy <b>2", "Easy <b>4", "Easy <b>7"]
+    visitor.until("answer")
+    assert page.locator("#prompt .choice span").all_inner_texts() == ["A) Ann", "B) Bo", "D) Both A and B"]
+
+
+def test_a_payoff_game_shows_no_rivals_value(page, visitor, house):
+    visitor.sit(house("private_values", seed=5))
+    [value] = re.findall(r"player_\d +value (\d+)(?!\d| to)", page.inner_text("pre"))
+    visitor.press("7", "Enter")
+    assert visitor.prompt() == "over"
+    assert visitor.text("#dialog-title") == f"Your payoff is {int(value) - 7}"
+    assert visitor.text(".standings").count("Payoff not shown") == 2
+    assert page.inner_text("pre").count("value 0 to 100") == 2
 
 
 def test_a_replay_ends_with_the_winner_and_the_ledger_holds_every_round(page, visitor):
@@ -90,8 +154,9 @@ def test_a_replay_ends_with_the_winner_and_the_ledger_holds_every_round(page, vi
     visitor.step_to("Game over")
     assert visitor.text(".ledger tbody tr") == "2 5 → 6 ✓ 5 → 4 3"
     assert visitor.text("#heading") == "Game over"
-    assert "Ada won Ada and Bo were level on points, so the most tokens left decided." in visitor.text(
-        ".felt"
+    assert (
+        "the most points won. Ada and Bo were level on points, so the most tokens left decided."
+        in visitor.text(".felt")
     )
     assert visitor.text(".seat:has(.slip.won)").startswith("Winner ★Ada")
     assert page.locator(".slip.won").count() == 1

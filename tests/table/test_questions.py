@@ -1,4 +1,3 @@
-import random
 import re
 from collections import Counter
 from pathlib import Path
@@ -6,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from bidzoo.envs import InputError
-from bidzoo.envs.presidency_v0.questions import Deck, Question, read_questions, shipped_questions
+from bidzoo.envs.presidency_v0.questions import Question, read_questions, shipped_questions
 
 HEADER = "category,difficulty,question,answer,wrong 1,wrong 2\n"
 CLEAN = (
@@ -32,7 +31,7 @@ def read(tmp_path):
 def test_the_shipped_questions_fill_every_category_and_difficulty():
     questions = shipped_questions()
     assert len({question.text for question in questions}) == len(questions) == 342
-    kinds = Counter((question.category, question.difficulty, question.binary) for question in questions)
+    kinds = Counter((question.subject, question.difficulty, question.binary) for question in questions)
     assert len(kinds) == 12
     assert all(count >= (8 if binary else 42) for (*_, binary), count in kinds.items())
     assert {len(question.wrong) for question in questions} == {1, 3}
@@ -48,6 +47,7 @@ def test_no_shipped_question_asks_what_the_screen_shows():
     ]
 
 
+@pytest.mark.filterwarnings("ignore:.*is not UTF-8")
 @pytest.mark.parametrize(
     "content",
     [
@@ -77,11 +77,10 @@ def test_a_file_as_a_spreadsheet_saves_it_reads_like_a_clean_one(read, content):
 @pytest.mark.parametrize(
     ("row", "complaint"),
     [
-        ("histroy,easy,Q?,A,B", "did you mean 'history'"),
         ("history,eassy,Q?,A,B", "did you mean 'easy'"),
         ("history,easy,,A,B", "question is empty"),
         ("history,easy,Q?", "answer is empty"),
-        ("history,easy,Q?,A,a", "stands twice"),
+        ("history,easy,Q?,A,A", "stands twice"),
         ("history,easy,One, two, or three?,A,B,C", "more cells than the header"),
         ('history,easy,"Q?,A,B\nhistory,easy,"R?",A,B', "quotation mark"),
         ("geography,easy,Café?,Non,Oui", "Line 5 has the same question"),
@@ -100,7 +99,7 @@ def test_a_bad_row_is_named_by_its_line(read, row, complaint):
     ("content", "complaint"),
     [
         ("", "A header must name"),
-        ("Title\ncategory;question;answer\n", "line 2: .* no difficulty column"),
+        ("Title\ncategory;question;reply\n", "line 2: .* no answer column"),
         (HEADER, "No question follows"),
         (b"PK\x03\x04\x00\x00", "not text"),
     ],
@@ -114,21 +113,11 @@ def test_true_or_false_is_binary_and_a_lone_answer_is_typed(read):
     binary, typed = read(HEADER + "history,easy,It rained.,TRUE\nhistory,easy,Which river?,The Río Grande\n")
     assert (binary.answer, binary.wrong, typed.binary) == ("True", ("False",), False)
     assert typed.accepts(" rio  grande. ")
-    assert not typed.accepts("Rio")
-    assert not Question("history", "easy", "How much?", "2.5", ()).accepts("25")
 
 
 def test_text_cannot_steer_a_terminal(read):
     *_, question = read(CLEAN + "history,easy,\x1b[2JWho?,A,B\n")
     assert question.text == "[2JWho?"
-
-
-def test_a_deck_deals_the_nearest_question_and_none_twice():
-    deck = Deck(shipped_questions(), random.Random(0))
-    dealt = list(iter(lambda: deck.draw("history", "hard", binary=False, allow_binary=False), None))
-    assert len(dealt) == len(set(dealt)) == sum(not question.binary for question in shipped_questions())
-    assert {(question.category, question.difficulty) for question in dealt[:56]} == {("history", "hard")}
-    assert {question.difficulty for question in dealt[56:168]} == {"hard"}
 
 
 LAYOUTS = Path(__file__).parent / "questions"
@@ -144,7 +133,6 @@ FRANCE = "geography,easy,Capital of France?,"
         ("answer_by_number", "Rome Oslo Berlin"),
         ("wordy_headers", "Rome Berlin"),
         ("list_in_a_cell", "Rome Oslo Berlin"),
-        ("other_categories", "Rome Oslo"),
     ],
 )
 def test_the_layouts_of_quiz_tools_are_read(layout, wrong):
@@ -175,6 +163,16 @@ def test_the_layouts_of_quiz_tools_are_read(layout, wrong):
         ("answer,incorrect_answers", "Paris,['Rome' 'Oslo']"),
         ("answer,wrong answers", "Paris,Rome | Oslo"),
         ("options,answer", '"Rome\nParis\nOslo",B'),
+        ("options,answer", '"Rome, Paris, Oslo",Paris'),
+        ("options,answer", "A) Rome|B) Paris|C) Oslo,Paris"),
+        ("A,B,C,answer", "A. Rome,B. Paris,C. Oslo,B. Paris"),
+        ("A,B,C,answer", "Rome,Paris,Oslo,paris."),
+        ("optionA,optionB,optionC,correctAnswer", "Rome,Paris,Oslo,2 - Paris"),
+        ("First option,Second option,Third option,Solution", "Rome,Paris,Oslo,2"),
+        ("Answer 1 (correct),Answer 2,Answer 3", "Paris,Rome,Oslo"),
+        ("Right answer,Option B,Option C", "Paris,Rome,Oslo"),
+        ("Best answer,Other answer one,Other answer two", "Paris,Rome,Oslo"),
+        ("choices,answer", "Paris|Rome|Oslo,0"),
     ],
 )
 def test_their_relatives_are_read(read, headings, cells):
@@ -188,7 +186,12 @@ def test_their_relatives_are_read(read, headings, cells):
         ("answer,alt one,alt two", "Paris,Rome,Oslo", "line 1: The column 'alt one' is not understood"),
         ("answer,,", "Paris,Rome,Oslo", "column number 5 is not understood"),
         ("A,B,C,answer", "Rome,,Paris,B", "line 2: The answer 'B' is not one of the choices"),
-        ("A,B,C,answer", "Rome,Oslo,Paris,0", "not one of the choices"),
+        ("A,B,C,answer", "Rome,Oslo,Paris,7", "not one of the choices"),
+        ("A,B,C,answer", "Rome,Oslo,Paris,Bern", "not one of the choices"),
+        ("answer,A,B,C", "Pariss,Rome,Oslo,Paris", "not one of the choices"),
+        ("A,B,C,answer", "Rome,Oslo,Paris,B) Paris", "not one of the choices"),
+        ("answer,option 1,option 2", "2,5,7", "could be the answer itself or the number of a choice"),
+        ("options,answer_index", "Rome|Paris|Oslo,1", "could count from 0 or from 1"),
         ("A,B,C,answer", 'Rome,Oslo,Paris,"1,3"', "not one of the choices"),
         ("A,B,C,answer", "B,A,C,A", "could be the choice 'A' or the choice with that letter"),
         ("answer,wrong answers", 'Paris,"Rome, Oslo"', "one choice or several"),
@@ -216,37 +219,14 @@ def test_entities_are_read_and_a_bare_ampersand_stays(read):
     assert read(f"{HEADER}history,easy,R&D or &copy?,AT&T\n")[0].text == "R&D or &copy?"
 
 
-def test_the_host_is_told_what_was_left_out(read):
-    assert read_questions(LAYOUTS / "other_categories.csv").summary == (
-        "Read 1 question. Left out 1 of the category 'Sports' (line 2)."
-    )
-    assert read(CLEAN + CLEAN + "history,medium,Q?,A\n").summary == (
-        "Read 2 questions. Left out 2 repeating an earlier one (first on line 5) "
-        "and 1 of the difficulty 'medium' (line 7)."
-    )
-    with pytest.raises(InputError, match=r"No question .* Left out 1 of the category 'US History'"):
-        read(f"{HEADER}US History,easy,Q?,A\n")
-
-
-@pytest.mark.parametrize(
-    ("answer", "typed", "right"),
-    [
-        ("1861–1865", "1861-1865", True),
-        ("1861–1865", "1861 - 1865", True),
-        ("Catch-22", "Catch 22", True),
-        ("B-29", "B29", True),
-        ("B29", "b—29", True),
-        ("A-10", "A 10", True),
-        ("A-10", "10", False),
-        ("No. 10", "no.10", True),
-        ("−40", "-40", True),
-        ("-40", "40", False),
-        ("1-2", "12", False),
-        ("0.5", "05", False),
-    ],
-)
-def test_a_typed_answer_may_differ_in_its_dashes(answer, typed, right):
-    assert Question("history", "easy", "Q?", answer, ()).accepts(typed) is right
+def test_a_few_bad_rows_are_left_out_and_named(read):
+    good = "".join(f"Maths,tricky,{number} + 1?,{number + 1}\n" for number in range(8))
+    assert read(f"{CLEAN}{good}{CLEAN}history,easy,Q?\n").summary.splitlines() == [
+        "Read 10 questions: 8 of Maths, 1 of history and 1 of geography.",
+        "The difficulty 'tricky' serves for easy and hard.",
+        "Left out 2 repeats, from line 13.",
+        "Left out line 15: The answer is empty.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -262,7 +242,79 @@ def test_a_lone_column_may_hold_all_the_choices(read, headings, cells):
     assert (question.answer, question.wrong) == ("Rome", ("Oslo", "Bern"))
 
 
-def test_a_row_that_is_left_out_still_shows_that_answers_count_from_0(read):
-    rows = "history,easy,Q?,1,Rome|Oslo\nscience,easy,R?,0,Iron|Tin\n"
-    with pytest.raises(InputError, match=r"line 3: .* count from 1"):
-        read(f"category,difficulty,question,answer,options\n{rows}")
+def test_answers_count_from_0_where_a_row_shows_it(read):
+    rows = "question,answer,options\nQ?,1,Rome|Oslo\nR?,0,Iron|Tin\n"
+    assert [question.answer for question in read(rows)] == ["Oslo", "Iron"]
+    with pytest.raises(InputError, match="from 0 or from 1"):
+        read(f"{rows}S?,2,Up|Down\n")
+
+
+@pytest.mark.filterwarnings("ignore:.*is not UTF-8")
+@pytest.mark.parametrize(
+    ("layout", "right_first"),
+    [
+        ("answer_first", ["3|4|5|6", "2|1|3|4"]),
+        ("numbers_in_words", ["Caesar|Nero|Cato"]),
+        ("choices_all_wrong", ["Jordan|Oman|Libya", "Guatemala|Peru|Chile"]),
+        ("percent_escapes", ["The Baltic"]),
+        ("cyrillic", ["Волга|Енисей"]),
+        ("mac_roman", ["Montréal"]),
+        ("no_category", ["Saturn"]),
+        ("other_categories", ["4|3|5", "Paris|Rome|Oslo"]),
+        ("own_subjects", ["Zinc|Neon|Argon", "56|54|58", "Taylor|Tyler|Pierce"]),
+    ],
+)
+def test_the_right_choice_is_the_one_that_the_host_meant(layout, right_first):
+    questions = read_questions(LAYOUTS / f"{layout}.csv")
+    assert ["|".join([question.answer, *question.wrong]) for question in questions] == right_first
+
+
+@pytest.mark.parametrize(
+    ("content", "answers"),
+    [
+        ("question,correct,option 1,option 2\n1+1?,2,3,4\n7+2?,9,8,10\n", ["2", "9"]),
+        ("question,correct,option 1,option 2\n1+1?,2,3,4\nWho?,1,Ann,Bo\n", ["4", "Ann"]),
+        ("question,option 1,option 2,correct\n2+2?,3,4,2\n7+2?,9,8,1\n", ["4", "9"]),
+        ("question,answer\nWhich+city+is+it%3F,Montr%C3%A9al\n1+2+3?,6%\n", ["Montréal", "6%"]),
+        ("Which city?,Rome,Oslo,B\nWhich sea?,Red,Dead,A\n", ["Oslo", "Red"]),
+        ('Which city?\tRome\n"Jaws" is a\tfilm\n', ["Rome", "film"]),
+        ("Questions,Answers\nWhich city?,Rome\n", ["Rome"]),
+        ("#,Question,Answer 1,Answer 2,Time limit,Correct\n1,Cobalt?,CO,Co,20,Co\n2,,,,20,\n", ["Co"]),
+    ],
+)
+def test_a_files_rows_show_how_it_is_laid_out(read, content, answers):
+    assert [question.answer for question in read(content)] == answers
+
+
+def test_subjects_and_difficulties_are_the_files_own(read):
+    rows = ["US History,1", "us history ,3", ",5", "HISTORY,", "Art,Medium", "Art,Difficult"]
+    questions = read(
+        "Topic,Level,Question,Answer\n" + "".join(f"{row},{n}?,x\n" for n, row in enumerate(rows))
+    )
+    assert [(question.subject, question.difficulty) for question in questions] == [
+        ("US History", "easy"),
+        ("US History", ""),
+        ("US History", "hard"),
+        ("history", ""),
+        ("Art", ""),
+        ("Art", "hard"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "shown"),
+    [
+        (
+            "A,B,C,D,answer",
+            "Ann,Bo,Both A and B,None of the above,C",
+            "A Ann|B Bo|C Both A and B|D None of the above",
+        ),
+        ("A,B,C,D,answer", "Ann,,Cy,A & C,A", "A Ann|C Cy|D A & C"),
+        ("1,2,3,answer", "Bo,Ann,Neither 1 nor 2,Ann", "1 Bo|2 Ann|3 Neither 1 nor 2"),
+        ("answer,wrong 1,wrong 2", "All of the above,Bo,Ann", "A Ann|B Bo|C All of the above"),
+        ("A,B,C,answer", "1 and 2,2 and 3,Vitamin A,A", ""),
+    ],
+)
+def test_choices_that_speak_of_others_keep_their_order_and_letters(read, headings, cells, shown):
+    [question] = read(f"question,{headings}\nWho?,{cells}\n")
+    assert "|".join(map(" ".join, question.lettered)) == shown

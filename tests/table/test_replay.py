@@ -13,25 +13,30 @@ from .conftest import SAMPLES
 
 @pytest.mark.parametrize("name", GAMES)
 def test_a_match_game_replays_to_the_same_result(name, tmp_path):
-    game, actions, seed = make_game(name, players=3, reward="score"), [], 2**63 + 5
+    game, actions, seed = make_game(name, players=3), [], 2**63 + 5
     seating, seeds = np.zeros((1, 3), np.int64), np.array([seed], np.uint64)
-    [shares] = playing.play(
+    [payoffs] = playing.play(
         game, [load_for("random", game)], seating, seeds, lambda *step: actions.extend(step[2])
     )
     Replay.from_actions(game, seed, ["a", "b", "b"], actions).save(tmp_path / "game.json")
     replay = Replay.load(tmp_path / "game.json")
-    assert replay.winners() == np.flatnonzero(shares).tolist()
+    assert replay.payoffs() == pytest.approx(payoffs.tolist())
     assert watch(replay)["names"] == ["a", "b (1)", "b (2)"]
 
 
 @pytest.mark.parametrize("name", GAMES)
-@pytest.mark.parametrize(("forfeit", "headline"), [(True, "shared the win"), (False, "not finished")])
+@pytest.mark.parametrize(("forfeit", "headline"), [(True, "forfeited"), (False, "not finished")])
 def test_a_game_that_was_cut_short_can_be_watched(name, forfeit, headline):
     replay = Replay.from_actions(make_game(name, players=3), 1, ["a\x1b[2J", "b", "c"], [2], forfeit=forfeit)
     watched = watch(Replay.from_json(json.loads(replay.dumps())))
-    assert headline in watched["review"]["headline"]
+    assert headline in watched["review"]["headline"] + watched["review"]["reason"]
     assert headline in watched["frames"][-1]["lines"][-1]["text"]
     assert watched["names"][0] == "a [2J"
+
+
+def test_a_right_to_left_name_cannot_reorder_the_log():
+    watched = watch(Replay.from_actions(make_game("paper_auction"), 1, ["דנה", "b", "c"], [5, 4, 3]))
+    assert watched["frames"][1]["lines"][0]["text"] == "Bids: \u2068דנה\u2069 5, b 4, c 3."
 
 
 def test_an_illegal_action_is_not_recorded():

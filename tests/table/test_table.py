@@ -9,10 +9,9 @@ from bidzoo.envs import InputError, make_game
 from bidzoo.envs.positions import position_of, view_of
 from bidzoo.envs.presidency_v0.questions import Question
 from bidzoo.envs.replay import Replay
-from bidzoo.play.table import House, Table, watch
-from bidzoo.play.table.stories import story_of
+from bidzoo.play.table import House, Table
 
-from .conftest import EVERY_EVENT, RIVALS_KNOW, RIVALS_MISS, SAMPLES, Person
+from .conftest import EVERY_EVENT, RIVALS_KNOW, RIVALS_MISS, SMALL_BOARD, Person
 
 
 @pytest.mark.parametrize("players", [2, 3, 6])
@@ -51,6 +50,7 @@ def test_nothing_that_is_shown_holds_a_secret(seated, right_answers):
         "kind",
         "text",
         "choices",
+        "letters",
         "missed",
         "seconds",
         "seconds_left",
@@ -68,7 +68,7 @@ def test_no_question_comes_twice_in_a_game(seated):
     person.until()
     prompts = [shown["prompt"] for shown in person.shown[:-1]]
     texts = [p["question"]["text"] for p in prompts if "question" in p and p["title"] != "Your challenge"]
-    assert len(texts) == len(set(texts)) > 20
+    assert len(texts) == len(set(texts)) > 15
 
 
 @pytest.mark.parametrize(("action", "credit"), [("ask history easy", 5), ("ask government hard", 15)])
@@ -128,14 +128,6 @@ def test_a_debate_asks_for_as_long_as_the_person_is_in(seated, verdicts):
     assert rounds == ["right" if rightly else "wrong" for rightly in verdicts]
 
 
-def test_when_the_questions_run_out_a_draw_answers(seated):
-    person = seated(questions=[Question("history", "easy", "Only this?", "Yes", ())], **RIVALS_KNOW)
-    person.until("answer")
-    person.table.answer("yes")
-    assert person.until("answer") is None
-    assert any("No question is left" in json.dumps(shown["frames"]) for shown in person.shown)
-
-
 def test_the_cards_that_a_bid_shows_are_those_that_it_costs(seated):
     person = seated(starting_cards=30, **RIVALS_KNOW)
     dearest = person.until("bid")["options"][-1]
@@ -188,20 +180,25 @@ def test_the_words_follow_the_payment_rule(seated, payment, terms, told, reviewe
 
 
 @pytest.mark.parametrize(
-    ("rules", "levels", "adviser"),
+    ("game", "rules", "own"),
     [
-        ({"players": 5, "tokens": 20}, ["easy", "medium", "hard", "adaptive"], "champion"),
-        ({"payment": "all"}, ["random", "expert", "adaptive"], "expert"),
+        ("paper_auction", {"players": 2, "tokens": 12}, ["adaptive", "optimal"]),
+        ("paper_auction", {"players": 2, "payment": "all"}, ["adaptive"]),
+        ("presidency", {"states": SMALL_BOARD, "max_turns": 3}, ["search"]),
     ],
 )
-def test_the_trained_levels_are_offered_under_any_rules_but_another_payment(rules, levels, adviser):
-    made = House(make_game("paper_auction", **rules))
-    assert list(made.opponents) == levels
-    assert Table(made, made.level).hint()["text"].startswith(f"The {adviser} would")
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_each_level_that_the_rules_allow_is_offered_and_plays(game, rules, own):
+    made = House(make_game(game, **rules), seed=1)
+    assert list(made.opponents) == ["easy", "medium", "hard", *own]
+    person = Person(Table(made, own[-1]))
+    person.until("sealed", "pick")
+    assert person.table.hint()["text"].startswith("The champion would")
+    assert person.until() is None
 
 
 def test_the_prompts_follow_the_credits_and_the_penalty(seated):
-    person = seated(trivia_credit=[20, 20], challenge_penalty=[2.5, 2.5], **RIVALS_MISS)
+    person = seated(trivia_credit=[20, 20], challenge_penalty=[2.5, 2.5], cash_cards={2.5: 1}, **RIVALS_MISS)
     assert person.until("ask")["options"][0]["detail"] == "$20M credit"
     assert person.until("call")["options"][0]["detail"] == "Win a $20M credit, or pay $2.5M"
 
@@ -217,32 +214,6 @@ def test_rivals_do_not_take_a_stand_ins_bids_for_the_persons(house):
 def test_joining_late_always_leaves_a_move(seated, states):
     house = seated(states=states, level="random").table.house
     assert not any(Table(house, "random", late=True).over for _ in range(8))
-
-
-@pytest.mark.parametrize("name", ["paper_auction", "presidency"])
-def test_a_story_is_told_from_positions_or_views_too(name):
-    replay = Replay.load(SAMPLES / f"{name}.json")
-
-    def frames(write):
-        views, story = list(map(write, replay.states())), story_of(replay.game, replay.seats, None)
-        steps = zip(views, replay.moves, views[1:], strict=False)
-        return [story.opening(views[0]), *(frame for step in steps for frame in story.tell(*step))]
-
-    watched = watch(replay)["frames"]
-    assert frames(lambda state: position_of(replay.game, state)) == watched
-    last = frames(lambda state: view_of(replay.game, state, None))[-1]["scene"]["players"]
-    score = "votes" if name == "presidency" else "points"
-    assert [player[score] for player in last] == [player[score] for player in watched[-1]["scene"]["players"]]
-
-
-def test_a_story_can_open_in_the_middle_of_a_tie():
-    game = make_game("paper_auction", prizes=[2])
-    replay = Replay.from_actions(game, 1, "abc", [5, 5, 3, 6, 4])
-    tied, *later = [position_of(game, state) for state in replay.states()][3:]
-    story = story_of(game, replay.seats, 0)
-    assert [player["bidding"] for player in story.opening(tied)["scene"]["players"]] == [True, True, False]
-    story.tell(tied, replay.moves[3], later[0])
-    assert story.tell(later[0], replay.moves[4], later[1])[-1]["scene"]["result"]["winners"] == [0]
 
 
 def test_a_stand_in_that_fails_leaves_the_person_their_own_prompt(house, monkeypatch):

@@ -70,6 +70,34 @@ def test_a_game_with_no_story_is_played_and_watched(bidzoo, tmp_path):
     assert "Round 3" in bidzoo("replay", file)
 
 
+def test_a_payoff_game_is_played_without_rivals_values_and_watched_with_all(bidzoo, tmp_path):
+    played = bidzoo("play", "private_values", "--seed", 5, "--save", tmp_path / "game.json", typed=[99])
+    payoffs = Replay.load(tmp_path / "game.json").payoffs()
+    assert f"Your payoff is {payoffs[0]}" in played
+    assert set(re.findall(r"player_(\d) value \d+(?!\d| to)", played)) == {"0"}
+    assert f"Payoffs: Person {payoffs[0]}, Fox (expert) 0" in bidzoo("replay", tmp_path / "game.json")
+
+
+def test_the_host_chooses_subjects(bidzoo):
+    file = SAMPLES.parent / "questions" / "own_subjects.csv"
+    asked = [
+        "play",
+        "presidency",
+        *SMALL,
+        "--level",
+        "random",
+        "--seed",
+        1,
+        "--questions",
+        file,
+        "--subjects",
+    ]
+    played = bidzoo(*asked, "us history,maths", typed=["p", "1"] * 9)
+    assert "4) Hard US History" in played
+    assert "Easy Science" not in played
+    assert "did you mean 'Maths'" in bidzoo(*asked, "math", status=2)
+
+
 def test_leaving_early_saves_the_game_so_far(bidzoo, tmp_path):
     assert "You left" in bidzoo("play", "paper_auction", "--save", tmp_path / "game.json", typed=["4"])
     replay = Replay.load(tmp_path / "game.json")

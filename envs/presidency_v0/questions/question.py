@@ -1,35 +1,35 @@
-"""One trivia question, and what counts as its right answer."""
+"""One trivia question."""
 
-import re
-import unicodedata
+import random
 from dataclasses import dataclass
+
+from bidzoo.envs.presidency_v0.questions.typed import same_answer
 
 
 @dataclass(frozen=True)
 class Question:
-    category: str
+    subject: str
+    """Empty in a file that has no subjects."""
     difficulty: str
+    """Easy or hard, in lower case. Empty for a question that serves for both."""
     text: str
     answer: str
     wrong: tuple[str, ...]
     """The other choices. With none, the answer is typed."""
+    lettered: tuple[tuple[str, str], ...] = ()
+    """Each choice's letter and text, in order, where one speaks of others as "Both A and B" does."""
 
     @property
     def binary(self) -> bool:
         return len(self.wrong) == 1
 
+    def choices(self, rng: random.Random) -> list[str]:
+        """In an order to show them in; none if the answer is typed."""
+        if self.lettered or not self.wrong:
+            return [text for _, text in self.lettered]
+        choices = [self.answer, *self.wrong]
+        rng.shuffle(choices)
+        return choices
+
     def accepts(self, given: str) -> bool:
-        return given == self.answer if self.wrong else not _gists(given).isdisjoint(_gists(self.answer))
-
-
-def _gists(text: str) -> set[str]:
-    """With and without a leading article, since the A of "A 10" is none."""
-    return {_gist(text), _gist(re.sub(r"(?i)^\s*(the|an?)\s+", "", text))}
-
-
-def _gist(text: str) -> str:
-    """Without letter case, accents, spaces, or punctuation that is not in a number."""
-    letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    words = re.sub(r"[\u2010-\u2015\u2212]", "-", letters.casefold())
-    words = re.sub(r"(?<=[^\W\d])(\s*-|\.)", "", words)  # after a letter, neither belongs to a number
-    return re.sub(r"[\s,'\"‘’“”ʻ!?]|[.-](?!\s*\d)|\.(?=\s)", "", words) or words.strip()  # noqa: RUF001
+        return given == self.answer if self.wrong else same_answer(given, self.answer)

@@ -24,7 +24,7 @@ def board_of(game: Game[Any]) -> Json:
     common = {
         "game": game.id,
         "title": game.title[:1].upper() + game.title[1:],
-        "about": (type(game).__doc__ or "").partition("\n")[0],
+        "about": " ".join((type(game).__doc__ or "").partition("\n\n")[0].split()),
         "players": game.players,
         "options": game.options.as_json(),
     }

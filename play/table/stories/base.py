@@ -6,9 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from bidzoo.envs import Game, Position
-from bidzoo.envs.events import ALL, Event, News, opening
-from bidzoo.envs.positions import state_from
-from bidzoo.envs.replay import Move, after_with_news
+from bidzoo.envs.events import Event
 from bidzoo.support.text import joined
 
 Json = dict[str, Any]
@@ -28,8 +26,6 @@ class Story(ABC):
     """The class that draws them in the terminal."""
     table: ClassVar[str] = "bidzoo.play.table.table:Table"
     """The class that seats a person."""
-    levels: ClassVar[Mapping[str, str]] = {}
-    """Built-in agents to offer beside the usual levels, each with a few words for the lobby."""
     tie_break: ClassVar[tuple[str, str]] = ("score", "money")
     """What wins, and what decides when that is level."""
 
@@ -37,6 +33,8 @@ class Story(ABC):
         self.game = game
         self.names = list(names)
         self.person = person
+        self.labels: Mapping[str, str] = {}
+        """What this table calls things that the game names otherwise, such as a host's own subjects."""
         self.attended = True
         """False while an agent plays the person's seat. What it does is not laid at the person's door."""
         self.view: Position = {}
@@ -52,8 +50,9 @@ class Story(ABC):
         return {}
 
     @staticmethod
-    def suits_trained_levels(options: Any) -> bool:
-        return True
+    def own_levels(options: Any) -> dict[str, str]:
+        """Built-in agents to offer beside the usual levels, each with a few words for the lobby."""
+        return {}
 
     @abstractmethod
     def scene(self) -> Json:
@@ -74,6 +73,10 @@ class Story(ABC):
     def why_it_ended(self, end: Event) -> str:
         return ""
 
+    def action_in_words(self, action: str) -> str:
+        """As in "The champion would …"."""
+        return action
+
     def narrate(self, events: Iterable[Event], view: Position) -> list[Json]:
         """The frames of the deal's events or of one move's; none while it is sealed."""
         self.view = view
@@ -83,28 +86,11 @@ class Story(ABC):
         frames, self._frames = self._frames, []
         return frames
 
-    def opening(self, view: Position) -> Json:
-        """The first frame, for a caller that has positions or views and no events."""
-        if "seed" not in view:
-            return self.narrate([{"type": "start", "view": view}], view)[-1]
-        return self._retell(opening(self.game, state_from(self.game, view, 0)), view)[-1]
-
-    def tell(self, before: Position, move: Move, after: Position) -> list[Json]:
-        """`narrate`, for such a caller. Without the seed, a move is only named beside the new scene."""
-        if "seed" in before:
-            return self._retell(after_with_news(self.game, state_from(self.game, before, 0), move)[1], after)
-        if "answered" in after:
-            return []
-        self.say(move.seat, f"{self.name(move.seat)}: {move.action}")
-        return [self.opening(after)]
-
-    def _retell(self, news: News, view: Position) -> list[Json]:
-        return self.narrate(news.told_to(ALL if self.person is None else self.person), view)
-
-    def review(self, view: Position, winners: list[int]) -> Json:
-        standings = self.standings(view)
+    def review(self, view: Position) -> Json:
+        result = self.result or {"headline": "The game was not finished", "reason": "", "winners": []}
+        standings, winners = self.standings(view), result["winners"]
         order = sorted(range(len(standings)), key=lambda s: (s in winners, standings[s][0]), reverse=True)
-        return (self.result or {"headline": self.headline(winners), "reason": "", "winners": winners}) | {
+        return result | {
             "standings": [{"seat": seat, "score": standings[seat][1]} for seat in order],
             "sections": self.sections(),
         }
@@ -122,14 +108,25 @@ class Story(ABC):
         self._end = event
 
     def on_result(self, event: Event) -> None:
-        winners, reason = event["winners"], self._reason(event)
-        self.result = {"headline": self.headline(winners), "reason": reason, "winners": winners}
-        self.say(None, f"Game over. {self.result['headline']}. {reason}".strip(), "result")
+        headline, reason = self._headline(event), self._reason(event)
+        self.result = {"headline": headline, "reason": reason, "winners": event.get("winners", [])}
+        self.say(None, f"Game over. {headline}. {reason}".strip(), "result")
         self.cut("move")
 
+    def _headline(self, result: Event) -> str:
+        if self.game.result_kind.has_winners:
+            return f"{self.listed(result['winners'])} {'shared the win' if result['winners'][1:] else 'won'}"
+        if self.person is not None:
+            return f"Your payoff is {result['payoffs'][self.person]:g}"
+        return (
+            f"Payoffs: {joined(f'{self.name(seat)} {own:g}' for seat, own in enumerate(result['payoffs']))}"
+        )
+
     def _reason(self, result: Event) -> str:
-        if result["decided_by"] == "forfeit":
+        if self._end["why"] == "forfeit":
             return f"{self.name(self._end['seat'])} forfeited the game."
+        if not self.game.result_kind.has_winners:
+            return self.why_it_ended(self._end)
         scores, (score, money) = result["scores"], self.tie_break
         level = (
             f"{self.listed(s for s, own in enumerate(scores) if own == max(scores))} were level on {score}"
@@ -147,11 +144,6 @@ class Story(ABC):
     def listed(self, seats: Iterable[int], inside: bool = False) -> str:
         first, *others = seats
         return joined([(self.object_name if inside else self.name)(first), *map(self.object_name, others)])
-
-    def headline(self, winners: list[int]) -> str:
-        if not winners:
-            return "The game was not finished"
-        return f"{self.listed(winners)} {'shared the win' if winners[1:] else 'won'}"
 
     def is_reviewed(self, seat: int, attended: bool) -> bool:
         """Whether a purchase counts as the reader's own: the person's, or anyone's in a replay."""

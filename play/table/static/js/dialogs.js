@@ -16,6 +16,19 @@ function open(kind, title, content, closable = true) {
   dialog.querySelector(".primary")?.focus({ preventScroll: true });
   dialog.scrollTop = 0;
   promptShown();
+  dialog.dispatchEvent(new Event("open"));
+}
+
+export const isCovered = () => byId("dialog").open || document.hidden;
+
+/** Waits until the person can see the table. */
+export async function uncovered() {
+  while (isCovered()) {
+    await new Promise((resolve) => {
+      byId("dialog").addEventListener("close", resolve, { once: true });
+      document.addEventListener("visibilitychange", resolve, { once: true });
+    });
+  }
 }
 
 function closeAnd(next) {
@@ -44,6 +57,20 @@ function radios({ legend, name, options }, chosen) {
   return h("fieldset", h("legend", legend), h("div.radios", labels));
 }
 
+/** Sets `chosen[name]` to the options that its `count` menus show. Each may be left at "Any". */
+function menus({ legend, name, options, count }, chosen) {
+  const onchange = () => (chosen[name] = all.map(({ value }) => value).filter(Boolean));
+  const all = Array.from({ length: count }, (_, place) =>
+    h(
+      "select",
+      { "aria-label": `${legend} ${place + 1}`, onchange },
+      h("option", { value: "" }, "Any"),
+      options.map((value) => h("option", { value, selected: value === chosen[name]?.[place] }, value)),
+    ),
+  );
+  return h("fieldset", h("legend", legend), h("div.menus", all));
+}
+
 const ruleList = (rules) =>
   h(
     "ol.rules",
@@ -57,14 +84,15 @@ export function showLobby(setup, game, message, closable, start) {
   });
   const fields = [{ legend: "Opponents", name: "level", options: levels }, ...(game.lobby ?? [])];
   const begin = () => start(Object.fromEntries(fields.map(({ name }) => [name, setup[name]])));
+  const { aim, steps } = game.rules;
   const form = h(
     "form",
     { onsubmit: closeAnd(begin) },
-    fields.map((field) => radios(field, setup)),
+    ruleList(steps),
+    fields.map((field) => (field.count ? menus : radios)(field, setup)),
     h("div.actions", h("button.primary", "Take your seat")),
   );
-  const { aim, steps } = game.rules;
-  const content = [message && h("p.warning", message), h("p.aim", aim), ruleList(steps), form];
+  const content = [message && h("p.warning", message), h("p.aim", aim), form];
   open("lobby", setup.board.title, content, closable);
 }
 

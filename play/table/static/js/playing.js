@@ -1,7 +1,7 @@
 // A person's game: sends each move, plays back what followed, and puts the next prompt.
 
 import { call, complain, recall, remember, send } from "./api.js";
-import { showLeaving, showLobby, showReview } from "./dialogs.js";
+import { isCovered, showLeaving, showLobby, showReview, uncovered } from "./dialogs.js";
 import { byId, fill, h, keyed } from "./dom.js";
 import { put, showPanel } from "./prompts.js";
 
@@ -35,9 +35,11 @@ export async function play(screen, setup, game) {
     byId("prompt").setAttribute("aria-busy", "false");
     if (error.status === 409)
       refresh(false, error); // the clock ran out, or another tab moved first
-    else if (error.status === 404)
-      lobby(table || location.hash ? "That table is closed. Start a new game." : "");
-    else if (table) complain(error, () => refresh(false));
+    else if (error.status === 404) {
+      const message = table || location.hash ? "That table is closed. Start a new game." : "";
+      [table, latest] = [null, latest + 1];
+      lobby(message);
+    } else if (table) complain(error, () => refresh(false));
     else lobby(error.message);
   }
 
@@ -58,6 +60,7 @@ export async function play(screen, setup, game) {
 
   async function present(reply, animate, warning) {
     const turn = ++latest;
+    const isNews = table !== null && reply.step !== table.step; // not so after a reload
     table = reply;
     setup.level = table.level;
     history.replaceState(null, "", `#${key}`);
@@ -72,9 +75,17 @@ export async function play(screen, setup, game) {
     const skip = keyed("button.quiet", "S", { onclick: hurry }, "Skip");
     for (const frame of table.frames) {
       screen.draw(frame);
-      if (!frame.must_see && (!animate || (frame === table.frames.at(-1) && table.prompt))) continue;
+      const mustSee = frame.must_see && isNews;
+      if (!mustSee && (!animate || (frame === table.frames.at(-1) && table.prompt))) continue;
       showPanel("waiting", game.passing?.(frame, skip) ?? passing(frame, skip));
+      await uncovered();
       await screen.pause(frame);
+      if (turn !== latest) return;
+    }
+    if (table.prompt?.question && byId("dialog").open) return move("cover");
+    if (isCovered() && !table.prompt?.question) {
+      showPanel("waiting", h("div.passing", h("p", "The game waits for you.")));
+      await uncovered();
       if (turn !== latest) return;
     }
     if (table.prompt) return (game.put ?? put)(table.prompt, { move, hint, refresh });
@@ -95,12 +106,14 @@ export async function play(screen, setup, game) {
   }
 
   byId("menu").onclick = () =>
-    table.prompt
+    table?.prompt
       ? showLeaving(
           () => move("finish"),
           () => lobby(),
         )
       : lobby();
+  // A question's clock must not run behind a dialog.
+  byId("dialog").addEventListener("open", () => table?.prompt?.question && move("cover"));
   fill(byId("prompt"));
   if (key) await refresh(false);
   else lobby();

@@ -22,7 +22,11 @@ export function put(prompt, table, { card, uses = [] } = {}) {
   const bid = { key: "↵", name: "bid", label: ({ label }) => label, use: act };
   const box = prompt.amounts && bidBox(prompt, [bid, ...uses], table.move);
   const advice = h("div.advice", { "aria-live": "polite" });
-  const follow = (option) => ("amount" in option ? box.choose(option) : act(option));
+  const follow = (option) => {
+    if (!("amount" in option)) return act(option);
+    box.choose(option);
+    focusPrompt(); // or Enter would press the hint's row again
+  };
   const askForHint = async () => {
     const hint = await table.hint();
     if (hint) fill(advice, hinted(hint, prompt.options, follow));

@@ -1,4 +1,4 @@
-"""After a Paper auction: the tokens that were not needed, each player's habits, and every bid."""
+"""After a Paper auction: the tokens that were not needed, how each player bid, and every bid."""
 
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ class Purchase(NamedTuple):
     prize: int
     winner: int
     rounds: list[BidRound]
+    by_lot: bool
 
     @property
     def paid(self) -> list[int]:
@@ -69,20 +70,20 @@ def overpaid(story: Story, sales: list[Purchase]) -> Json:
     return section(story.overpaid_title(), columns[alone:], [row[alone:] for row in rows], text)
 
 
-def habits(story: Story, sales: list[Purchase]) -> Json:
+def bidding(story: Story, sales: list[Purchase]) -> Json:
     rows = []
     for seat, name in enumerate(story.names):
         for attended, bidder in ((True, name), (False, STAND_IN)):
             opened = [sale for sale in sales if (seat != story.person or sale.rounds[0].attended) == attended]
             closed = [sale for sale in sales if (seat != story.person or sale.attended_by(seat)) == attended]
             if attended or closed:
-                rows.append([bidder, *_habits_of(seat, opened, closed)])
+                rows.append([bidder, *_record_of(seat, opened, closed)])
     return section(
         "How each player bid", ["", "Prizes", "Bid per point", "Paid per point", "Top first bid"], rows
     )
 
 
-def _habits_of(seat: int, opened: list[Purchase], closed: list[Purchase]) -> list[Any]:
+def _record_of(seat: int, opened: list[Purchase], closed: list[Purchase]) -> list[Any]:
     """Of the sales in which the bidder made the seat's first bid, and its last."""
     won = [sale for sale in closed if sale.winner == seat]
     first_bids = [sale.bids_of(seat)[0] for sale in opened]
@@ -103,7 +104,7 @@ def every_bid(story: Story, sales: list[Purchase]) -> Json:
     def cell(sale: Purchase, seat: int) -> str:
         made = zip(sale.bids_of(seat), sale.rounds, strict=False)
         bids = " → ".join(f"{bid}{'*' * (seat == story.person and not own.attended)}" for bid, own in made)
-        return f"{bids} ✓" if seat == sale.winner else bids
+        return f"{bids} ✓{' by lot' * sale.by_lot}" if seat == sale.winner else bids
 
     seats = range(len(story.names))
     rows = [[counted(sale.prize, "point"), *(cell(sale, seat) for seat in seats)] for sale in sales]

@@ -20,7 +20,6 @@ _TERMS = {
 class PaperStory(Story):
     pages = "bidzoo.play.table.stories.paper_auction/static"
     screen = "bidzoo.play.terminal.paper_auction:PaperScreen"
-    levels = {"adaptive": "Learns how you bid"}  # noqa: RUF012
     tie_break = ("points", "tokens left")
 
     def __init__(self, game: Game[Any], names: Sequence[str], person: int | None) -> None:
@@ -36,8 +35,12 @@ class PaperStory(Story):
         return {"title": "Paper auction", "prizes": options.prizes, "tokens": options.tokens}
 
     @staticmethod
-    def suits_trained_levels(options: Any) -> bool:
-        return bool(options.payment == "first")
+    def own_levels(options: Any) -> dict[str, str]:
+        is_solved = options.players == 2 and options.payment == "first"
+        return {"adaptive": "Learns how you bid"} | ({"optimal": "Plays perfectly"} if is_solved else {})
+
+    def why_it_ended(self, end: Event) -> str:
+        return "Every prize is sold, and the most points won."
 
     def on_start(self, event: Event) -> None:
         if view := event.get("view"):
@@ -68,7 +71,7 @@ class PaperStory(Story):
 
     def on_sale(self, event: Event) -> None:
         winner = event["seat"]
-        self._sales.append(Purchase(event["prize"], winner, self._rounds))
+        self._sales.append(Purchase(event["prize"], winner, self._rounds, bool(event["lot"])))
         told = f"{self.name(winner)} won {counted(event['prize'], 'point')}{' by lot' * bool(event['lot'])}"
         told += f", and paid {counted(event['price'], 'token')}"
         told += ", the next highest bid." if event["price"] < event["bid"] else "."
@@ -95,7 +98,12 @@ class PaperStory(Story):
             for seat, player in enumerate(self.view["players"])
         ]
         sales = [
-            {"prize": sale.prize, "winner": sale.winner, "bids": [sale.bids_of(seat) for seat in seats]}
+            {
+                "prize": sale.prize,
+                "winner": sale.winner,
+                "by_lot": sale.by_lot,
+                "bids": [sale.bids_of(seat) for seat in seats],
+            }
             for sale in self._sales
         ]
         heading = self._heading() + ", rebid" * bool(self._rounds and not self._shown)
@@ -117,4 +125,4 @@ class PaperStory(Story):
         return [(own, f"{counted(own[0], 'point')}, {counted(own[1], 'token')} left") for own in held]
 
     def sections(self) -> list[Json]:
-        return [part(self, self._sales) for part in (review.overpaid, review.habits, review.every_bid)]
+        return [part(self, self._sales) for part in (review.overpaid, review.bidding, review.every_bid)]

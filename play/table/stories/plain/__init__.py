@@ -1,5 +1,6 @@
 """The story of a game that has none of its own: its text drawing, and its moves by name."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -17,34 +18,50 @@ class PlainStory(Story):
     def __init__(self, game: Game[Any], names: Sequence[str], person: int | None) -> None:
         super().__init__(game, names, person)
         self._round = 0
-        self._scores: list[int] = []
+        self._scored = ""
+        self._scores: list[float | None] = []
 
     def narrate(self, events: Iterable[Event], view: Position) -> list[Json]:
         events, self.view = list(events), view
-        if own := [event for event in events if event["type"] not in _COMMON]:
-            self._round += 1
-            self.say(None, f"Round {self._round}", "turn")
+        own = [event for event in events if event["type"] not in _COMMON]
+        is_deal = any(event["type"] == "start" for event in events)
+        if own or is_deal:
+            self._round += not is_deal
+            self.say(None, "The deal" if is_deal else f"Round {self._round}", "turn")
             for event in own:
                 self._describe(event)
-            self.cut("result")
-        elif events and not self._round and events[-1]["type"] == "start":
-            self.say(None, "The deal", "turn")
-            self.cut("turn")
+            self.cut("turn" if is_deal else "result")
         return super().narrate(events, view)
 
     def _describe(self, event: Event) -> None:
         if event["type"] == "moves":
             for move in event["moves"]:
                 self.say(move["seat"], f"{self.name(move['seat'])}: {move['action']}")
-        else:
-            facts = ", ".join(
-                f"{name} {value}" for name, value in event.items() if name not in ("type", "seat")
+            return
+        seat, kind = event.get("seat"), event["type"]
+        facts = [
+            f"{'' if name == kind else name} {self._in_words(value)}".strip().replace(
+                "_", " ", name.count("_")
             )
-            seat = event.get("seat")
-            self.say(seat, f"{'' if seat is None else f'{self.name(seat)}: '}{event['type']} ({facts})")
+            for name, value in event.items()
+            if name not in ("type", "seat") and self._in_words(value)
+        ]
+        title = kind.replace("_", " ").capitalize() + ("" if seat is None else f" ({self.name(seat)})")
+        self.say(seat, f"{title}: {'; '.join(facts)}." if facts else f"{title}.")
+
+    def _in_words(self, value: object) -> str:
+        """None stands for what is not told, so a list that holds it, and one entry a seat, is by seat."""
+        if not isinstance(value, list):
+            return "" if value is None else str(value)
+        if None in value and len(value) == len(self.names):
+            return ", ".join(f"{self.name(seat)} {own}" for seat, own in enumerate(value) if own is not None)
+        return ", ".join(map(str, value))
 
     def on_result(self, event: Event) -> None:
-        self._scores = event["scores"]
+        has_winners = self.game.result_kind.has_winners
+        self._scored, self._scores = (
+            ("Score", event["scores"]) if has_winners else ("Payoff", event["payoffs"])
+        )
         super().on_result(event)
 
     def scene(self) -> Json:
@@ -61,4 +78,9 @@ class PlainStory(Story):
         return choice("move", "Your move", options)
 
     def standings(self, view: Position) -> list[tuple[Any, str]]:
-        return [(score, f"Score {score}") for score in self._scores] or [(0, "")] * len(self.names)
+        return [
+            (-math.inf, f"{self._scored} not shown")
+            if score is None
+            else (score, f"{self._scored} {score:g}")
+            for score in self._scores
+        ] or [(0, "")] * len(self.names)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bidzoo.envs.events import Event
 from bidzoo.envs.presidency_v0.board import STATES
-from bidzoo.envs.presidency_v0.options import PUBLISHED, Options
+from bidzoo.envs.presidency_v0.options import Options
 from bidzoo.play.table.stories.base import Json
 from bidzoo.support.text import joined
 
@@ -56,7 +56,7 @@ def cards(values: Sequence[float]) -> str:
     return f"the card{'s' if values[1:] else ''} {listed}" if values else "nothing"
 
 
-def stakes(question: str, options: Options = PUBLISHED) -> tuple[float, float]:
+def stakes(question: str, options: Options) -> tuple[float, float]:
     """The credit for a right answer, and the penalty for a challenge that fails."""
     hard = question.endswith("hard")
     return options.trivia_credit[hard], options.challenge_penalty[hard]

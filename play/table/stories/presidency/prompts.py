@@ -4,12 +4,14 @@ import copy
 from typing import Any
 
 from bidzoo.envs import Game, Position
-from bidzoo.envs.events import play
+from bidzoo.envs.events import Event, play
 from bidzoo.envs.positions import state_from
 from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.play.table.stories.base import Json, Story, amount_of, choice, option
 from bidzoo.play.table.stories.presidency.payments import Receipt, lot_name, lot_votes, money, stakes
+from bidzoo.play.table.stories.presidency.subjects import kind_in_words, subject_of
+from bidzoo.support.arrays import Array
 
 _PASS = 0
 
@@ -26,9 +28,9 @@ def prompt(story: Story, view: Position, legal: list[str], seat: int) -> Json:
         title = "Choose the debate's subject" if view["event"] == "debate" else "Choose your question"
         return choice("ask", title, [_ask(story, view, action) for action in legal])
     if auction["phase"] == "call":
-        credit, penalty = stakes(auction["question"], story.game.options)
+        credit, _ = stakes(auction["question"], story.game.options)
         rival = story.names[view["initiator"]]
-        terms = f"Win a {money(credit)} credit, or pay {money(penalty)}"
+        terms = f"Win a {money(credit)} credit, or {_cost_of_missing(story.game, view, seat)}"
         options = [option("challenge", "Challenge", terms, key="C"), option("pass", "Pass", key="P")]
         return choice("call", f"{rival} missed. Do you challenge?", options)
     title = f"Open the bidding for {lot_name([auction['state']])}"
@@ -51,27 +53,51 @@ def _pick(story: Story, view: Position, action: str, seat: int) -> Json:
 
 
 def _ask(story: Story, view: Position, action: str) -> Json:
-    _, category, difficulty = action.split()
     if view["event"] == "debate":
-        return option(action, category.capitalize(), "hard questions for all")
+        return option(action, _capitalised(subject_of(action, story.labels)), "hard questions for all")
     credit, _ = stakes(action, story.game.options)
-    return option(action, f"{difficulty.capitalize()} {category}", f"{money(credit)} credit")
+    return option(action, _capitalised(kind_in_words(action, story.labels)), f"{money(credit)} credit")
 
 
-def _bids(game: Game[Any], view: Position, legal: list[str], seat: int) -> list[Json]:
-    """The engine plays each bid out against passes, so the cards shown are those that it would take."""
+def _capitalised(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def _unopposed(view: Position) -> Position:
     alone = copy.deepcopy(view)
     for answer in alone.get("answered", []):
         answer["action"] = "pass"
-    start, options = state_from(game, alone, seed=0), []
+    return alone
+
+
+def _until_paid(game: Game[Any], start: Array, action: int, seat: int) -> dict[str, Event]:
+    """The engine plays the action out against passes, so the cards shown are those that it would take."""
+    state, events = start.copy(), dict[str, Event]()
+    while "payment" not in events:
+        events = {event["type"]: event for event in play(game, state, action).told_to(seat)}
+        action = _PASS
+    return events
+
+
+def _cost_of_missing(game: Game[Any], view: Position, seat: int) -> str:
+    missing = _unopposed(view)
+    missing["players"][seat]["verdicts"] = [False]
+    start = state_from(game, missing, seed=0)
+    challenge = game.legal_actions(start, seat, asked=True)["challenge"]
+    receipt = Receipt.of({}, _until_paid(game, start, challenge, seat)["payment"])
+    if not receipt.paid:
+        return "lose nothing" + ": you have no cards" * bool(receipt.owed)
+    why = f": the penalty is {money(receipt.owed)}, and no change is given" if receipt.lost > 0 else ""
+    return f"pay {money(sum(receipt.paid))}{', all that you have' if receipt.lost < 0 else why}"
+
+
+def _bids(game: Game[Any], view: Position, legal: list[str], seat: int) -> list[Json]:
+    start, options = state_from(game, _unopposed(view), seed=0), []
     for action, number in game.legal_actions(start, seat, asked=True).items():
         if number == _PASS:
             options.append(option(action, "Pass"))
             continue
-        state = start.copy()
-        events = {event["type"]: event for event in play(game, state, number).told_to(seat)}
-        while "payment" not in events:
-            events = {event["type"]: event for event in play(game, state, _PASS).told_to(seat)}
+        events = _until_paid(game, start, number, seat)
         receipt = Receipt.of(events["sale"], events["payment"])
         detail = f"{receipt.sum_in_words()}.\nYou would pay {receipt.cards_in_words()}."
         amount = amount_of(action)

@@ -9,31 +9,35 @@ from bidzoo.envs import InputError
 from bidzoo.envs.events import Event
 from bidzoo.envs.presidency_v0.questions import Deck, Question
 from bidzoo.play.table.stories.base import Json
+from bidzoo.play.table.stories.presidency.subjects import POOL
 from bidzoo.support.errors import shown
 from bidzoo.support.text import printable
 
 
 @dataclass
 class Quiz:
-    """One question at the table. It stays face down, and its clock stopped, until the person is ready."""
+    """One question at the table. Its clock runs only while it lies face up."""
 
     question: Question
+    kind: str
+    """As in "hard history"."""
     choices: list[str]
     missed: str | None
     """The wrong choice that a rival made."""
     seconds: float
     deadline: float | None = None
+    used: float = 0
+    """The seconds that had passed when it was last turned face down."""
     purpose: str = ""
 
-    @property
-    def kind(self) -> str:
-        return f"{self.question.difficulty} {self.question.category}"
-
     def start(self) -> None:
-        self.deadline = monotonic() + self.seconds
+        self.deadline = monotonic() + self.seconds_left()
+
+    def stop(self) -> None:
+        self.used, self.deadline = self.seconds - self.seconds_left(), None
 
     def seconds_left(self) -> float:
-        return self.seconds if self.deadline is None else max(self.deadline - monotonic(), 0)
+        return self.seconds - self.used if self.deadline is None else max(self.deadline - monotonic(), 0)
 
     def face(self) -> Json:
         """All but the answer."""
@@ -41,6 +45,7 @@ class Quiz:
             "kind": self.kind,
             "text": self.question.text,
             "choices": self.choices,
+            "letters": [letter for letter, _ in self.question.lettered],
             "missed": self.missed,
             "seconds": self.seconds,
             "seconds_left": self.seconds_left(),
@@ -61,27 +66,32 @@ class Quiz:
 
 
 class Quizmaster:
-    def __init__(self, questions: Sequence[Question], seed: int, seconds: float, binary_percent: int) -> None:
+    def __init__(
+        self,
+        questions: Sequence[Question],
+        subjects: Sequence[str],
+        seed: int,
+        seconds: float,
+        binary_percent: int,
+    ) -> None:
         self._rng = random.Random(seed)
-        self._deck = Deck(questions, self._rng)
+        self.deck = Deck(questions, self._rng, subjects)
         self._seconds = seconds
         self._binary_percent = binary_percent
 
-    def pose(self, kind: str, *, own_turn: bool = False, missed: bool = False) -> Quiz | None:
-        """A question of a kind such as "history hard", or None if the deck has run out.
+    def pose(self, kind: str, *, own_turn: bool = False, missed: bool = False) -> Quiz:
+        """A question of the engine's kind, such as "history hard", or the nearest that is left.
 
-        Only the initiator's question can be binary: a debate has none, and none can be challenged.
+        Only the initiator's question should be binary. If a rival missed one all the same, its wrong choice
+        would give the answer away.
         """
         category, difficulty = kind.split()
         binary = own_turn and self._rng.randrange(100) < self._binary_percent
-        question = self._deck.draw(category, difficulty, binary=binary, allow_binary=own_turn)
-        if question is None:
-            return None
-        if not question.wrong:
-            return Quiz(question, [], None, self._seconds)
-        choices = [question.answer, *question.wrong]
-        self._rng.shuffle(choices)
-        return Quiz(question, choices, self._rng.choice(question.wrong) if missed else None, self._seconds)
+        question = self.deck.draw(category, difficulty, binary=binary, allow_binary=own_turn)
+        choices = question.choices(self._rng)
+        tried = self._rng.choice(question.wrong) if missed and question.wrong[1:] else None
+        dealt = f"{question.difficulty or difficulty} {question.subject or POOL}"
+        return Quiz(question, dealt, choices, tried, self._seconds)
 
 
 def questions_put(events: list[Event], seat: int) -> list[Event]:

@@ -1,4 +1,4 @@
-"""After a game of Presidency: the purchases that cost too much, and each player's habits."""
+"""After a game of Presidency: the purchases that cost too much, and how each player bid."""
 
 import itertools
 from typing import Any
@@ -50,18 +50,18 @@ def _why(turn: TurnRecord) -> str:
     return "; ".join(reasons)
 
 
-def habits(story: Story, turns: list[TurnRecord]) -> Json:
+def bidding(story: Story, turns: list[TurnRecord]) -> Json:
     attended, names, text = [turn for turn in turns if turn.attended], story.names, ""
     if turns and not attended:
         names = [STAND_IN if seat == story.person else name for seat, name in enumerate(names)]
     elif len(attended) < len(turns):
         text = f"In the {counted(len(attended), 'turn')} that you played."
-    by_seat = [_habits_of(seat, attended or turns) for seat in range(len(names))]
-    rows = [[habit, *(habits[habit] for habits in by_seat)] for habit in by_seat[0]]
+    by_seat = [_record_of(seat, attended or turns) for seat in range(len(names))]
+    rows = [[name, *(record[name] for record in by_seat)] for name in by_seat[0]]
     return section("How each player bid", ["", *names], rows, text)
 
 
-def _habits_of(seat: int, turns: list[TurnRecord]) -> dict[str, str]:
+def _record_of(seat: int, turns: list[TurnRecord]) -> dict[str, str]:
     auctions = [turn for turn in turns if turn.receipt]
     entered = [turn for turn in auctions if turn.top_bid(seat)]
     won = [turn for turn in auctions if turn.sale["seat"] == seat]

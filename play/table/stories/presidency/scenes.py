@@ -1,6 +1,6 @@
 """What a Presidency story has heard so far, and the scene that shows it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -56,6 +56,7 @@ class TurnRecord:
         self.credits: dict[int, tuple[float, float]] = {}
         """Trivia and border, by seat."""
         self.answers: list[Event] = []
+        """To the turn's question, its challenge or its debate."""
         self.ladder: list[Json] = []
         """The bids and passes, in order."""
         self.sale: Event = {}
@@ -74,14 +75,16 @@ class TurnRecord:
         return max((step["bid"] or 0 for step in self.ladder if step["seat"] == seat), default=0)
 
 
-def scene_of(turn: TurnRecord, holdings: list[Holding], view: Position) -> Json:
+def scene_of(turn: TurnRecord, holdings: list[Holding], view: Position, labels: Mapping[str, str]) -> Json:
     players = [
         {
             "votes": held.votes,
             "states": list(held.states),
             "hand": held.hand,
             "cards": held.cards,
-            "accuracy": view["players"][seat]["accuracy"],
+            "accuracy": {
+                labels.get(name, name): own for name, own in view["players"][seat]["accuracy"].items()
+            },
             "bid": turn.top_bid(seat) or None,
             "passed": {"seat": seat, "bid": None} in turn.ladder,
             **dict(zip(("trivia", "border"), turn.credits.get(seat, (0, 0)), strict=True)),

@@ -11,6 +11,7 @@ from bidzoo.play.table.stories.base import Json, Story
 from bidzoo.play.table.stories.presidency import prompts, review
 from bidzoo.play.table.stories.presidency.payments import Receipt, lot_name, money
 from bidzoo.play.table.stories.presidency.scenes import EVENT_NOTES, Holding, TurnRecord, scene_of
+from bidzoo.play.table.stories.presidency.subjects import kind_in_words, subject_of
 from bidzoo.support.text import counted
 
 
@@ -43,6 +44,10 @@ class PresidencyStory(Story):
             "events": events,
         }
 
+    @staticmethod
+    def own_levels(options: Any) -> dict[str, str]:
+        return {"search": "Thinks ahead"}
+
     @property
     def _turn(self) -> TurnRecord:
         return self._turns[-1]
@@ -50,7 +55,7 @@ class PresidencyStory(Story):
     def scene(self) -> Json:
         over = {"event": "standard", "row": [], "offers": []}  # nothing is up any more
         turn = TurnRecord(self._turn.begun | over) if self.result else self._turn
-        return scene_of(turn, self._held, self.view) | {"outcome": self._outcome}
+        return scene_of(turn, self._held, self.view, self.labels) | {"outcome": self._outcome}
 
     def prompt(self, view: Position, legal: list[str]) -> Json:
         assert self.person is not None
@@ -62,7 +67,7 @@ class PresidencyStory(Story):
 
     def sections(self) -> list[Json]:
         ended = [turn for turn in self._turns if turn.settled]
-        return [review.overpaid(self, ended), review.habits(self, ended)]
+        return [review.overpaid(self, ended), review.bidding(self, ended)]
 
     def why_it_ended(self, end: Event) -> str:
         majority = self.game.options.majority
@@ -70,6 +75,9 @@ class PresidencyStory(Story):
             return f"A majority is {majority} votes, and the winner has {max(h.votes for h in self._held)}."
         cause = "Every state is owned" if end["why"] == "board" else "The last turn was played"
         return f"{cause} and nobody has {majority} votes, so the most votes win."
+
+    def action_in_words(self, action: str) -> str:
+        return f"ask for {kind_in_words(action, self.labels)}" if action.startswith("ask ") else action
 
     def on_start(self, event: Event) -> None:
         if view := event.get("view"):
@@ -107,7 +115,7 @@ class PresidencyStory(Story):
         self.cut("turn")
 
     def on_answer(self, event: Event) -> None:
-        seat, kind = event["seat"], " ".join(reversed(event["question"].split()))
+        seat, kind = event["seat"], kind_in_words(event["question"], self.labels)
         self._turn.answers.append(event)
         tried = f"{self.name(seat)} {'challenged' if event['challenge'] else f'chose {kind}'}"
         if event["right"]:  # the auction follows
@@ -151,12 +159,15 @@ class PresidencyStory(Story):
 
     def on_debate(self, event: Event) -> None:
         given = {seat: right for seat, right in enumerate(event["answers"]) if right is not None}
+        self._turn.answers += [
+            {"seat": seat, "right": right, "challenge": False} for seat, right in given.items()
+        ]
         marks = ", ".join(
             f"{self.name(seat)} {'right' if right else 'wrong'}" for seat, right in given.items()
         )
         left = f"Still in: {self.listed(event['left'], inside=True)}."
         if event["round"] == 1:
-            self.say(None, f"The subject was {event['question'].split()[0]}.")
+            self.say(None, f"The subject was {subject_of(event['question'], self.labels)}.")
         self.say(None, f"Round {event['round']}: {marks}. {left if any(given.values()) else 'All stay in.'}")
         self.cut("result")
 

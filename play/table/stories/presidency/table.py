@@ -1,31 +1,37 @@
 """A table for Presidency: real questions, bidding up to a limit, and joining late."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
 from bidzoo.envs import InputError
 from bidzoo.envs.events import Event
 from bidzoo.envs.presidency_v0.verdicts import Trivia
 from bidzoo.envs.replay import Move, after_with_news
-from bidzoo.play.table.house import House
+from bidzoo.play.table.hints import chances, hint
 from bidzoo.play.table.stories.base import Json, amount_of, frame, line
 from bidzoo.play.table.stories.presidency.hints import challenge_hint, question_hint
 from bidzoo.play.table.stories.presidency.joining import close_race
 from bidzoo.play.table.stories.presidency.payments import money
 from bidzoo.play.table.stories.presidency.quiz import Quiz, Quizmaster, questions_put
+from bidzoo.play.table.stories.presidency.subjects import first_alike, kind_in_words, labels_for, subject_of
 from bidzoo.play.table.table import PERSON, Table
 from bidzoo.support.errors import shown
 
 
 class PresidencyTable(Table):
-    """With `late`, the opponents' agent plays the person's seat until the home stretch."""
+    """With `late`, an agent plays the person's seat until the home stretch."""
 
-    moves = (*Table.moves, "bid_up_to", "reveal", "answer")
-    flags = ("questions", "late")
+    moves = (*Table.moves, "bid_up_to", "reveal", "cover", "answer")
+    flags = ("questions", "subjects", "late")
 
-    def __init__(self, house: House, level: str, late: bool = False, after: Table | None = None) -> None:
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
         self._waiting: Move | None = None  # a move that the person's answers will complete
         self._quiz: Quiz | None = None
         self._called: Quiz | None = None  # the question that a rival missed, until the calls are heard
         self._limit: tuple[int, float] | None = None  # a turn, and how high to raise for the person in it
-        super().__init__(house, level, late, after)
+        self._came_round = False
+        super().__init__(*arguments, **settings)
 
     def bid_up_to(self, action: str) -> None:
         """Make the lowest raise each time, as far as this bid, and then pass."""
@@ -43,6 +49,13 @@ class PresidencyTable(Table):
         self._begin()
         self._quiz.start()
 
+    def cover(self) -> None:
+        """Turn the question face down and stop its clock, as while the rules lie over it."""
+        if self._quiz is None or self._quiz.deadline is None:
+            raise InputError("No question is showing.")
+        self._begin()
+        self._quiz.stop()
+
     def answer(self, given: str) -> None:
         if self._quiz is None or self._quiz.deadline is None or self._waiting is None:
             raise InputError("No question is waiting for an answer.")
@@ -59,16 +72,23 @@ class PresidencyTable(Table):
             self._say("Out of time: you did not challenge.")
             self._advance(Move(PERSON, "pass"))
 
-    def hint(self) -> Json:
-        usual, house = super().hint(), self.house
+    def _advice(self) -> Json:
+        house, odds = self.house, defaultdict[str, float](float)
         if self._phase() == "call":
             return challenge_hint(house.adviser, house.adviser_name, self._view, PERSON)
+        for action, chance in chances(house.adviser, self._view, PERSON).items():
+            odds[first_alike(action, self._story.labels)] += chance
+        usual = hint(odds, house.adviser_name, self._story.action_in_words)
         return question_hint(usual) if self._phase() == "ask" else usual
 
-    def _set_up(self, late: bool) -> None:
+    def _set_up(self, late: bool, subjects: Sequence[str]) -> None:
         house = self.house
-        seed, early, latest = close_race(house, self._agent, PERSON) if late else (house.next_seed(), [], [])
-        self._quizmaster = Quizmaster(house.questions, seed, house.seconds, self.game.options.binary_percent)
+        # Several whole games are tried, for which a level that thinks ahead would be too slow.
+        early_agent = house.adviser if self.level in house.own_levels else self._agent
+        seed, early, latest = close_race(house, early_agent, PERSON) if late else (house.next_seed(), [], [])
+        binary_percent = self.game.options.binary_percent
+        self._quizmaster = Quizmaster(house.questions, subjects, seed, house.seconds, binary_percent)
+        self._story.labels = labels_for(self._quizmaster.deck.subjects)
         self._deal(seed)
         if early:
             with self._standing_in():
@@ -87,6 +107,12 @@ class PresidencyTable(Table):
         if self._waiting or (self._quiz and self._quiz.deadline is None):
             raise InputError("A question comes first.")
         super()._require_choice()
+
+    def _legal(self) -> dict[str, int]:
+        legal = super()._legal()
+        return {
+            action: legal[action] for action in legal if first_alike(action, self._story.labels) == action
+        }
 
     def _phase(self) -> str | None:
         phase: str | None = self._view.get("auction", {}).get("phase")
@@ -131,34 +157,34 @@ class PresidencyTable(Table):
         _, news = after_with_news(self.game, self._state, move)
         if not (unanswered := questions_put(news.told_to(PERSON), PERSON)[len(_verdicts(move)) :]):
             return False
-        self._quiz = self._question_for(unanswered[0])
-        if self._quiz is None:
-            self._say("No question is left, so a draw by your seat's skill answers for you.")
-            return False
-        self._waiting = move
+        self._quiz, self._waiting = self._question_for(unanswered[0]), move
         return True
 
-    def _question_for(self, put: Event) -> Quiz | None:
+    def _question_for(self, put: Event) -> Quiz:
         if put["type"] == "debate":
             if put["round"] == 1:
-                self._say(f"Everyone answers hard {put['question'].split()[0]} questions, you too.", "turn")
+                subject = subject_of(put["question"], self._story.labels)
+                self._say(f"Everyone answers hard {subject} questions, you too.", "turn")
             left = [seat for seat, answer in enumerate(put["answers"]) if answer is not None]
             quiz = self._pose(put["question"])
             purpose = f"Debate, round {put['round']}. Still in: {self._story.listed(left, inside=True)}"
         elif put["challenge"]:
+            assert self._called
             quiz, purpose = self._called, "Your challenge"
         else:
             quiz, purpose = self._pose(put["question"], own_turn=True), "Your question"
-        if quiz:
-            quiz.purpose, quiz.deadline = purpose, None
+        quiz.purpose, quiz.deadline, quiz.used = purpose, None, 0
         return quiz
 
-    def _pose(self, kind: str, **how: bool) -> Quiz | None:
-        quiz, wanted = self._quizmaster.pose(kind, **how), " ".join(reversed(kind.split()))
-        if quiz and quiz.kind != wanted:
+    def _pose(self, kind: str, **how: bool) -> Quiz:
+        quiz, wanted = self._quizmaster.pose(kind, **how), kind_in_words(kind, self._story.labels)
+        if quiz.kind != wanted:
             self._say(
                 f"No {wanted} question is left, so this one is {quiz.kind}, for the same stakes.", "turn"
             )
+        if self._quizmaster.deck.is_repeat(quiz.question) and not self._came_round:
+            self._came_round = True
+            self._say("The questions have run out, so they come round again.", "turn")
         return quiz
 
     def _play(self, move: Move) -> None:

@@ -53,7 +53,8 @@ function slip({ result, players, bids, winner, leaders }, seat) {
   if (!players[seat].bidding) return h("div.slip.out", h("small", "sits out"));
   if (!bids) return h("div.slip.sealed", { role: "img", "aria-label": "A sealed bid" }, mark(seat));
   const won = winner === seat;
-  const fate = won ? "wins" : leaders.length > 1 && leaders.includes(seat) ? "tied" : "bid";
+  const tied = leaders.length > 1 && leaders.includes(seat);
+  const fate = won ? (tied ? "by lot" : "wins") : tied ? "tied" : "bid";
   return h("div.slip.open", { is: { won } }, h("b", bids[seat]), h("small", fate));
 }
 
@@ -82,7 +83,7 @@ function ledger(board, scene, names) {
     h("th", { scope: "col" }, "Prize"),
     names.map((name, seat) => h("th", { scope: "col" }, mark(seat), name)),
   );
-  const rows = scene.sales.map(({ prize, winner, bids }) =>
+  const rows = scene.sales.map(({ prize, winner, by_lot: byLot, bids }) =>
     h(
       "tr",
       h("th", { scope: "row" }, prizeCard(prize)),
@@ -92,6 +93,7 @@ function ledger(board, scene, names) {
           { is: { won: seat === winner } },
           made.join(" →\u00a0"),
           seat === winner && "\u00a0✓",
+          seat === winner && byLot && h("small", " by\u00a0lot"),
         ),
       ),
     ),

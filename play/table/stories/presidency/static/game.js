@@ -13,12 +13,13 @@ const LENGTH = {
     [true, "Home stretch", "Take over a close race"],
   ],
 };
+const SUBJECTS = { legend: "Subjects", name: "subjects", count: 3 };
 
 export async function makeGame(setup) {
   return {
     draw: await makeScene(setup.board),
     rules: rulesOf(setup),
-    lobby: [LENGTH],
+    lobby: setup.choosable?.length ? [LENGTH, { ...SUBJECTS, options: setup.choosable }] : [LENGTH],
     put: putPrompt,
     passing: (frame, skip) => frame.verdict && verdictCard(frame.verdict, skip),
   };

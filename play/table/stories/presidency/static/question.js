@@ -6,7 +6,7 @@ import { capitalised, h, keyed } from "../js/dom.js";
 export function questionCard(question, answer, timeUp) {
   const choices = question.choices.map((choice, index) => {
     const missed = choice === question.missed;
-    const words = h("span", choice, missed && h("small", "tried, and wrong"));
+    const words = h("span", lettered(question, index), missed && h("small", "tried, and wrong"));
     if (!answer) return h("div.choice", { is: { missed } }, words);
     const attributes = { is: { missed }, disabled: missed, onclick: () => answer(choice) };
     return keyed("button.choice", String(index + 1), attributes, words);
@@ -27,7 +27,9 @@ export function verdictCard(verdict, skip) {
     );
   };
   const choices = verdict.choices.length
-    ? verdict.choices.map((choice) => marked(choice, choice === answer, choice === given && !verdict.right))
+    ? verdict.choices.map((choice, index) =>
+        marked(lettered(verdict, index), choice === answer, choice === given && !verdict.right),
+      )
     : [
         given !== null && marked(given, verdict.right, !verdict.right, "You typed"),
         marked(answer, true, false, "The answer"),
@@ -35,6 +37,10 @@ export function verdictCard(verdict, skip) {
   const title = verdict.right ? "Right!" : verdict.given === null ? "Out of time" : "Wrong";
   return [h("div.title", h("h2", title), skip), card(verdict, null, choices)];
 }
+
+/** With its letter, where another choice speaks of it. */
+const lettered = ({ choices, letters }, index) =>
+  letters.length ? `${letters[index]}) ${choices[index]}` : choices[index];
 
 function card(question, timer, choices, typed) {
   return h(

@@ -1,0 +1,51 @@
+"""The text of a cell, without what pasting and exporting have added to it."""
+
+import html
+import re
+import unicodedata
+from urllib.parse import unquote, unquote_plus
+
+from bidzoo.support.errors import InputError, shown
+from bidzoo.support.text import printable
+
+_LIST_ENTRY = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,\s][^,]*)""")
+_ESCAPED_QUESTION = re.compile(r"(?=.*%20)[!-~]+|(?P<plus>(?=.*[a-z]\+[a-z].*\+)(?!.*[?'])[!-~]+)")
+
+
+def tidy(cell: str) -> str:
+    """On one line, without the entities and invisible characters that pasted text brings."""
+    if not (cell.isascii() and cell.isprintable()) or "&" in cell:
+        cell = unicodedata.normalize("NFC", re.sub(r"\x1b\[[\d;]*m", "", _without_entities(cell)))
+        cell = printable(" ".join(cell.split()), lambda _: "")
+    return " ".join(cell.split())
+
+
+def unescaped(cell: str, question: str) -> str:
+    """A question with %20 or + for every space shows that its whole row is written as in an address."""
+    escaped = _ESCAPED_QUESTION.fullmatch(question[:2_000])
+    return tidy((unquote_plus if escaped["plus"] else unquote)(cell)) if escaped else cell
+
+
+def entries(cell: str, is_list: bool) -> list[str]:
+    """The choices in a cell. In brackets and quotes they are a list, whatever the heading says."""
+    whole = tidy(cell)
+    if whole.endswith("]") and re.match(r"\[" if is_list else r"\[\s*['\"]", whole):
+        found = _LIST_ENTRY.findall(cell.strip()[1:-1])
+        return [tidy(re.sub(r"\\(u[\da-f]{4}|.)", _without_backslash, "".join(entry))) for entry in found]
+    if not is_list:
+        return [whole]
+    parts = re.split(r"[|;\n]", _without_entities(cell.strip()))
+    if len(parts) == 1 and whole.count(",") > 1:
+        parts = whole.split(", " if ", " in whole else ",")
+    elif len(parts) == 1 and "," in whole:
+        raise InputError(f"{shown(whole)} could be one choice or several; put | between choices.")
+    return list(map(tidy, parts))
+
+
+def _without_entities(text: str) -> str:
+    """Only those that end in a semicolon, so that "&copy" in plain text stays."""
+    return re.sub(r"&#?\w{1,32};", lambda entity: html.unescape(entity[0]), text)
+
+
+def _without_backslash(escape: re.Match[str]) -> str:
+    return chr(int(escape[1][1:], 16)) if escape[1][1:] else escape[1]
