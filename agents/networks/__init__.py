@@ -1,1 +1,1 @@
-"""What networks share, whatever the game: ONNX graphs, the general network and plainly right moves."""
+"""What networks share, whatever the game: ONNX graphs, their runner, the general network and plain moves."""

@@ -43,10 +43,6 @@ class GeneralNetwork:
     fixed: Mapping[str, Any] = field(default_factory=dict)
     """The architecture's `fixed_options` in its run. Until it is first written, those of any game."""
 
-    @property
-    def widths(self) -> tuple[int, ...]:
-        return _trunk_widths(self.layers)
-
     def to_onnx(self, game: Game[Any]) -> onnx.ModelProto:
         architecture, facts = architecture_of(game), GraphFacts(game)
         seen, allowed = architecture.inputs(facts)
@@ -132,7 +128,7 @@ def _stored_layers(model: onnx.ModelProto, prefix: str) -> Weights:
     return {name: (to_array(stored[weights + name]), to_array(stored[biases + name])) for name in names}
 
 
-def _trunk_widths(layers: Weights) -> tuple[int, ...]:
+def trunk_widths(layers: Weights) -> tuple[int, ...]:
     depth = sum(name.startswith("trunk_") for name in layers)
     return tuple(len(layers[f"trunk_{layer}"][1]) for layer in range(depth))
 
@@ -140,7 +136,7 @@ def _trunk_widths(layers: Weights) -> tuple[int, ...]:
 class _Layers:
     def __init__(self, graph: Graph, layers: Weights, prefix: str = "") -> None:
         self._graph, self._layers, self._prefix = graph, layers, prefix
-        self.widths: Sequence[int] = _trunk_widths(layers)
+        self.widths: Sequence[int] = trunk_widths(layers)
 
     def dense(self, name: str, inputs: Tensor, width: int, gain: float = 1) -> Tensor:
         weights, biases = self._layers[name]

@@ -18,7 +18,7 @@ from bidzoo.agents.networks.graph import BATCH, Tensor
 from bidzoo.agents.networks.graph_facts import GraphFacts
 from bidzoo.agents.networks.perceptron import Weights
 from bidzoo.agents.onnx_agent import OnnxAgent
-from bidzoo.agents.presidency.features import Campaign
+from bidzoo.agents.presidency.forecast import Forecast
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.game import Element
 from bidzoo.envs.presidency_v0.board import STATES
@@ -66,7 +66,7 @@ def _smooth(sums: Any) -> Any:
 
 def features(facts: GraphFacts) -> dict[str, Tensor]:
     """The groups "table" and "seats", batch × items × features, with the hands shown if `facts` has them."""
-    race = _Race(Campaign(facts), facts["hands_shown"] if "hands_shown" in facts else facts.constants([0]))
+    race = _Race(Forecast(facts), facts["hands_shown"] if "hands_shown" in facts else facts.constants([0]))
     table = one_item(facts.graph.cat([*race.of_the_rules(), *race.of_the_table()], 0))
     seats = facts.stack([*race.of_the_standing(), *race.of_the_map(), *race.of_the_turn()])
     return {"table": table.permute(2, 1, 0), "seats": seats.permute(2, 1, 0)}
@@ -94,21 +94,21 @@ class OpenHands:
 
 
 class _Race:
-    """Votes count against `luck`, and money against what a state of the usual size costs."""
+    """Votes count against `vote_spread`, and money against what a state of the usual size costs."""
 
-    def __init__(self, campaign: Campaign, shown: Tensor) -> None:
-        self.campaign, self.shown, self.facts, self.options = (
-            campaign,
+    def __init__(self, forecast: Forecast, shown: Tensor) -> None:
+        self.forecast, self.shown, self.facts, self.options = (
+            forecast,
             shown,
-            campaign.facts,
-            campaign.options,
+            forecast.facts,
+            forecast.options,
         )
         facts, options = self.facts, self.options
         self.players, self.usual = options.players, options.total_votes / len(options.states)
-        self.pace = campaign.pace.sum(0, True) / self.players
+        self.pace = forecast.pace.sum(0, True) / self.players
         self.price = self.pace * self.usual + STEP
         self.sizes = np.array([[STATES[code].votes] for code in options.states])
-        names = (f"map.{code}.{seat}" for seat in campaign.seats for code in options.states)
+        names = (f"map.{code}.{seat}" for seat in forecast.seats for code in options.states)
         self.held = facts.several(names).reshape(self.players, len(options.states), BATCH)
         self.unowned = 1 - self.held.sum(0)
         self.offers = [f"offer_{index}" for index in range(options.most_offers)]
@@ -116,115 +116,115 @@ class _Race:
 
     def of_the_rules(self) -> list[Tensor]:
         options = self.options
-        fixed = [*np.sqrt(self.campaign.events), math.log(self.players / 3.5), min(options.row_size, 5) / 5]
-        amounts = [self.campaign.mean_card, max(options.trivia_credit), options.border_credit]
+        fixed = [*np.sqrt(self.forecast.events), math.log(self.players / 3.5), min(options.row_size, 5) / 5]
+        amounts = [self.forecast.mean_card, max(options.trivia_credit), options.border_credit]
         return [self.facts.constants(fixed), log_ratio(self.facts.constants(amounts), self.price, 1) * 2]
 
     def of_the_table(self) -> list[Tensor]:
-        facts, campaign, luck = self.facts, self.campaign, self.campaign.luck
+        facts, forecast, spread = self.facts, self.forecast, self.forecast.vote_spread
         left, states = facts["unowned.votes"], facts["unowned.states"]
         sizes = self.unowned * self.sizes
         return [
             self.shown,
             facts.several([*(f"phase.{name}" for name in PHASES), *(f"event.{name}" for name in EVENTS)]),
-            log_ratio(campaign.turns, 12, 1) * 2,
-            2 / (campaign.turns + 1),
+            log_ratio(forecast.turns, 12, 1) * 2,
+            2 / (forecast.turns + 1),
             2 / (facts["turns_left"] + 1),
             states.eq(np.array([[1], [2]])),
-            campaign.coming / left.maximum(1),
+            forecast.coming / left.maximum(1),
             2 * left / self.options.total_votes - 1,
             log_ratio(left / states.maximum(1), self.usual, 1) * 3,
-            log_ratio(((sizes * sizes).sum(0, True) + 1).sqrt(), luck, 1) * 3,
-            (sizes.amax(0, True) / luck).tanh(),
-            2 * campaign.raids,
-            (campaign.lot / luck).tanh(),
+            log_ratio(((sizes * sizes).sum(0, True) + 1).sqrt(), spread, 1) * 3,
+            (sizes.amax(0, True) / spread).tanh(),
+            2 * forecast.raids,
+            (forecast.lot / spread).tanh(),
             facts["lot.unowned_neighbours"] * 0.25,
-            (self.offered.amax(0, True) / luck).tanh(),
+            (self.offered.amax(0, True) / spread).tanh(),
             (self.offered.sum(0, True) / (left + 1)).minimum(1),
-            log_ratio(facts["lowest_bid"], self.pace * campaign.lot, 10) * facts["phase.bid"] * 2,
+            log_ratio(facts["lowest_bid"], self.pace * forecast.lot, 10) * facts["phase.bid"] * 2,
         ]
 
     def of_the_standing(self) -> list[Tensor]:
         """The first is the lead that `shares` begins from."""
-        facts, campaign, price = self.facts, self.campaign, self.price
-        votes, cash, luck, outlook = campaign.votes, campaign.cash, campaign.luck, campaign.outlook
-        lead, margin = (outlook - best_other(outlook)) / luck, votes - best_other(votes)
+        facts, forecast, price = self.facts, self.forecast, self.price
+        votes, cash, spread, outlook = forecast.votes, forecast.cash, forecast.vote_spread, forecast.outlook
+        lead, margin = (outlook - best_other(outlook)) / spread, votes - best_other(votes)
         richer, left = cash - best_other(cash), facts["unowned.votes"]
         short = self.options.majority - votes
         return [
-            ((outlook - outlook.sum(0, True) / self.players) / luck * 0.15).tanh() * 10,
+            ((outlook - outlook.sum(0, True) / self.players) / spread * 0.15).tanh() * 10,
             lead.tanh(),
             (lead * 0.3).tanh() * 2,
-            (margin / luck * 0.5).tanh() * 2,
+            (margin / spread * 0.5).tanh() * 2,
             (margin / (left + 1)).clamp(-1.5, 1.5),
             ((margin - left) * 0.5).tanh(),
             ((margin + left) * 0.5).tanh(),
             3 * votes / self.options.majority - 1,
-            (short / (campaign.wealth * campaign.coming + luck) * 0.5).tanh() * 2 - 1,
-            (campaign.wealth * self.players - 1).minimum(3) * 2,
-            2 * cash / campaign.means,
+            (short / (forecast.wealth * forecast.coming + spread) * 0.5).tanh() * 2 - 1,
+            (forecast.wealth * self.players - 1).minimum(3) * 2,
+            2 * cash / forecast.means,
             (cash / price * 0.3).tanh() * 2 - 1,
             (cash / price * 1.5).tanh(),
             (richer / price * 0.5).tanh() * 1.5,
-            (richer / (2 * campaign.mean_card)).tanh(),
-            ((cash - cash.sum(0, True) / self.players) / (self.pace * luck + STEP)).tanh() * 2,
+            (richer / (2 * forecast.mean_card)).tanh(),
+            ((cash - cash.sum(0, True) / self.players) / (self.pace * spread + STEP)).tanh() * 2,
             (facts.seats("{}.cards") * 0.2).tanh() * 2 - 1,
-            log_ratio(cash, facts.seats("{}.cards") * campaign.mean_card, campaign.mean_card) * 4,
-            log_ratio(campaign.skill, campaign.skill.sum(0, True) / self.players, 1) * 4,
-            (campaign.accuracy[1::2].amax(0)) * 2 - 1,
+            log_ratio(cash, facts.seats("{}.cards") * forecast.mean_card, forecast.mean_card) * 4,
+            log_ratio(forecast.skill, forecast.skill.sum(0, True) / self.players, 1) * 4,
+            (forecast.accuracy[1::2].amax(0)) * 2 - 1,
         ]
 
     def of_the_map(self) -> list[Tensor]:
         """What its border credits on the unowned states may be worth, and what a raid could take from it."""
-        options, luck = self.options, self.campaign.luck
+        options, spread = self.options, self.forecast.vote_spread
         borders = [[other in STATES[code].neighbours for other in options.states] for code in options.states]
         credits = self.facts.graph.constant(np.array(borders) * options.border_credit) @ self.held
         credits = credits.minimum(self.unowned * options.most_border_credit)
         edges = credits - best_other(credits)
         used = credits.minimum(self.pace * self.sizes)
-        unit = self.pace * luck + options.border_credit + STEP
+        unit = self.pace * spread + options.border_credit + STEP
         totals = [part.sum(1) / unit for part in (credits, used, edges.relu())]
         return [
             *((total * 0.5).tanh() for total in totals),
             *((total - total.sum(0, True) / self.players).tanh() * 2 for total in totals),
-            ((self.held * self.sizes).amax(1) / luck * 0.5).tanh(),
+            ((self.held * self.sizes).amax(1) / spread * 0.5).tanh(),
         ]
 
     def of_the_turn(self) -> list[Tensor]:
-        facts, campaign, players = self.facts, self.campaign, self.players
-        luck, cash, credit = campaign.luck, campaign.cash, campaign.credit
+        facts, forecast, players = self.facts, self.forecast, self.players
+        spread, cash, credit = forecast.vote_spread, forecast.cash, forecast.credit
         initiator, leading = facts.seats("{}.initiator"), facts.seats("{}.leading")
         waits = (np.arange(players)[:, None] - np.arange(players)) % players
         wait = facts.graph.constant(waits) @ initiator
         credits, owns = (
-            campaign.by_seat([offer + ".{}." + name for offer in self.offers]).permute(1, 0, 2)
+            forecast.by_seat([offer + ".{}." + name for offer in self.offers]).permute(1, 0, 2)
             for name in ("border_credit", "owns")
         )
         edges = (credits - best_other(credits) + self.options.most_border_credit) * self.offered.sign()
         edge = (edges.amax(1) - self.options.most_border_credit) * facts["phase.pick"]
         in_auction = (1 - facts.seats("{}.passed")) * (1 - facts["phase.pick"])
-        at_stake = campaign.lot.maximum(self.offered.amax(0, True))
-        owned = (owns * self.offered).amax(1) + facts.seats("{}.owns_lot") * campaign.lot
+        at_stake = forecast.lot.maximum(self.offered.amax(0, True))
+        owned = (owns * self.offered).amax(1) + facts.seats("{}.owns_lot") * forecast.lot
         power = (cash + credit) * (in_auction + facts["phase.pick"])
-        surplus = self.pace * campaign.lot + credit - facts["lowest_bid"]
+        surplus = self.pace * forecast.lot + credit - facts["lowest_bid"]
         return [
             initiator,
             wait / players,
-            (campaign.turns - wait - 0.5).tanh(),  # whether it will begin another turn
+            (forecast.turns - wait - 0.5).tanh(),  # whether it will begin another turn
             (2 * edge / self.price).tanh(),
-            (2 * edge / (self.pace * luck + STEP)).tanh() * initiator * 2,
-            (owned / luck).tanh(),
-            at_stake >= self.options.majority - campaign.votes,
+            (2 * edge / (self.pace * spread + STEP)).tanh() * initiator * 2,
+            (owned / spread).tanh(),
+            at_stake >= self.options.majority - forecast.votes,
             (
-                (campaign.votes + at_stake - best_other(campaign.votes) - facts["unowned.votes"] + at_stake)
-                / luck
+                (forecast.votes + at_stake - best_other(forecast.votes) - facts["unowned.votes"] + at_stake)
+                / spread
             ).tanh(),
             in_auction,
             leading,
-            (2 * (credit - best_other(credit * in_auction)) / (self.pace * luck + STEP)).tanh()
+            (2 * (credit - best_other(credit * in_auction)) / (self.pace * spread + STEP)).tanh()
             * in_auction
             * 2,
-            (surplus / (self.pace * luck + STEP)).tanh() * in_auction * facts["phase.bid"] * 2,
-            ((power - best_other(power)) / (campaign.mean_card + STEP)).tanh(),
+            (surplus / (self.pace * spread + STEP)).tanh() * in_auction * facts["phase.bid"] * 2,
+            ((power - best_other(power)) / (forecast.mean_card + STEP)).tanh(),
             ((power - self.pace * at_stake) / self.price).tanh(),
         ]

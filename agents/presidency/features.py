@@ -6,94 +6,14 @@ import numpy as np
 
 from bidzoo.agents.networks.architecture import best_other, log_ratio, one_item, table_and_rivals
 from bidzoo.agents.networks.graph import BATCH, Tensor
-from bidzoo.agents.networks.graph_facts import GraphFacts
+from bidzoo.agents.presidency.forecast import IS_HARD, Forecast
 from bidzoo.envs.presidency_v0.campaign import SKILL_PAIRS
 from bidzoo.envs.presidency_v0.money import STEP
-from bidzoo.envs.presidency_v0.options import Options
-from bidzoo.envs.presidency_v0.state import EVENTS, PHASES, QUESTIONS
-from bidzoo.envs.seats import relative_names
-
-_SOLD = 0.8  # about the share of auctions that take place
-_HARD = np.array([[0.0], [1.0]] * (len(QUESTIONS) // 2))
+from bidzoo.envs.presidency_v0.state import EVENTS, PHASES
 
 
-class Campaign:
-    """A rough forecast of the rest of the game, and each seat, offer and question in its light."""
-
-    def __init__(self, facts: GraphFacts) -> None:
-        self.facts = facts
-        self.options: Options = facts.game.options
-        self.seats = relative_names(self.options.players)
-        weights = self.options.cash_cards
-        self.mean_card = sum(value * weight for value, weight in weights.items()) / sum(weights.values())
-        self.events = np.array(list(self.options.events.values())) / sum(self.options.events.values())
-        self.votes, self.lot = facts.seats("{}.votes"), facts["lot.votes"]
-        self.credit = facts.seats("{}.trivia_credit") + facts.seats("{}.border_credit")
-        self._read_money()
-        self._forecast()
-
-    def by_seat(self, names: list[str]) -> Tensor:
-        """Patterns × seats × batch."""
-        facts = self.facts.several(name.format(seat) for name in names for seat in self.seats)
-        return facts.reshape(len(names), len(self.seats), BATCH)
-
-    def _read_money(self) -> None:
-        facts, cards, own = self.facts, self.facts.seats("{}.cards"), self.facts["me.cash"]
-        # A short view gives every hand the same size, and makes up the seat's own cards from its cash.
-        self.counted = (cards - cards[:1]).abs().sum(0, True).sign()
-        uncounted = 0.1 * own + 0.9 * self.mean_card * self._usual_cards()
-        guess = uncounted + self.counted * (cards * self.mean_card - uncounted)
-        self.cash = facts.graph.cat([own, guess.maximum(facts.seats("{}.bid") - self.credit)[1:]], 0)
-        if "hands_shown" in facts:
-            self.cash += facts["hands_shown"] * (facts.seats("{}.hand_worth") - self.cash)
-        self.change = facts["lowest_bid.change_lost"] * self.counted
-        self.cost = facts["lowest_bid.owed"] + self.change
-        self.accuracy = self.by_seat(["{}.accuracy." + name.replace(" ", ".") for name in QUESTIONS]) * 0.01
-        self.earns = np.take(self.options.trivia_credit, _HARD.astype(int))
-
-    def _usual_cards(self) -> Tensor:
-        """The opening hand goes as the board is sold, some draws are saved, and a seat's votes cost cards."""
-        options, players = self.options, self.options.players
-        unsold = self.facts["unowned.votes"] / options.total_votes
-        drawn = (options.max_turns - self.facts["turns_left"]) * (1.2 / players)
-        fair_votes = self.votes.sum(0, True) / players
-        cards_a_vote = (options.starting_cards + 0.4 * drawn) * players / options.total_votes
-        saved = (0.45 * drawn).minimum(6)
-        return (
-            options.starting_cards * unsold + saved - 0.4 * cards_a_vote * (self.votes - fair_votes)
-        ).relu()
-
-    def _forecast(self) -> None:
-        facts, options, players = self.facts, self.options, self.options.players
-        standard, surprise, recount, blind, debate = self.events
-        states, unowned = facts["unowned.states"].maximum(1), facts["unowned.votes"]
-        usual = options.total_votes / len(options.states)
-        rate = max(_SOLD * standard + blind * options.row_size + debate, 0.02)  # states taken a turn
-        self.turns = facts["turns_left"].minimum(states / rate)
-        self.coming = unowned * self.turns * rate / states
-        raided = self.turns * ((1.5 * surprise + recount) * _SOLD * usual)
-        self.for_sale = (
-            (self.coming * (1 - debate / rate) + 0.3 * raided).maximum(self.lot).maximum(usual / 2)
-        )
-        self.skill = (self.accuracy * self.earns[:, :, None]).amax(0)
-        self.frontier = facts.seats("{}.unowned_neighbours")
-        credits = self.skill * self.turns * ((1 - blind - debate) / players)
-        credits += self.frontier * (0.4 * options.border_credit * standard)
-        self.means = self.cash + self.turns * (1.2 * self.mean_card / players) + 0.7 * credits + STEP
-        self.wealth = self.means / self.means.sum(0, True)
-        self.pace = self.means * players / self.for_sale  # what each seat can pay a vote
-        self.par = self.pace * self.lot
-        self.luck = (
-            (0.5 * self.coming + raided) * usual + 4
-        ).sqrt()  # how far votes may stray from a forecast
-        self.outlook = self.votes + self.wealth * self.coming
-        self.raids = raided / (raided + self.coming + 1)
-        # A player who expects no raids spends all on the unowned states, and so may pay far more than `par`.
-        soon = facts["turns_left"].minimum(1.5 * states)
-        spent_on = (unowned * soon / (1.5 * states)).maximum(1)
-        self.eager_par = (
-            (self.cash + soon * (self.mean_card / players)) * (_SOLD * players) * self.lot / spent_on
-        )
+class Features(Forecast):
+    """Each seat, offer and question, in the light of the forecast."""
 
     def groups(self) -> dict[str, Tensor]:
         table = [*self._of_the_rules(), *self._of_the_turn()]
@@ -128,7 +48,7 @@ class Campaign:
         still_in = (1 - facts.rivals("{}.passed")).sum(0, True)
         return [
             facts.several([*(f"phase.{name}" for name in PHASES), *(f"event.{name}" for name in EVENTS)]),
-            self.counted,
+            self.knows_hand_sizes,
             log_ratio(self.turns, 12, 1) * 1.5,
             2 / (self.turns + 1),
             facts["turns_left"].eq(1),
@@ -137,7 +57,7 @@ class Campaign:
             facts["unowned.states"].eq(np.array([[1], [2]])),
             log_ratio(unowned / facts["unowned.states"].maximum(1), usual, 1) * 3,
             log_ratio(lot, usual, 1) * 2 * lot.sign(),
-            (lot / self.luck).tanh(),
+            (lot / self.vote_spread).tanh(),
             lot / self.for_sale,
             lot.eq(unowned),
             facts["lot.unowned_neighbours"] * 0.25,
@@ -178,7 +98,13 @@ class Campaign:
         return log_ratio(sure * gain, (1 - sure) * loss.minimum(self.cash[:1]), 0.5) * facts["phase.call"]
 
     def _of_each_seat(self) -> list[Tensor]:
-        facts, votes, lot, luck, players = self.facts, self.votes, self.lot, self.luck, self.options.players
+        facts, votes, lot, spread, players = (
+            self.facts,
+            self.votes,
+            self.lot,
+            self.vote_spread,
+            self.options.players,
+        )
         lead, short = self.outlook - best_other(self.outlook), self.options.majority - votes
         still_in, owns = 1 - facts.seats("{}.passed"), facts.seats("{}.owns_lot")
         bidding = facts["phase.bid"] * still_in
@@ -193,16 +119,16 @@ class Campaign:
             facts.seats("{}.initiator"),
             facts.seats("{}.leading"),
             2 * votes / self.options.majority,
-            (lead / luck).tanh(),
-            (lead / luck * 0.3).tanh() * 2,
-            ((self.outlook - self.outlook[:1]) / luck * 0.5).tanh() * 1.5,
-            (margin / luck * 0.5).tanh() * 1.5,
+            (lead / spread).tanh(),
+            (lead / spread * 0.3).tanh() * 2,
+            ((self.outlook - self.outlook[:1]) / spread * 0.5).tanh() * 1.5,
+            (margin / spread * 0.5).tanh() * 1.5,
             (margin + gain).sign(),
             (margin + gain - rest).sign(),  # the lot would put it out of reach
-            ((margin + rest) / luck).tanh(),  # it could do without
+            ((margin + rest) / spread).tanh(),  # it could do without
             gain >= short,
             (gain / short.maximum(1)).minimum(1),
-            (short / (self.wealth * self.coming + luck) * 0.5).tanh(),
+            (short / (self.wealth * self.coming + spread) * 0.5).tanh(),
             log_ratio(self.wealth * players, 1, 0.05) * 4,
             log_ratio(self.cash, self.cash[:1], 5) * 2,
             self.cash / self.means,
@@ -214,7 +140,7 @@ class Campaign:
             ((power - best_other(power * still_in)) / (self.cash[:1] * 0.3 + 5)).tanh(),
             self.frontier / (facts["unowned.states"] + 2) * 2,
             log_ratio(self.skill, self.skill.sum(0, True) / players, 1) * 4,
-            (self.accuracy * _HARD[:, :, None]).amax(0) * 2 - 1,
+            (self.accuracy * IS_HARD[:, :, None]).amax(0) * 2 - 1,
             (headroom * 0.15).tanh() * bidding,
             (headroom / (self.eager_par + 10)).tanh() * 2 * bidding,
         ]
@@ -232,13 +158,13 @@ class Campaign:
         rivals = np.arange(options.players)[:, None] > 0
         own, best = credits.take(0, 1), (credits * rivals).amax(1)
         par, unit = votes * self.pace[:1], options.border_credit + options.trivia_credit[1] * 0.5 + STEP
-        threat = ((self.outlook - best_other(self.outlook)) / self.luck).tanh() * 0.5 + 0.5
+        threat = ((self.outlook - best_other(self.outlook)) / self.vote_spread).tanh() * 0.5 + 0.5
         by_seat = votes.reshape(len(offers), 1, BATCH)
         wins = by_seat * (1 - owns) >= options.majority - self.votes
         reach = self.cash.minimum(by_seat * self.pace) + credits
         features = [
             log_ratio(votes, options.total_votes / len(options.states), 1) * 2,
-            (votes / self.luck).tanh(),
+            (votes / self.vote_spread).tanh(),
             votes / votes.amax(0, True).maximum(1),
             neighbours * 0.25,
             unowned,
@@ -265,7 +191,7 @@ class Campaign:
         alike = (given - usual).abs().sum(0, True) < 0.005
         # One rival is dealt these skills too often for that alone to give a short view away.
         everyone = alike.sum(1, True) >= max(self.options.players - 1, 2)
-        made_up = alike * everyone.maximum(1 - self.counted)
+        made_up = alike * everyone.maximum(1 - self.knows_hand_sizes)
         known: Tensor = given + made_up * (level - usual)
         return known
 
@@ -273,7 +199,7 @@ class Campaign:
         facts, players = self.facts, self.options.players
         own, others = self.accuracy.take(0, 1), self._rivals_accuracy()
         hard, debate, binary = (
-            facts.constants(_HARD),
+            facts.constants(IS_HARD),
             facts["event.debate"],
             self.options.binary_percent / 100,
         )
@@ -315,7 +241,7 @@ class Campaign:
             ((-owed).relu() + self.change) / STEP,
             highest,
             self.par[:1].minimum((owed + STEP * highest).relu()),
-            STEP + self.counted * (smallest - STEP),
+            STEP + self.knows_hand_sizes * (smallest - STEP),
             (rival_power - lowest) / STEP,
         ]
         return one_item(facts.graph.cat(parts, 0))

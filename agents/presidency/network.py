@@ -7,7 +7,7 @@ from bidzoo.agents.networks.architecture import ITEM_WIDTH, Architecture, Groups
 from bidzoo.agents.networks.graph import BATCH, Tensor
 from bidzoo.agents.networks.graph_facts import GraphFacts
 from bidzoo.agents.presidency import critic
-from bidzoo.agents.presidency.features import Campaign
+from bidzoo.agents.presidency.features import Features
 from bidzoo.envs.presidency_v0 import Presidency
 from bidzoo.envs.presidency_v0.money import STEP
 from bidzoo.envs.presidency_v0.options import by_question
@@ -56,7 +56,7 @@ class PresidencyArchitecture(Architecture):
         return FIRST_PICK, self.game.options.most_offers, QUESTION_COUNT, self.game.options.bid_steps
 
     def features(self, facts: GraphFacts) -> dict[str, Tensor]:
-        return Campaign(facts).groups()
+        return Features(facts).groups()
 
     def critic(self, layers: Layers, names: Collection[str], facts: GraphFacts, seen: Groups) -> Tensor:
         if critic.LAST_LAYER not in names:

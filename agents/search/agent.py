@@ -103,7 +103,7 @@ class Search(SeatedAgent):
     def _try(self, dealer: Dealer, rows: Array, tried: Array, numbers: Array) -> Array:
         """Payoffs of rows × actions × deals; 0 for what is not tried."""
         payoffs, count = np.zeros((*tried.shape, len(numbers))), len(numbers)
-        step = max(_ROLLOUTS_AT_ONCE * len(rows) // (np.count_nonzero(tried) * count), 1)
+        step = max(_ROLLOUTS_AT_ONCE * len(rows) // (int(tried.sum()) * count), 1)
         for begin in range(0, len(rows), step):
             some = slice(begin, begin + step)
             deals, (places, actions) = dealer.deal(rows[some], numbers), np.nonzero(tried[some])

@@ -2,13 +2,14 @@
 
 import dataclasses
 import pickle
+import warnings
 
 import numpy as np
 import pytest
 
 from bidzoo.agents import load, load_for
 from bidzoo.agents.answers import BadPolicyError
-from bidzoo.agents.networks.general import GeneralNetwork
+from bidzoo.agents.networks.general import GeneralNetwork, OutsideRangesWarning, trunk_widths
 from bidzoo.agents.networks.graph import Graph
 from bidzoo.agents.networks.outputs import with_critic, without_critic
 from bidzoo.agents.networks.perceptron import Network
@@ -62,7 +63,7 @@ def test_a_policy_is_the_same_graph_once_its_critic_is_gone():
 def test_a_general_critic_is_refitted_to_other_rules():
     network = GeneralNetwork.from_onnx(load("easy", "presidency").model, "easy")
     layers = {name: layer for name, layer in network.layers.items() if name.startswith(("rival", "trunk"))}
-    undecided = np.zeros((network.widths[-1], 1), np.float32), np.zeros(1, np.float32)
+    undecided = np.zeros((trunk_widths(layers)[-1], 1), np.float32), np.zeros(1, np.float32)
     model = dataclasses.replace(network, critic=layers | {"value": undecided}).to_onnx(GAME)
     for players in (3, 5):
         game = make_game("presidency", players=players)
@@ -109,3 +110,14 @@ def test_a_champions_critic_foretells_its_games(players):
     rows, seats, values = map(np.concatenate, zip(*guesses, strict=True))
     assert guesses[0][2].mean() == pytest.approx(1 / players, abs=0.06)
     assert np.mean((values - payoffs[rows, seats]) ** 2) < 0.87 * payoffs[rows, seats].var()
+
+
+def test_a_general_network_knows_its_runs_fixed_options_after_a_refit():
+    network = GeneralNetwork.from_onnx(load("easy", "presidency").model, "easy")
+    own, other = (make_game("presidency", bid_steps=10, players=players) for players in (3, 5))
+    with warnings.catch_warnings(action="error"):
+        moved = agent_of(dataclasses.replace(network, fixed={}).to_onnx(own), own, plays=other)
+    with pytest.warns(OutsideRangesWarning, match="not trained for bid_steps=40"):
+        strayed = OnnxAgent(GAME, "mine", moved.content)
+    with pytest.warns(OutsideRangesWarning, match="not trained for bid_steps=40"):
+        OnnxAgent(make_game("presidency", players=2), "mine", strayed.content)

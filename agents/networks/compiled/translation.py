@@ -46,7 +46,7 @@ class Program:
 def translated(model: onnx.ModelProto, output: str, game: Game[Any], width: int) -> Program | None:
     """The program of one output of a graph. None if onnxruntime is to run it, or to say what is wrong."""
     ours = model.producer_name == "bidzoo" and [(each.domain, each.version) for each in model.opset_import]
-    if ours != [("", OPSET)] or len(model.graph.node) < _FEWEST_NODES or numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if ours != [("", OPSET)] or len(model.graph.node) < _FEWEST_NODES or numba.config.DISABLE_JIT:
         return None
     try:
         return translate(model, output, (game.observation_size, game.action_count, width))
@@ -172,7 +172,7 @@ class _Translation:
             raise ValueError("shapes differ")
         padded = np.zeros((inputs, outputs + -outputs % TILE), np.float32)
         padded[:, :outputs] = weights
-        self.layers.append((*padded.shape, sum(map(len, self.weights))))
+        self.layers.append((inputs, padded.shape[1], sum(map(len, self.weights))))
         self.weights.append(padded.reshape(inputs, -1, TILE).swapaxes(0, 1).ravel())
         results, places = [], inputs + np.arange(outputs)
         for item in tensor.reshape(-1, inputs):

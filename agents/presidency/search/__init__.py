@@ -70,13 +70,15 @@ class _ToEndOfTurn(Rollouts):
         self.shares = critic.OpenHands(self.game, shares)
 
     def stops(self, states: Array, rows: Array, start: Array) -> Array:
-        is_next_turn: Array = states["turn"][rows] > start["turn"][rows]
-        return is_next_turn | (states["cycles"][rows] >= start["cycles"][rows] + _LONGEST_ROLLOUT)
+        is_long = states["cycles"][rows] >= start["cycles"][rows] + _LONGEST_ROLLOUT
+        stopped: Array = is_long | (states["turn"][rows] > start["turn"][rows])
+        return stopped
 
     def moment(self, states: Array, rows: Array) -> Array:
         """By the price, so that rollouts which come to one price by different ways go on alike."""
-        prices: Array = states["now"]["bids"][rows].max(axis=1).astype(np.int64)
-        return prices * len(PHASES) + np.asarray(states["phase"][rows])
+        prices = states["now"]["bids"][rows].max(axis=1).astype(np.int64)
+        moments: Array = prices * len(PHASES) + states["phase"][rows]
+        return moments
 
     def judge(self, states: Array, rows: Array, observations: Array, seats: Array) -> Array:
         asked = states["seat"][rows]
