@@ -8,15 +8,19 @@ import numpy as np
 import pytest
 
 from bidzoo.agents import load
-from bidzoo.envs import InputError
+from bidzoo.envs import GAMES, InputError
 from bidzoo.play.frontends.export.samples import sample_decisions
 from bidzoo.play.frontends.export.writing import game_for
-from bidzoo.play.frontends.server.catalogue import MAX_RULE_SETS, Catalogue
-from bidzoo.play.frontends.server.messages import EXAMPLES
+from bidzoo.play.frontends.server.catalogue import MAX_FITTED, Catalogue, Wanted
+from bidzoo.play.frontends.server.messages import examples_of
 from bidzoo.play.frontends.short_views.paper_auction.schema import PaperAuctionView
 from bidzoo.play.frontends.short_views.presidency.schema import PresidencyView
 
 DOCS = Path(__file__).parents[2] / "docs"
+
+
+def paper(agent, **rules):
+    return Wanted("paper_auction", json.dumps(rules), agent)
 
 
 def explained(client, request):
@@ -45,7 +49,10 @@ def test_the_reply_is_the_action_alone(client, question):
 def test_the_examples_of_the_openapi_page_and_the_manual_work(client):
     in_manual = re.findall(r"/v1/act -d '(.*?)'", (DOCS / "server.md").read_text("utf-8"), re.DOTALL)
     assert in_manual
-    for request in [*map(json.loads, in_manual), *(example["value"] for example in EXAMPLES.values())]:
+    for request in [
+        *map(json.loads, in_manual),
+        *(example["value"] for example in examples_of(GAMES).values()),
+    ]:
         assert explained(client, request)["action"]
 
 
@@ -85,12 +92,10 @@ def test_a_file_plays_its_own_rules_and_a_general_one_any(tmp_path):
         catalogue.add(spec, game_for(spec, "paper_auction", {}))
     own = {"players": 2, "tokens": [2, 2], "prizes": [1, 2]}
     assert [offer["rules"] for offer in catalogue.listing()] == [[own], None]
-    with_history, other = (
-        catalogue.rule_set("paper_auction", own | more) for more in ({"history": True}, {"tokens": 20})
-    )
-    assert [catalogue.agent(rule_set, None).name for rule_set in (with_history, other)] == ["tiny", "general"]
+    assert catalogue.fitted(paper(None, **own, history=True)).agent.name == "tiny"
+    assert catalogue.fitted(paper(None, **own | {"tokens": 20})).agent.name == "general"
     with pytest.raises(InputError, match=r"'tiny' plays only the rules .*; 'general' plays any"):
-        catalogue.agent(other, "tiny")
+        catalogue.fitted(paper("tiny", **own | {"tokens": 20}))
 
 
 def test_sealed_choices_can_be_asked_in_any_order(client):
@@ -158,12 +163,31 @@ def test_a_request_cannot_name_a_path_a_module_or_a_command(client, question, tm
     assert not (tmp_path / "ran").exists()
 
 
-def test_only_the_latest_rule_sets_are_kept(catalogue):
-    first = catalogue.rule_set("paper_auction", {"tokens": 0})
-    assert catalogue.rule_set("paper_auction", {"tokens": 0}) is first
-    for tokens in range(1, MAX_RULE_SETS + 1):
-        catalogue.rule_set("paper_auction", {"tokens": tokens})
-    assert catalogue.rule_set("paper_auction", {"tokens": 0}) is not first
+def test_only_the_agents_that_were_used_last_are_kept():
+    catalogue = Catalogue.shipped(["paper_auction"])
+    first = catalogue.fitted(paper("random", tokens=0))
+    for tokens in range(1, MAX_FITTED + 1):
+        assert catalogue.ready(paper("random", tokens=0)) is first
+        catalogue.fitted(paper("random", tokens=tokens))
+    assert catalogue.ready(paper("random", tokens=1)) is None
+
+
+def test_a_rivals_value_changes_no_answer_and_is_never_made_up(client):
+    def reply(*rivals):
+        view = {"players": [rivals[0], {"value": 60}, rivals[1]]}
+        return explained(client, {"game": "private_values", "seat": 1, "view": view, "seed": 0})
+
+    assert reply({}, {})["action"] == "bid 40"
+    assert reply({}, {})["view"]["players"] == [{}, {"value": 60}, {}]
+    assert reply({"value": 99}, {"value": 1})["probabilities"] == reply({}, {})["probabilities"]
+
+
+def test_the_search_answers_for_the_seat_that_is_named(client):
+    """The bids are sealed, and only seat 2 can win the game with this one."""
+    players = [{"states": ["WY"]}, {}, {"states": ["CO", "NM"], "cash": 40}]
+    view = {"players": players, "initiator": 0, "event": "super_tuesday", "row": ["UT"]}
+    request = {"game": "presidency", "rules": {"states": ["CO", "UT", "WY", "NM", "AZ"]}, "agent": "search"}
+    assert explained(client, request | {"seat": 2, "view": view})["action"] == "bid 40"
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import pytest
 from bidzoo.agents import SeatedAgent, Seating, load
 from bidzoo.envs import InputError, events, make_game
 from bidzoo.envs.positions import view_of
-from bidzoo.play.frontends.server.answering import answer
+from bidzoo.play.frontends.server.answering import answer, wanted_by
 from bidzoo.play.frontends.server.catalogue import Catalogue
 from bidzoo.play.frontends.server.messages import ActRequest
 from bidzoo.play.frontends.server.visit import MAX_EVENTS
@@ -111,9 +111,10 @@ def test_a_host_s_own_agent_counts_a_long_row_as_one_decision(monkeypatch):
     catalogue, row = Catalogue(), ["VT", "CO", "WY", "TX", "CA"]
     catalogue.add("tally=tallies:Tally", make_game("presidency"))
     request = {"game": "presidency", "seat": 0, "view": {"players": [{"cash": 9}, {}, {}], "row": row}}
-    first = answer(catalogue, ActRequest(**request))
+    served = catalogue.fitted(wanted_by(ActRequest(**request)))
+    first = answer(served, ActRequest(**request))
     told = [{"type": "payment", "owed": 5}, {"type": "start"}]
-    second = answer(catalogue, ActRequest(**request, memory=first.memory, events=told))
+    second = answer(served, ActRequest(**request, memory=first.memory, events=told))
     assert second.memory["content"] == {"games": 2, "decisions": 2, "spent": 5}
     with pytest.raises(InputError, match=r"events\[0\] could not be taken in"):
-        answer(catalogue, ActRequest(**request, events=[{"type": "payment"}]))
+        answer(served, ActRequest(**request, events=[{"type": "payment"}]))

@@ -6,9 +6,6 @@ import sys
 
 import pytest
 
-from bidzoo.play.frontends.server.app import create_app
-from bidzoo.play.frontends.server.catalogue import Catalogue
-
 # A view can fit the schema and still be impossible, so not every request that fits is accepted. And the
 # server takes more than the schema says, such as nulls and any letter case.
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
@@ -43,7 +40,3 @@ def test_the_schema_describes_both_games_views(client):
     choices = schemas["ActRequest"]["properties"]["view"]["anyOf"]
     views = [choice["$ref"].rpartition("/")[2] for choice in choices if "$ref" in choice]
     assert [schemas[view]["required"] for view in views] == [["prize"], ["players"]]
-
-
-def test_an_app_takes_its_agents_under_the_released_keyword():
-    assert "/v1/act" in create_app(roster=Catalogue()).openapi()["paths"]

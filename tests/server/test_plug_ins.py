@@ -52,7 +52,7 @@ def test_every_game_and_version_answers_from_whole_views():
         assert "Unknown agent 'champion'" in refused.json()["detail"]
 
 
-@pytest.mark.parametrize("name", ["paper_auction-v1", "goofspiel"])
+@pytest.mark.parametrize("name", ["paper_auction-v1", "goofspiel", "private_values"])
 def test_onnx_is_exported_and_javascript_names_the_missing_part(name, tmp_path, bidzoo):
     game, ones = make_game(name, players=2), np.ones(1)
     layer = np.ones((1, game.action_count)), np.zeros(game.action_count)
@@ -62,3 +62,5 @@ def test_onnx_is_exported_and_javascript_names_the_missing_part(name, tmp_path, 
     bidzoo(*command, tmp_path / "a.onnx")
     vectors = json.loads((tmp_path / "a.vectors.json").read_text())
     assert (len(vectors["action_names"]), len(vectors["cases"])) == (game.action_count, 64)
+    for case in vectors["cases"] if name == "private_values" else ():
+        assert case["view"]["players"][1 - case["seat"]] == {}

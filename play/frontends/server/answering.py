@@ -1,6 +1,7 @@
 """From a request to an agent's action, with no word of HTTP."""
 
 import functools
+import json
 import random
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,24 +11,27 @@ import numpy as np
 from bidzoo.agents import Agent
 from bidzoo.agents.base import draw_actions
 from bidzoo.agents.outside.checks import vetted
-from bidzoo.envs import Game, Position
+from bidzoo.envs import Game, Position, make_game
 from bidzoo.envs.engine.records import MAX_SEATS
 from bidzoo.envs.positions import view_of
-from bidzoo.play.frontends.server.catalogue import Catalogue
+from bidzoo.play.frontends.server.catalogue import Catalogue, Served, Wanted
 from bidzoo.play.frontends.server.messages import ActReply, ActRequest
-from bidzoo.play.frontends.server.visit import Visit, rehearse
+from bidzoo.play.frontends.server.visit import Visit, practise
 from bidzoo.play.frontends.short_views import Decision, ShortViews, views_of
 from bidzoo.play.frontends.short_views.base import Chances, by_name
 from bidzoo.support import fields
 from bidzoo.support.errors import InputError
 
 
-def answer(catalogue: Catalogue, request: ActRequest) -> ActReply:
+def wanted_by(request: ActRequest) -> Wanted:
     rules = dict(request.rules or {})
     if "players" not in rules and isinstance(players := request.view.get("players"), list):
         rules["players"] = len(fields.listing(players, "view.players", 2, MAX_SEATS))
-    rule_set = catalogue.rule_set(request.game, rules)
-    agent, views = catalogue.agent(rule_set, request.agent), views_of(rule_set.game)
+    return Wanted(request.game, json.dumps(rules, sort_keys=True), request.agent)
+
+
+def answer(served: Served, request: ActRequest) -> ActReply:
+    agent, views = served.agent, served.views
     decision = views.decision(request.view, request.seat)
     told: dict[str, Any] = {}
     if agent.seated:
@@ -40,8 +44,8 @@ def answer(catalogue: Catalogue, request: ActRequest) -> ActReply:
         chances = _chances(views, decision, functools.partial(_ask, agent), request.legal)
     if request.explain:
         told |= {"agent": agent.name, "probabilities": chances, "view": decision.view}
-        if agent.name in rule_set.warnings:
-            told["warning"] = rule_set.warnings[agent.name]
+        if served.warning:
+            told["warning"] = served.warning
     # Unlike a NumPy generator, the random module is seeded afresh in each forked worker.
     ticket = random.random() if request.seed is None else random.Random(request.seed).random()
     action = list(chances)[draw_actions(np.array([list(chances.values())]), np.array([ticket]))[0]]
@@ -52,14 +56,15 @@ def warm_up(catalogue: Catalogue) -> None:
     """Ask every agent once, so that no caller waits while code compiles."""
     for offer in catalogue.listing():
         rules = offer["rules"][0] if offer["rules"] else {}
-        rule_set = catalogue.rule_set(offer["game"], rules)
-        if (agent := catalogue.agent(rule_set, offer["agent"])).listens:
-            rehearse(agent)
-        game = rule_set.game
+        game = make_game(offer["game"], **rules)
         state = game.deal(0)
         seat = int(state["seat"][0])
         view = view_of(game, state, seat)
-        answer(catalogue, ActRequest(game=game.id, rules=rules, seat=seat, view=view, agent=offer["agent"]))
+        request = ActRequest(game=game.id, rules=rules, seat=seat, view=view, agent=offer["agent"])
+        served = catalogue.fitted(wanted_by(request))
+        if served.agent.listens:
+            practise(served.agent)
+        answer(served, request)
         game.act(state, min(game.legal_actions(state, seat, asked=True).values()))  # as `answered` needs
 
 

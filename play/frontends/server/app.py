@@ -1,5 +1,6 @@
 """The HTTP interface of `bidzoo serve`."""
 
+import functools
 import importlib.metadata
 from collections.abc import Collection
 from typing import Annotated, Any
@@ -9,9 +10,10 @@ from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from bidzoo.agents.answers import BadPolicyError
-from bidzoo.play.frontends.server.answering import answer
+from bidzoo.play.frontends.server.answering import answer, wanted_by
 from bidzoo.play.frontends.server.catalogue import Catalogue
 from bidzoo.play.frontends.server.guard import MAX_BODY_BYTES, protect
+from bidzoo.play.frontends.server.lanes import Lane
 from bidzoo.play.frontends.server.messages import ActReply, Offer, Refusal, described_request, examples_of
 from bidzoo.play.frontends.server.running import LOOPBACK
 
@@ -22,12 +24,12 @@ _REFUSALS = {
     413: f"The body is over {MAX_BODY_BYTES:,} bytes",
     422: "A field is wrong, or the view cannot arise",
     502: "An agent that the host added has failed",
+    503: "Too many slow requests are waiting",
 }
 
 
-def create_app(roster: Catalogue, host: str = LOOPBACK, origins: Collection[str] = ()) -> FastAPI:
+def create_app(catalogue: Catalogue, host: str = LOOPBACK, origins: Collection[str] = ()) -> FastAPI:
     """An app that will listen on `host`, and that pages from `origins` may call."""
-    catalogue = roster  # released programs may name the argument
     app = FastAPIOffline(
         title="bidzoo",
         summary="Send what one seat knows, and get its action. Nothing is kept between requests.",
@@ -40,7 +42,8 @@ def create_app(roster: Catalogue, host: str = LOOPBACK, origins: Collection[str]
         described_request(catalogue.games), Body(openapi_examples=examples_of(catalogue.games))
     ]
 
-    # An answer takes less time than handing it to a thread would, so it runs in the event loop.
+    fitting, thinking = Lane(0.05, "requests with new rules"), Lane(0.5, "requests to agents that search")
+
     @app.post(
         "/v1/act",
         operation_id="act",
@@ -49,8 +52,16 @@ def create_app(roster: Catalogue, host: str = LOOPBACK, origins: Collection[str]
     )
     async def act(request: body) -> ActReply:
         """Ask an agent for one action."""
+        wanted = wanted_by(request)
         try:
-            return answer(catalogue, request)
+            if served := catalogue.ready(wanted):
+                fitting.overtaken()
+            else:
+                served = await fitting.run(functools.partial(catalogue.fitted, wanted))
+            if served.thinks:
+                return await thinking.run(functools.partial(answer, served, request))
+            thinking.overtaken()
+            return answer(served, request)  # it takes less time than handing it to a thread would
         except BadPolicyError as error:  # the fault of an agent that the host added, not of the request
             raise HTTPException(502, str(error)) from None
 

@@ -3,9 +3,10 @@
 import functools
 import json
 import re
+import threading
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from bidzoo.agents import Agent, load_for, shipped
@@ -16,23 +17,38 @@ from bidzoo.agents.stamp import check_stamp, stamp_of
 from bidzoo.envs import GAMES, Game, InputError, make_game
 from bidzoo.envs.registry import game_type
 from bidzoo.play.frontends.export.writing import public_name
+from bidzoo.play.frontends.server.visit import ask_once
+from bidzoo.play.frontends.short_views import ShortViews, views_of
 from bidzoo.support import fields
 
-MAX_RULE_SETS = 64
+MAX_FITTED = 128
 
 
-class RuleSet(NamedTuple):
-    game: Game[Any]
-    agents: dict[str, Agent]
-    """Those that have played under these rules so far."""
-    warnings: dict[str, str]
-    """By name, for those of them that were not trained for such rules."""
+class Served(NamedTuple):
+    """An agent under one set of rules."""
+
+    agent: Agent
+    views: ShortViews
+    warning: str | None
+    """That it was not trained for such rules."""
+    thinks: bool
+    """Whether it works each answer out, which can take long."""
+
+
+class Wanted(NamedTuple):
+    """What a request names, as it wrote it."""
+
+    game: str
+    rules: str
+    """As JSON."""
+    agent: str | None
 
 
 class _Entry(NamedTuple):
     make: Callable[[Game[Any]], Agent]
     only: Game[Any] | None
     """The rules that it plays; None means any."""
+    thinks: bool
 
 
 class Catalogue:
@@ -40,7 +56,8 @@ class Catalogue:
 
     def __init__(self) -> None:
         self._offered: dict[str, dict[str, _Entry]] = defaultdict(dict)  # by game and name, the best first
-        self._rule_set = functools.lru_cache(MAX_RULE_SETS)(self._compile)
+        self._fitted: dict[Wanted, Served] = {}  # the one used last comes last
+        self._lock = threading.Lock()
 
     @classmethod
     def shipped(cls, games: Sequence[str] | None = None) -> "Catalogue":
@@ -63,25 +80,37 @@ class Catalogue:
             raise InputError(f"Two agents are called {name!r}; name them with NAME=SPEC.")
         agent = load_for(spec, game)
         agent.name = name  # messages go to callers, who have no business with our paths
+        thinks = spec in game.parts.computed or (agent.seated and not isinstance(agent, OnnxAgent))
         if spec in _for_any_rules(game):
-            offer = _Entry(functools.partial(load_for, spec), None)
+            offer = _Entry(functools.partial(load_for, spec), None, thinks)
         elif isinstance(agent, OnnxAgent) and GeneralNetwork.from_onnx(agent.model, name):
-            offer = _Entry(functools.partial(OnnxAgent, name=name, content=agent.content), None)
+            offer = _Entry(functools.partial(OnnxAgent, name=name, content=agent.content), None, thinks)
         else:
-            offer = _Entry(functools.partial(load_for, agent), agent.game)
+            offer = _Entry(functools.partial(load_for, agent), agent.game, thinks)
         self._offered[game.id][name] = offer
 
-    def rule_set(self, game: str, rules: Mapping[str, Any]) -> RuleSet:
-        served = fields.one_of(game_type(game).id, "game", self._offered)
-        return self._rule_set(served, json.dumps(rules, sort_keys=True))
+    def ready(self, wanted: Wanted) -> Served | None:
+        """What `fitted` has given before, if it is still kept."""
+        with self._lock:
+            if served := self._fitted.pop(wanted, None):
+                self._fitted[wanted] = served
+        return served
 
-    def agent(self, rule_set: RuleSet, name: str | None) -> Agent:
-        """The agent called `name`, or else the first that plays these rules."""
-        offered = self._offered[rule_set.game.id]
-        key = "" if name is None else fields.one_of(name, "agent", offered)
-        if key not in rule_set.agents:
-            rule_set.agents[key] = self._make(rule_set, key) if key else self._first_to_play(rule_set)
-        return rule_set.agents[key]
+    def fitted(self, wanted: Wanted) -> Served:
+        """The agent of that name, or else the first that plays those rules. One thread at a time may call."""
+        if served := self.ready(wanted):
+            return served
+        offered = self._offered[fields.one_of(game_type(wanted.game).id, "game", self._offered)]
+        game = make_game(wanted.game, **json.loads(wanted.rules))
+        if wanted.agent is None:
+            served = self._first_to_play(wanted, game)
+        else:
+            served = self._make(game, fields.one_of(wanted.agent, "agent", offered))
+        with self._lock:
+            self._fitted[wanted] = served
+            if len(self._fitted) > MAX_FITTED:
+                del self._fitted[next(iter(self._fitted))]
+        return served
 
     def listing(self) -> list[dict[str, Any]]:
         """Each agent, with the rules that it plays as they differ from the usual; null means any."""
@@ -91,21 +120,18 @@ class Catalogue:
             for name, entry in offered.items()
         ]
 
-    def _compile(self, game: str, rules: str) -> RuleSet:
-        return RuleSet(make_game(game, **json.loads(rules)), {}, {})
-
-    def _first_to_play(self, rule_set: RuleSet) -> Agent:
+    def _first_to_play(self, wanted: Wanted, game: Game[Any]) -> Served:
         refusals = []
-        for name in self._offered[rule_set.game.id]:
+        for name in self._offered[game.id]:
             try:
-                return self.agent(rule_set, name)
+                return self.fitted(wanted._replace(agent=name))
             except InputError as refusal:
                 refusals.append(refusal)
         raise refusals[0]
 
-    def _make(self, rule_set: RuleSet, name: str) -> Agent:
-        game, offered = rule_set.game, self._offered[rule_set.game.id]
-        make, only = offered[name]
+    def _make(self, game: Game[Any], name: str) -> Served:
+        offered = self._offered[game.id]
+        make, only, thinks = offered[name]
         if only and not _plays(only, game):
             instead = next((f"; {other!r} plays any" for other in offered if not offered[other].only), "")
             plays, asked = (json.dumps(_unusual(each)) for each in (only, game))
@@ -114,9 +140,10 @@ class Catalogue:
             warnings.simplefilter("always", OutsideRangesWarning)
             agent = make(game)
         agent.name = name
-        if caught:
-            rule_set.warnings[name] = str(caught[0].message)
-        return agent
+        if not only:  # any other is shared, and may be answering in another thread
+            ask_once(agent)
+        outside = (str(each.message) for each in caught if each.category is OutsideRangesWarning)
+        return Served(agent, views_of(game), next(outside, None), thinks)
 
 
 def split_entry(entry: str) -> tuple[str | None, str]:

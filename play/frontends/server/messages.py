@@ -110,6 +110,3 @@ def examples_of(games: Iterable[str]) -> dict[str, Example]:
             request = {"game": game, **example["value"]}
             examples.setdefault(name, Example(summary=example["summary"], value=request))
     return examples
-
-
-EXAMPLES = examples_of(GAMES)

@@ -3,8 +3,10 @@
 import asyncio
 import contextlib
 import errno
+import gc
 import multiprocessing
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 
@@ -18,6 +20,7 @@ from bidzoo.support.errors import shown
 
 LOOPBACK = "127.0.0.1"
 MAX_HEADER_BYTES = 64 * 1024
+_SWITCH_SECONDS = 0.0005  # how long a busy thread keeps the event loop waiting, several times an answer
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -49,6 +52,8 @@ def url_of(listener: socket.socket) -> str:
 
 def run(app: FastAPI, listener: socket.socket, workers: int = 1) -> None:
     """Serve until Ctrl-C. Further workers are forked copies of this process, so `app` must keep no state."""
+    gc.freeze()  # a full collection would hold up every caller, and copy each worker's shared pages
+    sys.setswitchinterval(_SWITCH_SECONDS)
     for _ in range(workers - 1):
         # Linux spreads connections over sockets that share a port. On one socket, a worker may take them all.
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)

@@ -15,10 +15,11 @@ from bidzoo.play.frontends.server.guard import MAX_BODY_BYTES
 from bidzoo.play.frontends.short_views import Decision, ShortViews
 from bidzoo.play.frontends.short_views.base import Chances, by_name
 from bidzoo.support import fields
+from bidzoo.support.arrays import Array
 
 MAX_EVENTS = 300  # a seat that sits out the longest tie is told about 200
 MAX_MEMORY_BYTES = MAX_BODY_BYTES * 3 // 4  # it has to come back, with a view and events
-_REHEARSED_ROUNDS = 30
+_PRACTICE_ROUNDS = 30
 
 
 class Visit:
@@ -37,8 +38,8 @@ class Visit:
         seating = _seated(self._agent, self._views.game, seat)
         try:
             self._catch_up(seating)
-            state, seen, mask = self._views.state(decision.view), decision.observation, decision.mask
-            chances = seating.probabilities(state, seen[None], mask[None], seats=[seat])[0]
+            seen, mask = decision.observation, decision.mask
+            chances = seating.probabilities(self._state_of(decision), seen[None], mask[None])[0]
             self.memory = seating.write_memory(0, seat)
         finally:
             seating.leave()
@@ -46,6 +47,13 @@ class Visit:
             limit = f"the {MAX_MEMORY_BYTES:,} bytes that a caller can carry"
             raise BadPolicyError(f"The memory of {self._agent.name} is larger than {limit}.")
         return by_name(decision, chances)
+
+    def _state_of(self, decision: Decision) -> Array:
+        """With this seat next, as an agent that looks ahead needs. The choices before its own stay sealed."""
+        game, state = self._views.game, self._views.state(decision.view)
+        while (earlier := int(state["seat"][0])) != self._seat:
+            game.act(state, min(game.legal_actions(state, earlier, asked=True).values()))
+        return state
 
     def _catch_up(self, seating: Seating) -> None:
         if self._carried is not None:
@@ -61,12 +69,20 @@ class Visit:
                 raise InputError(f"events[{at}] could not be taken in. {error}") from None
 
 
-def rehearse(agent: Agent) -> None:
+def ask_once(agent: Agent) -> None:
+    """For what it puts off until its first decision."""
+    state = agent.game.deal(0)
+    with _seated(agent, agent.game, int(state["seat"][0])) as seating:
+        seating.begin(state)
+        seating.act(state, np.random.default_rng(0))
+
+
+def practise(agent: Agent) -> None:
     """Play a few games against rivals that are easy to read, to run what a blank memory does not reach."""
     game, rng, deals = agent.game, np.random.default_rng(0), map(agent.game.deal, itertools.count())
     with _seated(agent, game, 0) as seating:
         state = game.blank_states(1)
-        for _ in range(_REHEARSED_ROUNDS * game.players):
+        for _ in range(_PRACTICE_ROUNDS * game.players):
             if not state["asked"][0]:
                 seating.begin(state := next(deals))
             seat = int(state["seat"][0])

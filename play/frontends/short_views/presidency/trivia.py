@@ -13,6 +13,7 @@ USUAL_ACCURACY = {
     category: dict(zip(DIFFICULTIES, pair, strict=True))
     for category, pair in zip(CATEGORIES, SKILL_PAIRS, strict=True)
 }
+_LEVELS = set(DIFFICULTIES)
 
 
 def split_question(text: object) -> tuple[str, str] | None:
@@ -25,6 +26,8 @@ def read_skills(given: Any, field: str) -> Accuracy:
     """By category. Each of ours that is not named gets the mean of the frontend's own."""
     if not isinstance(given, Mapping):
         return read_accuracy(given, field)
+    if _is_ours(given):
+        return dict(given)  # the engine checks its numbers
     given = stated(given, field)
     if given.keys() & set(DIFFICULTIES):
         return dict.fromkeys(CATEGORIES, _read_pair(given, field))
@@ -33,6 +36,11 @@ def read_skills(given: Any, field: str) -> Accuracy:
         mean = {level: sum(pair[level] for pair in others) // len(others) for level in DIFFICULTIES}
         return dict.fromkeys(CATEGORIES, mean) | skills
     return read_accuracy(skills, field)
+
+
+def _is_ours(given: Mapping[str, Any]) -> bool:
+    named = given.keys() == USUAL_ACCURACY.keys()
+    return named and all(type(pair) is dict and pair.keys() == _LEVELS for pair in given.values())
 
 
 def _read_pair(given: object, field: str) -> dict[str, int]:
