@@ -1,19 +1,20 @@
 """Play entrants against each other on shared deals, and store every game. Only missing games are played."""
 
 import argparse
+import contextlib
 import dataclasses
 import shlex
 import sys
 from pathlib import Path
-from typing import Any
 
 from bidzoo.agents.specs import files_named
 from bidzoo.cli.common import add_game, add_json, print_json, whole_argument
 from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys, steps_shown
 from bidzoo.envs import InputError
 from bidzoo.eval.arena import season
-from bidzoo.eval.arena.admission import Notices, admit
-from bidzoo.eval.arena.entrants import split_name
+from bidzoo.eval.arena.admission import Request, admit
+from bidzoo.eval.arena.arguments import split_name
+from bidzoo.eval.arena.loaded import loaded
 from bidzoo.eval.arena.running import Summary, play_missing
 from bidzoo.eval.arena.store import open_store
 from bidzoo.support.cluster import check_ray
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--entries",
         type=Path,
         metavar="DIR",
-        help="enter each file or sub-folder of DIR that is new or changed",
+        help="a folder in which each file, zip or sub-folder is an entry",
     )
     add_season(parser)
     add(
@@ -52,9 +53,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=OWNER",
-        help="games between one owner's entrants do not count; repeatable",
+        help="one owner's entrants never meet; repeatable",
     )
-    add("--withdraw", action="append", default=[], metavar="NAME", help="take an entrant off the leaderboard")
+    add(
+        "--withdraw",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="keep an entrant off the leaderboard until it is named as an AGENT; repeatable",
+    )
     add("--no-trial", action="store_true", help="admit whatever loads, without the games of `bidzoo check`")
     add("--workers", type=whole_argument(1, 1024), metavar="N", help="processes (default: one a core)")
     add("--ray", metavar="ADDRESS", help="play on the Ray cluster at HOST:PORT")
@@ -71,41 +78,41 @@ def run(args: argparse.Namespace) -> None:
     specs = [split_name(each, Path())[1] for each in args.agents]
     inputs = [args.season, *files_named([*specs, *(home / split_name(each, home)[1] for each in references)])]
     check_outputs({"--db": args.db}, inputs, replaces="arena")
-    with Workers(1 if args.ray else args.workers or available_cores()) as workers:
-        notices = _admit(args, settings, opening, home, workers)
+    owners = dict(map(_read_owner, args.owner))
+    request = Request(
+        settings, opening, home, args.agents, args.entries, args.withdraw, owners, not args.no_trial
+    )
+    with (
+        Workers(1 if args.ray else args.workers or available_cores()) as workers,
+        contextlib.closing(loaded()),
+    ):
+        with steps_shown("Trying", "entrant") as show:
+            admission = admit(args.db, request, workers, show if args.entries else None)
+        _tell(admission.notices)
         with open_store(args.db) as store, steps_shown("Playing", "game") as show:
-            summary = play_missing(store, workers, args.ray, lambda part: show(part.played, part.missing))
-    for name, reason in summary.absences.items():
-        print(printable(f"{name} could not play, because {reason}."), file=sys.stderr)
+            sound = admission.tried if request.trials else None
+            summary = play_missing(
+                store,
+                admission.season,
+                workers,
+                args.ray,
+                lambda part: show(part.played, part.missing),
+                sound,
+            )
+    _tell([f"{name} could not play, because {reason}." for name, reason in summary.absences.items()])
+    _tell([f"{name} is unfit, and is left out. {reason}" for name, reason in summary.unfit.items()])
+    summary.unfit |= admission.unfit
     if args.json:
-        print_json(dataclasses.asdict(summary) | {"unfit": notices.unfit})
+        print_json(dataclasses.asdict(summary) | {"notices": admission.notices})
     else:
-        unfit = f" {len(notices.unfit):,} unfit and left out." if notices.unfit else ""
-        print(
-            f"{_outcome(summary)}{unfit} For the ranking: bidzoo leaderboard --db {shlex.quote(str(args.db))}"
-        )
+        unfit = f" {len(summary.unfit):,} unfit and left out." if summary.unfit else ""
+        ranking = f"bidzoo leaderboard --db {shlex.quote(str(args.db))}"
+        print(f"{_outcome(summary)}{unfit} For the ranking: {ranking}")
 
 
-def _admit(
-    args: argparse.Namespace, settings: dict[str, Any], opening: dict[str, Any], home: Path, workers: Workers
-) -> Notices:
-    with steps_shown("Trying", "entrant") as show:
-        notices = admit(
-            args.db,
-            settings,
-            args.agents,
-            args.withdraw,
-            home,
-            opening=opening,
-            entries=args.entries,
-            owners=dict(map(_read_owner, args.owner)),
-            trials=not args.no_trial,
-            workers=workers,
-            watcher=show if args.entries else None,
-        )
+def _tell(notices: list[str]) -> None:
     for notice in notices:
         print(printable(notice), file=sys.stderr)
-    return notices
 
 
 def _read_owner(pair: str) -> tuple[str, str]:

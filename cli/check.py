@@ -7,16 +7,14 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from bidzoo.agents.loading import built_in
 from bidzoo.agents.outside.program.sandbox import check_sandbox
 from bidzoo.cli.common import add_game, add_json, print_json
 from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys
 from bidzoo.envs import InputError
-from bidzoo.eval.arena.applications import from_argument
-from bidzoo.eval.arena.kept import KEPT
-from bidzoo.eval.arena.recognition import entrant_of
+from bidzoo.eval.arena.arguments import read_argument
+from bidzoo.eval.arena.loaded import loaded
 from bidzoo.eval.arena.season import Season, overlaid
-from bidzoo.eval.arena.trial import Trial, duration, try_out
+from bidzoo.eval.arena.trial import ONLY_NAMED_FILES, Trial, duration, explained, try_out
 from bidzoo.support.text import counted, printable
 
 
@@ -30,16 +28,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     settings, opening, _ = season_keys(args)
     season = Season.read({"seed": 0} | overlaid(opening, settings))
-    if season.sandbox:
+    entrant = read_argument(args.agent, Path(), season)
+    if sandboxed := season.sandbox and entrant.is_code:
         check_sandbox()
-    application = from_argument(args.agent, Path(), built_in(season.game.id))
     try:
-        with contextlib.closing(KEPT):
-            trial = try_out(entrant_of(application, season), season)
-        objection = trial.objection
+        with contextlib.closing(loaded()):
+            trial = Trial() if entrant.unfit else try_out(entrant, season)
+        objection = entrant.unfit or explained(trial.objection, entrant, season)
     except InputError as error:
         trial, objection = Trial(), str(error)
-    report = {"name": application.name, "fit": not objection, "reason": objection, **_figures(trial, season)}
+    verdict = {"name": entrant.name, "fit": not objection, "reason": objection or None}
+    report = verdict | _figures(trial, season) | {"sandbox": sandboxed}
     if args.json:
         print_json(report)
     else:
@@ -57,7 +56,6 @@ def _figures(trial: Trial, season: Season) -> dict[str, Any]:
         "slowest_move_seconds": trial.slowest_move or None,
         "slowest_game_seconds": trial.slowest_game or None,
         "limits": season.as_json()["limits"],
-        "sandbox": season.sandbox,
         "faults": [
             {"kind": kind, "count": count, "detail": detail, "stderr": logs[kind, detail]}
             for (kind, detail), count in counts.items()
@@ -82,6 +80,8 @@ def _lines(report: dict[str, Any]) -> list[str]:
                 "  Its error output ends:",
                 *textwrap.indent(fault["stderr"].expandtabs(), "    ").split("\n"),
             ]
+    if report["games"] and (report["reason"] or "").endswith(ONLY_NAMED_FILES):
+        lines.append(ONLY_NAMED_FILES)
     if report["seconds_a_move"]:
         slowest = report["slowest_move_seconds"]
         at_most = f", and {duration(slowest)} for the slowest answer" if slowest else ""

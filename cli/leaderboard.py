@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--best-response",
         action="store_true",
-        help="first compute and store the missing best responses (Paper auction; up to minutes each)",
+        help="first compute and store the missing best responses (up to minutes each)",
     )
     add(
         "--replay",
@@ -76,14 +76,22 @@ def run(args: argparse.Namespace) -> int:
 
 def _check_outputs(args: argparse.Namespace, store: Store) -> None:
     outputs = {"--html": args.html, "--csv": args.csv, "--replay": args.replay and args.replay[-1]}
-    inputs = [args.db, *(path for entrant in store.entrants().values() for path in entrant.files)]
+    inputs = [
+        args.db,
+        *(Path(each.folder, name) for each in store.versions().values() for name in each.files),
+    ]
     check_outputs(outputs, inputs, replaces={"--html": "page", "--csv": "table", "--replay": "replay"})
     if args.closed and not args.site:
         raise InputError("--closed says what a site may show, so it needs --site.")
     if args.site:
         from bidzoo.play.site import check_site_folder
 
-        check_site_folder(args.site, args.db, filter(None, outputs.values()))
+        check_site_folder(
+            args.site,
+            args.db,
+            [Path(each.origin) for each in store.roster() if each.origin],
+            filter(None, outputs.values()),
+        )
 
 
 def _write_site(store: Store, board: Leaderboard, folder: Path, closed: bool) -> None:
@@ -91,9 +99,7 @@ def _write_site(store: Store, board: Leaderboard, folder: Path, closed: bool) ->
 
     with steps_shown("Writing pages", "entrant") as show:
         write_site(store, board, folder, closed, show)
-    print(
-        f"To see the site: python -m http.server -b 127.0.0.1 -d {shlex.quote(str(folder))}", file=sys.stderr
-    )
+    print(f"To see the site, open {folder / 'index.html'}", file=sys.stderr)
 
 
 def _save_replay(store: Store, entrant: str, rival: str, deal: str, seat: str, path: str) -> None:
@@ -134,18 +140,18 @@ def _print_board(board: Leaderboard) -> None:
         if heading in text.WORDY:
             table.add_column(heading, overflow="fold")
         else:  # a figure is never broken or cut short
-            widest = max(map(len, (*heading.split(), *map(write, board.entries))))
+            widest = max(map(len, (*heading.split(), *map(write, board.rows))))
             table.add_column(heading, justify="right", width=widest)
-    for row in board.entries:
+    for row in board.rows:
         table.add_row(*(printable(write(row)) for write in cells.values()))
     out = console()
     if not out.is_terminal:
         out.width = 200
     out.print(printable(text.title(board)), style="bold")
     out.print(table, text.summary(board), sep="")
-    for pair in board.marked:
-        print(printable(f"Marked: {text.surprise(pair)}"))
-    for row in board.entries:
+    for note in text.notes(board):
+        print(printable(note))
+    for row in board.rows:
         for fault in row.fault_kinds:
             how_many, game = counted(fault["count"], "fault"), shlex.join(map(str, fault["game"]))
             print(printable(f"{row.name}: {how_many} ({fault['kind']}). In `{game}` it {fault['first']}."))

@@ -14,7 +14,7 @@ from bidzoo.envs.registry import game_type
 from bidzoo.eval.arena import season
 from bidzoo.support.text import counted
 
-SPEC_HELP = 'a built-in name, a file, an entry\'s folder, module:attribute or "cmd:PROGRAM ARGS"'
+SPEC_HELP = 'a built-in name, a file, an entry\'s folder or zip, module:attribute or "cmd:PROGRAM ARGS"'
 FIRST_LINE_SECONDS, LINE_SECONDS = 2, 10  # of progress that goes to a pipe or a file
 
 
@@ -34,6 +34,7 @@ def add_season(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="move_seconds=1, start_seconds=5, memory_mb=2048 or a time bank, game_seconds=N; repeatable",
     )
+    add("--no-sandbox", action="store_true", help="run programs and modules unprotected, as you, in this run")
 
 
 def season_keys(args: argparse.Namespace) -> tuple[dict[str, Any], dict[str, Any], Path]:
@@ -42,6 +43,7 @@ def season_keys(args: argparse.Namespace) -> tuple[dict[str, Any], dict[str, Any
     tables = {"rules": read_pairs(args.rule, "--rule"), "limits": read_pairs(args.limit, "--limit")}
     given = {key: getattr(args, key, None) for key in ("deals", "seed", "series")}
     given |= {key: table or None for key, table in tables.items()}
+    given["sandbox"] = False if args.no_sandbox else None
     settings = {key: value for key, value in given.items() if value is not None} | {"game": game}
     if not args.season:
         return settings, {}, Path()

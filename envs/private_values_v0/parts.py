@@ -3,6 +3,7 @@
 from bidzoo.envs.parts import ComputedAgent, Parts
 
 PARTS = Parts(
+    season="bidzoo.eval.arena/seasons/private_values.toml",
     heuristics="bidzoo.agents.private_values.heuristics:ROSTER",
     recipe="bidzoo.train.recipes.private_values:RECIPE",
     style="bidzoo.eval.style.private_values:PrivateValuesStyle",

@@ -1,26 +1,36 @@
 """Plays one block of games of one pairing. This is all that a worker does, on this machine or another."""
 
+import contextlib
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bidzoo.agents.outside.program import Fault
-from bidzoo.agents.outside.program.sandbox import check_sandbox
 from bidzoo.agents.playing import LATER, Ply, play_out
 from bidzoo.agents.seating import OUTSIDER, Seating
-from bidzoo.eval.arena.contenders import Contender, Programs, Trusted, contender_for
-from bidzoo.eval.arena.entrants import Entrant
-from bidzoo.eval.arena.kept import KEPT
-from bidzoo.eval.arena.schedule import entrant_share, pack_of
+from bidzoo.envs import Batch
+from bidzoo.envs.engine.kernels import FORFEIT
+from bidzoo.envs.engine.records import NOBODY
+from bidzoo.eval.arena.entrant import Entrant, Pairing
+from bidzoo.eval.arena.loaded import loaded
+from bidzoo.eval.arena.schedule import entrant_payoff, pack_of
 from bidzoo.eval.arena.season import Season
-from bidzoo.eval.arena.store import MOVE_TYPE, GameRecord, Pairing
+from bidzoo.eval.arena.sides import Programs, Side, Trusted, side_for
+from bidzoo.eval.arena.store import MOVE_TYPE, GameRecord
 from bidzoo.support.arrays import Array
+
+PATIENCE = 10
+"""An entrant that forfeits this many games in a row is unfit."""
+
+
+class KeepsFailingError(Exception):
+    """A side has used up the referee's patience. The games that were still in play have no result."""
 
 
 class Block(NamedTuple):
     season: Season
-    pairing: Pairing
     entrants: tuple[Entrant, Entrant]
     deals: Array
     """Whole series."""
@@ -31,42 +41,48 @@ class Report(NamedTuple):
     results: list[GameRecord]
     timings: list[tuple[int, float]]
     """The moves and seconds of each side."""
-    absences: dict[int, str]
-    """Why nothing was played, by entrant."""
+    failing: dict[int, str]
+    """By id, the last fault of an entrant that kept failing, at which the block was broken off."""
 
 
 def play_block(block: Block) -> Report:
     season, players = block.season, block.season.game.players
-    reasons = zip(block.pairing, (entrant.absence(season.game) for entrant in block.entrants), strict=True)
-    if absences := {entrant: reason for entrant, reason in reasons if reason}:
-        return Report(block.pairing, [], [(0, 0.0), (0, 0.0)], absences)
-    if season.sandbox:
-        check_sandbox()  # this may be another machine
     if "onnx" in (kinds := {entrant.kind for entrant in block.entrants}):
-        KEPT.graph_process(season).launch()
-    sides = [contender_for(entrant, season) for entrant in block.entrants]
+        loaded().graph_process(season).launch()
+    sides = [side_for(entrant, season) for entrant in block.entrants]
     referee, deals = Referee(season, sides), block.deals.reshape(-1, season.series)
     seeds = season.seeds(block.deals.tolist(), pack_of(season, *block.entrants)).reshape(deals.shape)
-    if all(isinstance(side, Trusted) for side in sides):
-        seats = np.tile(np.arange(players), len(deals))
-        referee.play(deals.repeat(players, axis=0), seeds.repeat(players, axis=0), seats)
-    # For the others no deal comes twice in one batch, where an ONNX graph could read across the rows.
-    elif "program" in kinds and "module" not in kinds and ("onnx" not in kinds or len(deals) >= players):
-        turns, seats = np.divmod(np.arange(len(deals) * players), players)
-        staggered = (turns + seats) % len(deals)
-        referee.play(deals[staggered], seeds[staggered], seats)
-    else:
-        for seat in range(players):
-            referee.play(deals, seeds, np.full(len(deals), seat))
-    KEPT.pool.trim()
-    return Report(block.pairing, referee.results, [(side.moves, side.seconds) for side in sides], {})
+    with contextlib.suppress(KeepsFailingError):
+        if all(isinstance(side, Trusted) for side in sides):
+            seats = np.tile(np.arange(players), len(deals))
+            referee.play(deals.repeat(players, axis=0), seeds.repeat(players, axis=0), seats)
+        # For the others no deal comes twice in one batch, where an ONNX graph could read across the rows.
+        elif "program" in kinds and "module" not in kinds and ("onnx" not in kinds or len(deals) >= players):
+            turns, seats = np.divmod(np.arange(len(deals) * players), players)
+            staggered = (turns + seats) % len(deals)
+            referee.play(deals[staggered], seeds[staggered], seats)
+        else:
+            for seat in range(players):
+                referee.play(deals, seeds, np.full(len(deals), seat))
+    loaded().pool.trim()
+    failing = {
+        entrant.id: side.forfeits_in_a_row[-1].detail
+        for entrant, side in zip(block.entrants, sides, strict=True)
+        if len(side.forfeits_in_a_row) >= PATIENCE
+    }
+    pairing, timings = (
+        (block.entrants[0].id, block.entrants[1].id),
+        [(side.moves, side.seconds) for side in sides],
+    )
+    return Report(pairing, referee.results, timings, failing)
 
 
 class Referee:
     """Plays the first of two sides alone against a table of the second."""
 
-    def __init__(self, season: Season, sides: Sequence[Contender]) -> None:
-        self.season, self.sides = season, sides
+    def __init__(self, season: Season, sides: Sequence[Side], patience: int = PATIENCE) -> None:
+        self.season, self.sides, self._patience = season, sides, patience
+        self._at_once = math.inf  # after a failed call, one game moves alone, and then ever more
         self._is_program = [isinstance(side, Programs) for side in sides]
         self.results: list[GameRecord] = []
         self.faults: list[Fault] = []
@@ -106,27 +122,40 @@ class Referee:
         hurried = is_lone == self._is_program[0] if sum(self._is_program) == 1 else None
 
         def decide(ply: Ply) -> Array:
+            if any(len(side.forfeits_in_a_row) >= self._patience for side in self.sides):
+                raise KeepsFailingError
+            asked = np.arange(len(ply.rows)) < self._at_once
             # A program moves until every game waits for its rival, whose network is then asked once for all.
-            asked = hurried is None or not (first := hurried[ply.rows, ply.seats]).any() or first
+            if hurried is not None and (first := asked & hurried[ply.rows, ply.seats]).any():
+                asked = first
             alone, uniforms = ply.seats == seats[ply.rows], ply.uniforms()
             actions = np.full(len(alone), LATER)
             for side, own in zip(self.sides, (alone & asked, ~alone & asked), strict=True):
                 if len(own := own.nonzero()[0]):
                     actions[own] = side.decide(seating, ply, own, uniforms[own], seats)
             moved = actions != LATER
+            if (asked & ~moved).any():
+                self._at_once = 1
             log.append((ply.rows[moved], actions[moved].astype(np.int16), ply.seats[moved].astype(np.int8)))
             return actions
 
-        shares = play_out(self.season.game, seeds, decide, seating=seating)
-        shares = shares[np.arange(len(seats)), seats]
+        def count_finished(batch: Batch, rows: Array, actions: Array) -> None:
+            if self._at_once < math.inf or any(side.forfeits_in_a_row for side in self.sides):
+                finished = np.count_nonzero((batch.states["seat"][rows] == NOBODY) & (actions != FORFEIT))
+                self._at_once += finished
+                for side in self.sides if finished else ():
+                    side.forfeits_in_a_row.clear()
+
+        game = self.season.game
+        payoffs = play_out(game, seeds, decide, count_finished, seating)[np.arange(len(seats)), seats]
         moves, last_asked = _by_game(log, len(seats))
-        results = list(map(GameRecord, deals.tolist(), seats.tolist(), shares.tolist(), moves))
+        results = list(map(GameRecord, deals.tolist(), seats.tolist(), payoffs.tolist(), moves))
         for side in self.sides:
             for row, fault in side.end_game().items():
-                deal, seat, share, played, *_ = results[row]
+                deal, seat, payoff, played, *_ = results[row]
                 offender = int(last_asked[row])
-                share = entrant_share(share, seat, offender)
-                results[row] = GameRecord(deal, seat, share, played, offender, fault.kind, fault.detail)
+                payoff = entrant_payoff(game, payoff, seat, offender)
+                results[row] = GameRecord(deal, seat, payoff, played, offender, fault.kind, fault.detail)
                 self.faults.append(fault)
         self.results += results
 

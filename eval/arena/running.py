@@ -3,14 +3,18 @@
 import contextlib
 import dataclasses
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 
 import numpy as np
 
-from bidzoo.eval.arena.kept import KEPT
-from bidzoo.eval.arena.referee import Block, play_block
-from bidzoo.eval.arena.schedule import blocks, in_playing_order, open_pairings
-from bidzoo.eval.arena.store import Pairing, Store
+from bidzoo.envs import InputError
+from bidzoo.eval.arena.entrant import Entrant, Pairing
+from bidzoo.eval.arena.loaded import absence
+from bidzoo.eval.arena.referee import PATIENCE, Block, Report, play_block
+from bidzoo.eval.arena.schedule import blocks, in_playing_order, pairings
+from bidzoo.eval.arena.season import Season
+from bidzoo.eval.arena.store import Store
+from bidzoo.eval.arena.trial import explained, try_out
 from bidzoo.support.arrays import Array
 from bidzoo.support.cluster import map_on_ray
 from bidzoo.support.workers import Workers, map_on_cores
@@ -28,60 +32,120 @@ class Summary:
     """Those that this run has stored."""
     faults: int = 0
     absences: dict[str, str] = dataclasses.field(default_factory=dict)
-    """Why an entrant's games were left out, by name."""
+    """Why an entrant could not play in this run, by name."""
+    unfit: dict[str, str] = dataclasses.field(default_factory=dict)
+    """Why an entrant has turned out to be unfit, by name."""
 
 
 def play_missing(
     store: Store,
-    workers: int | Workers = 1,
+    season: Season,
+    workers: Workers,
     ray: str | None = None,
     watcher: Callable[[Summary], None] | None = None,
+    sound: Container[str] | None = None,
 ) -> Summary:
-    """On `workers`, or that many, or on the Ray cluster at `ray`. `watcher` is told of each block."""
-    season, entries = store.season(), store.entries()
-    players, names = season.game.players, {entry.entrant: entry.name for entry in entries}
-    programs = {entry.entrant for entry in entries if entry.kind == "program"}
-    entrant = functools.lru_cache(maxsize=8)(store.entrant)
-    summary, wanted = Summary(), []
+    """On `workers`, or on the Ray cluster at `ray`. `watcher` is told of each block.
 
-    def unplayed(pairing: Pairing, deals: range) -> Array:
-        """A series that lacks a game is played again from its start, which its memories need."""
-        lacking = np.isnan(store.shares(pairing, deals, players)).reshape(-1, season.series).any(axis=1)
-        return deals.start + np.flatnonzero(lacking.repeat(season.series))
-
-    for pairing in in_playing_order(open_pairings(entries, players), entries):
-        size = DEALS_A_PROGRAM_BLOCK if programs & {*pairing} else DEALS_A_BLOCK
-        for deals in blocks(season.deals, size, season.series):
-            if count := len(unplayed(pairing, deals)):
-                wanted.append((pairing, deals))
-                summary.missing += count * players
+    Programs and modules must first show that they run here, but for those whose hashes are `sound`. If that
+    is None, all are taken to.
+    """
+    entrants, summary = store.entrants(), Summary()
+    by_id = {each.id: each for each in entrants}
+    whole = functools.lru_cache(maxsize=8)(lambda number: store.with_content(by_id[number]))
+    wanted = list(_lacking(store, season, entrants))
+    needed = {number for pairing, *_ in wanted for number in pairing}
+    absent = _call_roll((whole(number) for number in needed), season, workers, sound)
+    if reference := next((each for each in entrants if each.reference and each.id in absent), None):
+        raise InputError(
+            f"This season cannot go on without its reference {reference.name}, but {absent[reference.id]}."
+        )
+    store.mark(needed - absent.keys(), retired=False)
+    store.mark(absent, retired=True)
+    summary.absences = {by_id[number].name: reason for number, reason in absent.items()}
+    wanted, out = [each for each in wanted if absent.keys().isdisjoint(each[0])], set[int]()
+    summary.missing = season.game.players * sum(count for *_, count in wanted)
 
     def still_wanted() -> Iterator[Block]:
-        for pairing, deals in wanted:
+        for pairing, deals, _ in wanted:
             # Looked up again, since another run on this file may have played them by now.
-            if not summary.absences.keys() & map(names.get, pairing) and len(
-                left := unplayed(pairing, deals)
-            ):
-                yield Block(season, pairing, (entrant(pairing[0]), entrant(pairing[1])), left)
+            if out.isdisjoint(pairing) and len(left := _unplayed(store, season, pairing, deals)):
+                yield Block(season, (whole(pairing[0]), whole(pairing[1])), left)
 
-    count = workers.count if isinstance(workers, Workers) else workers
     if ray is not None:
         reports = map_on_ray(ray, play_block, still_wanted())
-    elif isinstance(workers, Workers) and workers.started:
+    elif workers.started:
         reports = workers.map(play_block, still_wanted())
     else:
-        count = max(min(count, len(wanted)), 1)
-        reports = map_on_cores(count, play_block, still_wanted())
-    if ray is not None or count > 1:
-        KEPT.close()  # what the trials left running
+        reports = map_on_cores(max(min(workers.count, len(wanted)), 1), play_block, still_wanted())
     if watcher:
         watcher(summary)
-    with contextlib.ExitStack() as stack:
-        stack.callback(KEPT.close)
-        for report in stack.enter_context(contextlib.closing(reports)):
+    with contextlib.closing(reports):
+        for report in reports:
             summary.played += store.add_results(report.pairing, report.results, report.timings)
             summary.faults += sum(result.fault is not None for result in report.results)
-            summary.absences |= {names[each]: reason for each, reason in report.absences.items()}
+            for number, detail in _failing(store, report).items():
+                if by_id[number].reference:
+                    raise InputError(f"The reference {by_id[number].name} keeps failing: it {detail}.")
+                if number not in out:
+                    rival = by_id[report.pairing[report.pairing[0] == number]].name
+                    reason = f"It keeps failing. In its last forfeit, against {rival}, it {detail}."
+                    store.mark([number], unfit=reason)
+                    summary.unfit |= {each.name: reason for each in entrants if each.id == number}
+                    out.add(number)
             if watcher:
                 watcher(summary)
+    store.mark(by_id.keys() - absent.keys() - out, finished=True)
     return summary
+
+
+def _lacking(
+    store: Store, season: Season, entrants: Sequence[Entrant]
+) -> Iterator[tuple[Pairing, range, int]]:
+    """Each block that lacks games, and how many of its deals do."""
+    programs = {each.id for each in entrants if each.kind == "program"}
+    for pairing in in_playing_order(pairings(entrants, season.game), entrants):
+        size = DEALS_A_PROGRAM_BLOCK if programs & {*pairing} else DEALS_A_BLOCK
+        for deals in blocks(season.deals, size, season.series):
+            if count := len(_unplayed(store, season, pairing, deals)):
+                yield pairing, deals, count
+
+
+def _unplayed(store: Store, season: Season, pairing: Pairing, deals: range) -> Array:
+    """A series that lacks a game is played again from its start, which its memories need."""
+    lacking = (
+        np.isnan(store.payoffs(pairing, deals, season.game.players)).reshape(-1, season.series).any(axis=1)
+    )
+    return deals.start + np.flatnonzero(lacking.repeat(season.series))
+
+
+def _call_roll(
+    entrants: Iterator[Entrant], season: Season, workers: Workers, sound: Container[str] | None
+) -> dict[int, str]:
+    """Why some cannot play, by id. What this machine or its sandbox lacks must cost nobody a game."""
+    absent, doubtful = {}, []
+    for each in entrants:
+        if reason := absence(each, season.game):
+            absent[each.id] = reason
+        elif each.is_code and sound is not None and each.hash not in sound:
+            doubtful.append(each)
+    for found in workers.map(functools.partial(_failure_to_run, season), doubtful) if doubtful else ():
+        absent |= found
+    return absent
+
+
+def _failure_to_run(season: Season, entrant: Entrant) -> dict[int, str]:
+    trial = try_out(entrant, season, until_sound=True)
+    if not trial.faults:
+        return {}
+    return {entrant.id: explained(f"it {trial.faults[0].detail}.", entrant, season).rstrip(".")}
+
+
+def _failing(store: Store, report: Report) -> dict[int, str]:
+    """By id, the last fault of each that keeps failing: in this block, or through several short ones."""
+    last = {
+        report.pairing[each.offender != each.seat]: str(each.detail) for each in report.results if each.fault
+    }
+    return {
+        number: detail for number, detail in last.items() if store.unbroken_forfeits(number) >= PATIENCE
+    } | report.failing

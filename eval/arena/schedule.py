@@ -4,28 +4,38 @@ import collections
 import itertools
 import unicodedata
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
-from bidzoo.eval.arena.entrants import CODE, Entrant
+from bidzoo.envs import Game
+from bidzoo.eval.arena.entrant import Entrant, Pairing
 from bidzoo.eval.arena.season import Season
-from bidzoo.eval.arena.store import Entry, Pairing
 
 
-def pairings(entries: Sequence[Entry], players: int) -> list[Pairing]:
+def pairings(entrants: Sequence[Entrant], game: Game[Any]) -> list[Pairing]:
     """One owner's entrants never meet. One meets itself if it is a reference, or has two names."""
-    names = collections.Counter(entry.entrant for entry in entries)
-    references = {entry.entrant for entry in entries if entry.reference}
-    owners = {entry.entrant: owner_key(entry.owner) for entry in entries}
+    names = collections.Counter(each.id for each in entrants)
+    references, owners = {each.id for each in entrants if each.reference}, owners_of(entrants)
     listed = [(each, each) for each, count in names.items() if count > 1 or each in references]
     for one, other in itertools.combinations(names, 2):
         if not owners[one] or owners[one] != owners[other]:
-            # With two seats, the pairing the other way round would be the very same games.
-            listed += [(one, other)] if players == 2 else [(one, other), (other, one)]
+            listed += [(one, other)] if is_mirrored(game) else [(one, other), (other, one)]
     return listed
 
 
-def open_pairings(entries: Sequence[Entry], players: int) -> list[Pairing]:
-    """Those in which both can still play."""
-    return pairings([entry for entry in entries if not entry.retired], players)
+def is_mirrored(game: Game[Any]) -> bool:
+    """Whether a pairing the other way round would be the very same games, with the results that are left."""
+    return game.players == 2 and game.result_kind.has_winners
+
+
+def owners_of(entrants: Sequence[Entrant]) -> dict[int, str]:
+    """By id, the owner that the host has given. The host may also name an entry that has none, as its own."""
+    given = {owner_key(each.owner) for each in entrants}
+    owners = {each.id: owner_key(each.owner) for each in entrants}
+    for each in entrants:
+        if not owners[each.id] and (own := owner_key(Path(each.origin).name)) in given:
+            owners[each.id] = own
+    return owners
 
 
 def owner_key(owner: str) -> str:
@@ -33,18 +43,18 @@ def owner_key(owner: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", owner).casefold().split())
 
 
-def pack_of(season: Season, entrant: Entrant | Entry, rival: Entrant | Entry) -> str:
+def pack_of(season: Season, entrant: Entrant, rival: Entrant) -> str:
     """Which deals a pairing plays. Code has new ones with each rival, so that its processes can play on."""
-    shared = season.shared_deals or not {entrant.kind, rival.kind} & CODE
+    shared = season.shared_deals or not (entrant.is_code or rival.is_code)
     return "" if shared else f"{entrant.hash} {rival.hash} "
 
 
-def in_playing_order(listed: Sequence[Pairing], entries: Sequence[Entry]) -> list[Pairing]:
+def in_playing_order(listed: Sequence[Pairing], entrants: Sequence[Entrant]) -> list[Pairing]:
     """Each program's or module's games come close together, however few can be kept running at once.
 
     The quick pairings, without code, are spread among them, so that the pace tells the time that is left.
     """
-    code = dict.fromkeys(entry.entrant for entry in entries if entry.kind in CODE)
+    code = dict.fromkeys(each.id for each in entrants if each.is_code)
     places = {entrant: place for place, entrant in enumerate(code)}
 
     def along_z_curve(pairing: Pairing) -> tuple[int, list[int]]:
@@ -63,6 +73,6 @@ def blocks(deals: int, size: int, series: int = 1) -> Iterator[range]:
     return (range(first, min(first + size, deals)) for first in range(0, deals, size))
 
 
-def entrant_share(share: float, seat: int, offender: int | None) -> float:
-    """A fault loses the game for all of an entrant's seats, or a rival would gain by crashing in one."""
-    return share if offender is None else float(offender != seat)
+def entrant_payoff(game: Game[Any], payoff: float, seat: int, offender: int | None) -> float:
+    """A fault loses the win for all of an entrant's seats, or a rival would gain by crashing in one."""
+    return payoff if offender is None or not game.result_kind.has_winners else float(offender != seat)

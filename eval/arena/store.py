@@ -2,70 +2,24 @@
 
 import contextlib
 import json
+import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bidzoo.envs import InputError
-from bidzoo.eval.arena.entrants import Entrant
+from bidzoo.eval.arena import schema
+from bidzoo.eval.arena.entrant import Entrant, Pairing
+from bidzoo.eval.arena.privacy import find, redacted, with_public_names
 from bidzoo.eval.arena.season import Season
 from bidzoo.support.arrays import Array
-from bidzoo.support.errors import unknown
 from bidzoo.support.formats import check_format
 
-APPLICATION_ID = int.from_bytes(b"bidz")
-SCHEMA_VERSION = 2
 BUSY_SECONDS = 120
-
-_SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = 1;
-CREATE TABLE season (id INTEGER PRIMARY KEY CHECK (id = 1), settings TEXT NOT NULL);
-CREATE TABLE entrants (
-    id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, spec TEXT NOT NULL,
-    folder TEXT NOT NULL, files TEXT NOT NULL, retired INTEGER NOT NULL);
-CREATE TABLE contents (entrant INTEGER PRIMARY KEY REFERENCES entrants, content BLOB NOT NULL);
-CREATE TABLE names (
-    name TEXT PRIMARY KEY, entrant INTEGER NOT NULL REFERENCES entrants, reference INTEGER NOT NULL);
-CREATE TABLE timings (
-    entrant INTEGER PRIMARY KEY REFERENCES entrants, moves INTEGER NOT NULL, seconds REAL NOT NULL);
-CREATE TABLE best_responses (
-    entrant INTEGER PRIMARY KEY REFERENCES entrants, low REAL NOT NULL, high REAL NOT NULL);
-CREATE TABLE games (
-    entrant INTEGER NOT NULL REFERENCES entrants, rival INTEGER NOT NULL REFERENCES entrants,
-    deal INTEGER NOT NULL, seat INTEGER NOT NULL, share REAL NOT NULL, moves BLOB NOT NULL,
-    offender INTEGER, fault TEXT, detail TEXT,
-    PRIMARY KEY (entrant, rival, deal, seat)) WITHOUT ROWID;
-CREATE INDEX faults ON games (entrant, rival, deal, seat) WHERE fault IS NOT NULL
-"""
-# By table: the columns that schema 2 adds, each with what it holds for a row of schema 1.
-_ADDED = {
-    "entrants": {"visible": "'null'", "habits": "''"},
-    "names": {"owner": "''", "origin": "''", "host_owner": "''"},
-}
-_VERSIONS = "(name = ? OR origin = nullif(?, '')) AND NOT reference"
-
-Pairing = tuple[int, int]
-"""The ids of an entrant in one seat, and of the rival in all the others."""
-
-
-class Entry(NamedTuple):
-    """A name on the leaderboard. Copies are several names for one entrant."""
-
-    name: str
-    entrant: int
-    hash: str
-    kind: str
-    reference: bool
-    retired: bool
-    """It can no longer play as it was entered. The games that it has played still count."""
-    owner: str = ""
-    """The entrant's, which is the one given with its first name. A reference has none."""
-    origin: str = ""
-    """The file or folder that it was found as, in a folder of entries."""
+MOVE_TYPE = np.dtype("<u2")
 
 
 class GameRecord(NamedTuple):
@@ -74,17 +28,14 @@ class GameRecord(NamedTuple):
     deal: int
     seat: int
     """The entrant's."""
-    share: float
-    """The entrant's share of the win."""
+    payoff: float
+    """The entrant's. In a game that is won, that is its share of the win."""
     moves: bytes
-    """Action ids in playing order, as little-endian uint16."""
+    """Action ids in playing order, of `MOVE_TYPE`."""
     offender: int | None = None
     """The seat whose fault ended the game, after the last of `moves`."""
     fault: str | None = None
     detail: str | None = None
-
-
-MOVE_TYPE = np.dtype("<u2")
 
 
 @contextlib.contextmanager
@@ -94,8 +45,8 @@ def open_store(path: Path, create: bool = False) -> Iterator["Store"]:
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent} for the arena file.")
     try:
-        address = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
-        connection = sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=True)
+        # A path and no URI, which SQLite refuses for a network share such as \\wsl$.
+        connection = sqlite3.connect(os.path.abspath(path), BUSY_SECONDS, isolation_level=None)
         with contextlib.closing(connection):
             yield Store(path, connection, create)
     except sqlite3.Error as error:
@@ -104,23 +55,19 @@ def open_store(path: Path, create: bool = False) -> Iterator["Store"]:
 
 class Store:
     def __init__(self, path: Path, connection: sqlite3.Connection, create: bool) -> None:
-        self.path, self._connection = path, connection
+        self.path, self._connection, self._home = path, connection, path.resolve().parent
         self.query = connection.execute
         with self.writing() if create else contextlib.nullcontext():
             if create and not self._value("SELECT count(*) FROM sqlite_master"):
-                for statement in _SCHEMA.split(";"):
-                    self.query(statement)
-        if self._value("PRAGMA application_id") != APPLICATION_ID:
+                schema.create(connection)
+        if self._value("PRAGMA application_id") != schema.APPLICATION_ID:
             raise InputError(f"{path} is not an arena file.")
-        check_format(self._value("PRAGMA user_version"), SCHEMA_VERSION, f"The arena file {path}")
+        check_format(schema.version_of(connection), schema.VERSION, f"The arena file {path}")
+        schema.read_as_present(connection)
 
     def upgrade(self) -> None:
-        """Within `writing`, before entrants are let in. Reading never changes a file."""
-        if self._value("PRAGMA user_version") == 1:
-            for table, columns in _ADDED.items():
-                for column, default in columns.items():
-                    self.query(f"ALTER TABLE {table} ADD {column} TEXT NOT NULL DEFAULT {default}")
-            self.query(f"PRAGMA user_version = {SCHEMA_VERSION}")
+        """Within `writing`, before any entrant is changed."""
+        schema.upgrade(self._connection)
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
@@ -132,108 +79,111 @@ class Store:
         return bool(self._value("SELECT count(*) FROM season"))
 
     def season(self) -> Season:
+        """With a sandbox, whatever the file says."""
         try:
             # Before a season could choose, all its pairings shared their deals.
-            return Season.read(
-                {"shared_deals": True} | json.loads(self._value("SELECT settings FROM season"))
-            )
+            stored = json.loads(self._value("SELECT settings FROM season"))
+            return Season.read({"shared_deals": True} | stored | {"sandbox": True})
         except (json.JSONDecodeError, TypeError, KeyError):
             raise InputError(f"{self.path} holds no season.") from None
 
     def set_season(self, season: Season) -> None:
+        if self.has_season() and self.season().deals != season.deals:
+            self.query("UPDATE entrants SET finished = 0")
         self.query("REPLACE INTO season VALUES (1, ?)", [json.dumps(season.as_json())])
 
-    def entries(self) -> list[Entry]:
-        """In order of hash, on which neither names nor the order of entering have any bearing."""
+    def versions(self) -> dict[int, Entrant]:
+        """By id, all that has ever been admitted, without names."""
         rows = self.query(
-            f"SELECT name, id, hash, kind, reference, retired, {self._added('names')} "
-            "FROM names JOIN entrants ON id = entrant ORDER BY reference DESC, names.rowid"
+            "SELECT id, hash, kind, spec, folder, files, trial, retired, finished, unfit "
+            "FROM entrants ORDER BY id"
         )
-        entries = []
-        owners: dict[int, str] = {}  # a later name cannot claim another's entrant for its own owner
-        for name, number, digest, kind, reference, retired, owner, origin, host_owner in rows:
-            owner = owners.setdefault(number, host_owner or owner)
-            entries.append(Entry(name, number, digest, kind, bool(reference), bool(retired), owner, origin))
-        return sorted(entries, key=lambda entry: (entry.hash, entry.name))
+        return {
+            number: Entrant(
+                *("", kind, spec, digest, number, b"", json.loads(files), self._located(folder), trial),
+                retired=bool(retired),
+                finished=bool(finished),
+                unfit=unfit,
+            )
+            for number, digest, kind, spec, folder, files, trial, retired, finished, unfit in rows
+        }
 
-    def entry(self, name: str) -> Entry:
-        entries = {entry.name: entry for entry in self.entries()}
-        if name not in entries:
-            raise unknown("entrant", name, entries)
-        return entries[name]
+    def roster(self) -> list[Entrant]:
+        """Every name as the host gave it, the unfit and the withdrawn too, in order of entering."""
+        versions, found = self.versions(), []
+        for name, number, reference, stated, origin, owner, withdrawn, refusal in self.query(
+            "SELECT name, entrant, reference, owner, origin, host_owner, withdrawn, refusal "
+            "FROM names ORDER BY place"
+        ):
+            entrant = versions.get(number, Entrant("", unfit=refusal))
+            entrant = entrant.but(name=name, origin=self._located(origin), stated_owner=stated, owner=owner)
+            found.append(entrant.but(reference=bool(reference), withdrawn=bool(withdrawn)))
+        return found
 
-    def entrant(self, entrant: int, with_content: bool = True) -> Entrant:
-        digest, kind, spec, folder, files, visible, habits = self.query(
-            f"SELECT hash, kind, spec, folder, files, {self._added('entrants')} FROM entrants WHERE id = ?",
-            [entrant],
-        ).fetchone()
-        kept = self.query("SELECT content FROM contents WHERE entrant = ? AND ?", [entrant, with_content])
-        files, (content,) = json.loads(files), kept.fetchone() or [b""]
-        return Entrant(digest, kind, spec, folder, files, content, json.loads(visible) or [*files], habits)
+    def entrants(self) -> list[Entrant]:
+        """Those that take part, under their public names.
 
-    def entrants(self) -> dict[int, Entrant]:
-        """By id, the withdrawn too, and without their contents."""
-        numbers = self.query("SELECT id FROM entrants").fetchall()
-        return {number: self.entrant(number, with_content=False) for (number,) in numbers}
-
-    def enter(
-        self, name: str, entrant: Entrant, reference: bool = False, owner: str | None = None, origin: str = ""
-    ) -> str | None:
-        """If the name was another entrant's, that one stays on under a new name, which is returned.
-
-        Without an `owner`, the name keeps the one that it had.
+        They are in order of hash, on which neither names nor the order of entering have any bearing.
         """
-        self.query(
-            "INSERT INTO entrants VALUES (NULL, ?, ?, ?, ?, ?, 0, ?, ?) ON CONFLICT (hash) DO UPDATE "
-            "SET spec = excluded.spec, folder = excluded.folder, files = excluded.files, "
-            "visible = excluded.visible WHERE kind = excluded.kind AND kind NOT IN ('built-in', 'shipped')",
-            [
-                *(entrant.hash, entrant.kind, entrant.spec, entrant.folder),
-                *(json.dumps(entrant.files), json.dumps(entrant.visible), entrant.habits),
-            ],
+        found = [each for each in with_public_names(self.roster()) if each.takes_part]
+        owners: dict[int, str] = {}  # a later name cannot claim another's entrant for its own owner
+        for each in sorted(found, key=lambda each: not each.reference):
+            owners.setdefault(each.id, each.owner)
+        return sorted(
+            (each.but(owner=owners[each.id]) for each in found), key=lambda each: (each.hash, each.name)
         )
-        number = self._value("SELECT id FROM entrants WHERE hash = ?", entrant.hash)
+
+    def entrant(self, name: str) -> Entrant:
+        """By its public name, or the one that the host gave."""
+        roster = self.roster()
+        return with_public_names(roster)[find(name, roster)]
+
+    def with_content(self, entrant: Entrant) -> Entrant:
+        kept = self.query("SELECT content FROM contents WHERE entrant = ?", [entrant.id]).fetchone()
+        return entrant.but(content=kept[0] if kept else b"")
+
+    def has_content(self, entrant: Entrant) -> bool:
+        return bool(self._value("SELECT count(*) FROM contents WHERE entrant = ?", entrant.id))
+
+    def known_by(self) -> dict[int, str]:
+        """By id, the hash that it would get today. None is known for code that an earlier schema admitted."""
+        return dict(self.query("SELECT id, known_by FROM entrants"))
+
+    def add_version(self, entrant: Entrant) -> int:
+        """Its id. If the file has that hash already, only where its files came from is noted."""
+        self.query(
+            "INSERT INTO entrants VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?1, 0, 0, '') "
+            "ON CONFLICT (hash) DO UPDATE SET folder = excluded.folder",
+            [entrant.hash, entrant.kind, *self._code(entrant), entrant.trial],
+        )
+        number: int = self._value("SELECT id FROM entrants WHERE hash = ?", entrant.hash)
         if entrant.content:
             self.query("INSERT OR IGNORE INTO contents VALUES (?, ?)", [number, entrant.content])
-        host_owner = self._value(f"SELECT max(host_owner) FROM names WHERE {_VERSIONS}", name, origin) or ""
-        holder, moved = next((entry for entry in self.entries() if entry.name == name), None), None
-        if holder and holder.entrant != number:
-            if holder.reference:
-                raise InputError(f"The name {name} is taken by a reference; enter this one as NAME=SPEC.")
-            moved = f"{name}@{holder.hash[:8]}"
-            self.query("UPDATE OR REPLACE names SET name = ? WHERE name = ?", [moved, name])
-        self.query("DELETE FROM names WHERE name = ? AND entrant = ?", [f"{name}@{entrant.hash[:8]}", number])
-        owner = (holder.owner if holder else "") if owner is None else owner
-        if origin:  # an entry whose owner has renamed it
-            self.query(
-                "UPDATE OR IGNORE names SET name = ?1 WHERE origin = ?2 AND entrant = ?3 AND NOT reference",
-                [name, origin, number],
-            )
+        return number
+
+    def keep_files(self, entrant: Entrant, known_by: str) -> None:
+        """For an entrant of an earlier schema, which kept only their paths."""
         self.query(
-            "INSERT INTO names VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE "
-            "SET owner = excluded.owner, origin = coalesce(nullif(excluded.origin, ''), origin) "
-            "WHERE NOT reference",
-            [name, number, reference, owner, origin, host_owner],
+            "UPDATE entrants SET spec = ?, folder = ?, files = ?, known_by = ? WHERE id = ?",
+            [*self._code(entrant), known_by, entrant.id],
         )
-        return moved
+        self.query("REPLACE INTO contents VALUES (?, ?)", [entrant.id, entrant.content])
 
-    def set_owner(self, name: str, owner: str) -> None:
-        """The host's word, which stands for all versions of an entry, whatever they state."""
-        if (entry := self.entry(name)).reference:
-            raise InputError(f"{name} is a reference of this season, so it has no owner.")
-        self.query(f"UPDATE names SET host_owner = ? WHERE {_VERSIONS}", [owner, name, entry.origin])
+    def set_roster(self, roster: Iterable[Entrant]) -> None:
+        self.query("DELETE FROM names")
+        for place, each in enumerate(roster):
+            row = each.name, each.id or None, each.reference, each.stated_owner, self._relative(each.origin)
+            rest = each.owner, each.withdrawn, "" if each.id else redacted(each.unfit, each), place
+            self.query("INSERT INTO names VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, *rest])
 
-    def set_habits(self, entrant: int, habits: str) -> None:
-        self.query("UPDATE entrants SET habits = ? WHERE id = ?", [habits, entrant])
-
-    def set_retired(self, entrant: int, retired: bool) -> None:
-        self.query("UPDATE entrants SET retired = ? WHERE id = ?", [retired, entrant])
-
-    def withdraw(self, name: str) -> None:
-        """Its games stay in the file, and count again if it comes back."""
-        if self.entry(name).reference:
-            raise InputError(f"{name} is a reference of this season, so it cannot be withdrawn.")
-        self.query("DELETE FROM names WHERE name = ?", [name])
+    def mark(self, entrants: Iterable[int], **columns: object) -> None:
+        """Set `retired`, `finished` or `unfit`."""
+        with self.writing():
+            for column, value in columns.items():
+                self._connection.executemany(
+                    f"UPDATE entrants SET {column} = ?1 WHERE id = ?2 AND {column} != ?1",
+                    [(value, number) for number in entrants],
+                )
 
     def add_results(
         self, pairing: Pairing, results: Sequence[GameRecord], timings: Sequence[tuple[int, float]]
@@ -252,16 +202,26 @@ class Store:
         return added
 
     def results(self, pairing: Pairing, deals: range) -> list[GameRecord]:
-        rows = self._games(", ".join(GameRecord._fields), pairing, deals, "")
+        rows = self._games("deal, seat, share, moves, offender, fault, detail", pairing, deals, "")
         return list(map(GameRecord._make, rows))
 
-    def shares(self, pairing: Pairing, deals: range, players: int) -> Array:
-        """The entrant's mean share in each deal; NaN unless it has been played from every seat."""
+    def payoffs(self, pairing: Pairing, deals: range, players: int) -> Array:
+        """(deals,): the entrant's mean payoff in each. NaN unless it has been played from every seat."""
         whole = f"AND seat BETWEEN 0 AND {players - 1} GROUP BY deal HAVING count(*) = {players}"
         found = np.fromiter(self._games("deal, avg(share)", pairing, deals, whole), "i8, f8")
-        shares = np.full(len(deals), np.nan)
-        shares[found["f0"] - deals.start] = found["f1"].clip(0, 1)
-        return shares
+        payoffs = np.full(len(deals), np.nan)
+        payoffs[found["f0"] - deals.start] = found["f1"]
+        return payoffs
+
+    def unbroken_forfeits(self, entrant: int) -> int:
+        """How many games it has forfeited in pairings of which no game at all was played to the end."""
+        counts = self.query(
+            "SELECT entrant, rival, count(*) FROM games WHERE fault IS NOT NULL "
+            "AND ? = CASE WHEN offender = seat THEN entrant ELSE rival END GROUP BY 1, 2",
+            [entrant],
+        ).fetchall()
+        finished = "SELECT 1 FROM games WHERE entrant = ? AND rival = ? AND fault IS NULL LIMIT 1"
+        return sum(count for *pairing, count in counts if not self.query(finished, pairing).fetchone())
 
     def _games(self, columns: str, pairing: Pairing, deals: range, rest: str) -> sqlite3.Cursor:
         return self.query(
@@ -269,10 +229,17 @@ class Store:
             [*pairing, deals.start, deals.stop],
         )
 
-    def _added(self, table: str) -> str:
-        """What to select for the columns of schema 2."""
-        columns = _ADDED[table]
-        return ", ".join(columns.values() if self._value("PRAGMA user_version") == 1 else columns)
+    def _code(self, entrant: Entrant) -> tuple[str, str, str]:
+        return entrant.spec, self._relative(entrant.folder), json.dumps(entrant.files)
+
+    def _relative(self, path: str) -> str:
+        """From the file's folder, so that the two can move together. Bytes that are no text are replaced."""
+        with contextlib.suppress(ValueError):  # no path at all, or on another drive
+            path = os.path.relpath(path, self._home)
+        return path.encode(errors="replace").decode()
+
+    def _located(self, path: str) -> str:
+        return path and os.path.normpath(self._home / path)
 
     def _value(self, query: str, *parameters: object) -> Any:
         return self.query(query, parameters).fetchone()[0]

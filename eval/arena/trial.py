@@ -1,5 +1,6 @@
 """A few games that do not count, which show whether an entrant is fit to play, and how it plays."""
 
+import contextlib
 import dataclasses
 import hashlib
 
@@ -7,21 +8,23 @@ import numpy as np
 
 from bidzoo.agents.loading import load_for
 from bidzoo.agents.outside.program import Fault
-from bidzoo.agents.outside.program.policy import ROWS_A_CALL
-from bidzoo.eval.arena.contenders import Contender, Guarded, Trusted, contender_for
-from bidzoo.eval.arena.entrants import Entrant
-from bidzoo.eval.arena.kept import KEPT
-from bidzoo.eval.arena.referee import Referee
+from bidzoo.envs import InputError
+from bidzoo.eval.arena.entrant import Entrant
+from bidzoo.eval.arena.loaded import loaded
+from bidzoo.eval.arena.referee import KeepsFailingError, Referee
 from bidzoo.eval.arena.season import Season
+from bidzoo.eval.arena.sides import Side, Trusted, side_for
 from bidzoo.eval.arena.store import GameRecord
+from bidzoo.support.arrays import Array
 from bidzoo.support.text import counted
 
 TABLES = 16
 """In each round, for all but a program, which plays one game after another."""
 PROGRAM_LAPS, ENOUGH_MOVES, ENOUGH_SECONDS = 6, 300, 5
 LONGEST_SERIES = 2
+ONLY_NAMED_FILES = "A sandbox shows it only the files that it names; to give it more, enter its folder."
 SPOILT = "-"
-"""Among habits, a game that a fault ended."""
+"""In place of a digest, a game that a fault ended."""
 
 
 @dataclasses.dataclass
@@ -29,8 +32,8 @@ class Trial:
     games: int = 0
     faults: list[Fault] = dataclasses.field(default_factory=list)
     """One for each game that it forfeited, or the one that kept it from loading."""
-    habits: list[str] = dataclasses.field(default_factory=list)
-    """A digest of the moves of each game."""
+    digests: list[str] = dataclasses.field(default_factory=list)
+    """Of the moves of each game."""
     moves: int = 0
     seconds: float = 0
     slowest_move: float = 0
@@ -47,40 +50,40 @@ class Trial:
         return f"{detail.removeprefix('failed: ')}." if detail.startswith("failed: ") else f"It {detail}."
 
 
-def try_out(entrant: Entrant, season: Season, only_load: bool = False) -> Trial:
+def try_out(entrant: Entrant, season: Season, plays: bool = True, until_sound: bool = False) -> Trial:
     """From each seat against `random`, then against itself, under the season's limits, in fresh processes.
 
-    The deals are always the same, and none of the season's.
+    The deals are always the same, and none of the season's. Unless it `plays`, it only has to load. With
+    `until_sound`, one round without a fault is enough.
     """
-    tables = min(season.deals // season.series, ROWS_A_CALL)
-    season = dataclasses.replace(season.public(), series=min(season.series, LONGEST_SERIES))
-    KEPT.dismiss(entrant, season)
-    if entrant.kind in ("onnx", "module"):
-        try:
-            KEPT.policy(entrant, season, 0, np.empty(0)).start()
-        except Fault as fault:
-            return Trial(faults=[fault])
-    trial = Trial()
-    if only_load:
+    season, trial = season.public(LONGEST_SERIES), Trial()
+    loaded().dismiss(entrant, season)
+    try:
+        if entrant.kind in ("onnx", "module"):
+            loaded().policy(entrant, season, 0, np.empty(0)).start()
+        elif entrant.is_code:
+            loaded().program(entrant, season, 0, np.empty(0))  # which unpacks it
+        else:
+            loaded().agent(entrant, season)
+    except Fault as fault:
+        return Trial(faults=[fault])
+    if not plays:
         return trial
-    own, twin = (contender_for(entrant, season) for _ in range(2))
+    own, twin = side_for(entrant, season), side_for(entrant, season)
     random = Trusted(load_for("random", season.game))
-    rounds: list[tuple[int, Contender]] = [
-        *((seat, random) for seat in range(season.game.players)),
-        (0, twin),
-    ]
-    is_program = entrant.kind == "program"
-    for lap in range(PROGRAM_LAPS if is_program else 1):
+    rounds: list[tuple[int, Side]] = [*((seat, random) for seat in range(season.game.players)), (0, twin)]
+    is_slow = entrant.kind == "program" or (
+        entrant.kind == "built-in" and loaded().agent(entrant, season).seated
+    )
+    for lap in range(PROGRAM_LAPS if is_slow else 1):
         for number, (seat, rival) in enumerate(rounds):
-            # The first batch is as large as the season's, so that a slow one shows.
-            size = 1 if is_program else TABLES if number else max(tables, TABLES)
-            referee, deals = Referee(season, [own, rival]), np.arange(size * season.series).reshape(size, -1)
-            seeds = season.seeds(deals.ravel().tolist(), f"trial {lap} {number} ").reshape(deals.shape)
-            referee.play(deals, seeds, np.full(size, seat))
-            trial.games += len(referee.results)
-            trial.faults += referee.faults
-            trial.habits += map(_digest, sorted(referee.results)[:TABLES])
-            if any(fault.kind == "timeout" for fault in referee.faults):
+            seeds = season.seeds(range((1 if is_slow else TABLES) * season.series), f"trial {lap} {number} ")
+            faults = _play(
+                trial, Referee(season, [own, rival], patience=1), seeds.reshape(-1, season.series), seat
+            )
+            if until_sound and not faults:
+                return Trial(trial.games)
+            if any(fault.kind == "timeout" for fault in faults):
                 break  # each further game could be as long a wait
         if (
             trial.faults
@@ -88,20 +91,50 @@ def try_out(entrant: Entrant, season: Season, only_load: bool = False) -> Trial:
             or own.seconds + twin.seconds > ENOUGH_SECONDS
         ):
             break
-    for side in (own, twin):
-        trial.moves, trial.seconds = trial.moves + side.moves, trial.seconds + side.seconds
-        if isinstance(side, Guarded):
-            trial.slowest_move = max(trial.slowest_move, side.slowest_move)
-            trial.slowest_game = max(trial.slowest_game, side.slowest_game)
+    trial.moves, trial.seconds = own.moves + twin.moves, own.seconds + twin.seconds
+    trial.slowest_move = max(own.slowest_move, twin.slowest_move)
+    trial.slowest_game = max(own.slowest_game, twin.slowest_game)
     if trial.faults:
-        KEPT.dismiss(entrant, season)
-    KEPT.pool.trim()
+        loaded().dismiss(entrant, season)
+    loaded().pool.trim()
     return trial
 
 
-def differing(habits: list[str], others: list[str]) -> int:
-    """How many of the games that both finished went differently."""
-    return sum(SPOILT not in pair and pair[0] != pair[1] for pair in zip(habits, others, strict=False))
+def tried(season: Season, plays: bool, entrant: Entrant) -> Entrant:
+    """With the digests of its trial, or the reason that it is unfit."""
+    try:
+        trial = try_out(entrant, season, plays)
+    except InputError as error:
+        return entrant.but(unfit=str(error), content=b"")
+    digests = " ".join(trial.digests) or SPOILT * bool(trial.games)
+    return entrant.but(trial=digests, unfit=explained(trial.objection, entrant, season), content=b"")
+
+
+def explained(objection: str | None, entrant: Entrant, season: Season) -> str:
+    """With the likeliest cause, if a command or a module that the host named has missed a file."""
+    misses = any(
+        sign in (objection or "").lower() for sign in ("no such file", "no module named", "find", "not found")
+    )
+    if misses and season.sandbox and entrant.is_code and not entrant.origin:
+        return f"{objection} {ONLY_NAMED_FILES}"
+    return objection or ""
+
+
+def _play(trial: Trial, referee: Referee, seeds: Array, seat: int) -> list[Fault]:
+    """One round, on seeds of tables × games. Returns its faults."""
+    with contextlib.suppress(KeepsFailingError):
+        referee.play(np.arange(seeds.size).reshape(seeds.shape), seeds, np.full(len(seeds), seat))
+    faults = referee.faults
+    for side in referee.sides:
+        unrecorded = [fault for fault in side.forfeits_in_a_row if fault not in faults]
+        trial.games += len(unrecorded)
+        faults += unrecorded + side.late_faults
+        side.forfeits_in_a_row, side.late_faults = [], []
+        side.end_game()
+    trial.games += len(referee.results)
+    trial.faults += faults
+    trial.digests += map(_digest, sorted(referee.results)[:TABLES])
+    return faults
 
 
 def _digest(result: GameRecord) -> str:

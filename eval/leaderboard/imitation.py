@@ -16,8 +16,9 @@ from bidzoo.envs import Game
 from bidzoo.envs.engine.jit import compiled
 from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.eval.arena.audit import is_whole, play_again
+from bidzoo.eval.arena.entrant import Pairing
 from bidzoo.eval.arena.schedule import blocks, pack_of
-from bidzoo.eval.arena.store import Pairing, Store
+from bidzoo.eval.arena.store import Store
 from bidzoo.support.arrays import Array
 
 MOVES = 10_000
@@ -52,7 +53,7 @@ def imitated_share(store: Store, pairings: Iterable[Pairing], pair: Pairing) -> 
 
 
 def _stored_moves(store: Store, entrant: int, pairings: list[Pairing]) -> Moves | None:
-    season, everyone = store.season(), store.entrants()
+    season, everyone = store.season(), store.versions()
     players = season.game.players
     seen: list[Array] = []
     made: list[Array] = []

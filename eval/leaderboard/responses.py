@@ -1,10 +1,12 @@
 """Best responses to the entrants. Each can take minutes, so it is kept in the arena file."""
 
+import contextlib
 import functools
 from collections.abc import Callable
 
 from bidzoo.agents.outside.program import GuardedPolicy
 from bidzoo.envs import InputError
+from bidzoo.eval.arena.loaded import loaded
 from bidzoo.eval.arena.store import Store
 
 
@@ -15,32 +17,27 @@ def add_best_responses(store: Store, watcher: Callable[[str, float], None]) -> d
     """
     season, passed_over = store.season(), {}
     solver = season.game.require("solver", "--best-response")
-    solver.map_game(season.game)  # refuses rules that have no exact answer
-    for entry in store.entries():
-        if store.query("SELECT 1 FROM best_responses WHERE entrant = ?", [entry.entrant]).fetchone():
+    if not solver.has_exact_answer(season.game):
+        raise InputError("--best-response needs an exact answer, and this season's rules have none.")
+    for entrant in store.entrants():
+        if store.query("SELECT 1 FROM best_responses WHERE entrant = ?", [entrant.id]).fetchone():
             continue
-        entrant = store.entrant(entry.entrant)
-        if (
-            reason := "it is code, which may have a memory"
-            if entrant.is_code
-            else entrant.absence(season.game)
-        ):
-            passed_over[entry.name] = reason
-            continue
-        agent = entrant.agent(season.game, season.limits)
         try:
-            if isinstance(agent, GuardedPolicy):
-                agent.start()
-            if agent.seated:
-                raise InputError("it has a memory")
-            found = solver.best_response(agent, gap=0, on_progress=functools.partial(watcher, entry.name))
+            if entrant.is_code:
+                raise InputError("it is code, which may have a memory")
+            with contextlib.closing(loaded()):
+                agent = loaded().agent(store.with_content(entrant), season)
+                if isinstance(agent, GuardedPolicy):
+                    agent.start()
+                if agent.seated:
+                    raise InputError("it has a memory, or needs its view")
+                found = solver.best_response(
+                    agent, gap=0, on_progress=functools.partial(watcher, entrant.name)
+                )
         except InputError as error:
-            passed_over[entry.name] = str(error).rstrip(".")
+            passed_over[entrant.name] = str(error).rstrip(".")
             continue
-        finally:
-            if isinstance(agent, GuardedPolicy):
-                agent.close()
-        store.query(
-            "REPLACE INTO best_responses VALUES (?, ?, ?)", [entry.entrant, found.win_share, found.high]
-        )
+        has_winners = season.game.result_kind.has_winners
+        bounds = (found.win_share, found.high) if has_winners else (found.best_response_payoff,) * 2
+        store.query("REPLACE INTO best_responses VALUES (?, ?, ?)", [entrant.id, *bounds])
     return passed_over

@@ -2,25 +2,19 @@
 
 import collections
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bidzoo.eval.arena.entrants import Entrant
-from bidzoo.eval.arena.recognition import are_twins
-from bidzoo.eval.arena.schedule import open_pairings, owner_key, pairings
-from bidzoo.eval.arena.store import Entry, Pairing, Store
+from bidzoo.agents.outside.program.bot import Command
+from bidzoo.eval.arena.entrant import Entrant, Pairing
+from bidzoo.eval.arena.schedule import owners_of, pairings
+from bidzoo.eval.arena.store import Store
+from bidzoo.eval.arena.trial import SPOILT
 from bidzoo.support.arrays import Array
-from bidzoo.support.intervals import interval
-
-
-class Share(NamedTuple):
-    """A share of the wins, with its 95% interval."""
-
-    mean: float
-    low: float
-    high: float
+from bidzoo.support.intervals import Estimate, interval
 
 
 class FaultRecord(NamedTuple):
@@ -35,51 +29,61 @@ class FaultRecord(NamedTuple):
 
 class Tally:
     def __init__(self, store: Store) -> None:
-        self.season, self.entries = store.season(), store.entries()
-        players, deals = self.season.game.players, range(self.season.deals)
-        self.by_game = {
-            each: store.shares(each, deals, players).reshape(-1, self.season.series)
-            for each in pairings(self.entries, players)
+        self.season, self.entrants = store.season(), store.entrants()
+        game, deals = self.season.game, range(self.season.deals)
+        scheduled = {
+            each: store.payoffs(each, deals, game.players).clip(game.result_kind.low, game.result_kind.high)
+            for each in pairings(self.entrants, game)
         }
-        """By pairing, series × games: the entrant's mean share in each deal, or NaN."""
-        self.shares = {pairing: shares.mean(axis=1) for pairing, shares in self.by_game.items()}
-        """The same, for each series. Without series, each deal is one."""
-        self.teams = _teams(self.entries, store.entrants())
-        """By entrant, a number that it shares with those of its owner and those that play just like it."""
-        games_a_series = players * self.season.series
+        lacking = {
+            pairing: count for pairing, each in scheduled.items() if (count := int(np.isnan(each).sum()))
+        }
+        self.complete = _complete(self.entrants, lacking)
+        """The ids of those that have had all their games with each other. Only they get figures."""
+        self.by_game = {
+            pairing: payoffs.reshape(-1, self.season.series)
+            for pairing, payoffs in scheduled.items()
+            if self.complete.issuperset(pairing)
+        }
+        """By pairing of those, (series, games): the entrant's mean payoff in each deal."""
+        self.teams = _teams([each for each in self.entrants if each.id in self.complete])
+        """By id, a number that it shares with those of its owner and those that play just like it."""
+        played = {each: game.players * (len(deals) - lacking.get(each, 0)) for each in scheduled}
         self.games: collections.Counter[int] = collections.Counter()
-        self.total_games = 0
-        for pairing, shares in self.shares.items():
-            games = games_a_series * int(np.isfinite(shares).sum())
-            self.games.update(dict.fromkeys(pairing, games))
-            self.total_games += games
-        unplayed = (np.isnan(self.shares[each]).sum() for each in open_pairings(self.entries, players))
-        self.missing_games = games_a_series * int(sum(unplayed))
-        self.faults = self._count_faults(store)
+        for pairing, count in played.items():
+            self.games.update(dict.fromkeys(pairing, count))
+        self.total_games = sum(played.values())
+        retired = {each.id for each in self.entrants if each.retired}
+        self.missing_games = game.players * sum(
+            count for each, count in lacking.items() if retired.isdisjoint(each)
+        )
+        self.faults = self._count_faults(store, scheduled)
         self.seconds_a_move = dict(store.query("SELECT entrant, seconds / moves FROM timings WHERE moves"))
         self.best_responses = {row[0]: row[1:] for row in store.query("SELECT * FROM best_responses")}
 
-    def share(self, entrant: int, rivals: Iterable[int]) -> Share | None:
-        """Against these rivals alike, over the series that it has played against them all."""
-        by_series = self.table(entrant, rivals).mean(axis=1)
-        if not len(by_series := by_series[np.isfinite(by_series)]):
+    def payoff(self, entrant: int, rivals: Iterable[int]) -> Estimate | None:
+        """Its mean against these rivals alike, if it has met them all."""
+        by_series, kind = self.table(entrant, rivals).mean(axis=1), self.season.game.result_kind
+        if np.isnan(by_series).any():
             return None
-        mean = float(by_series.mean())
-        return Share(mean, *interval(mean, float(by_series.var()), len(by_series)))
+        mean, variance = float(by_series.mean()), float(by_series.var())
+        # Deals that all end alike show no spread to go by, but each was still played from every seat.
+        count = len(by_series) * (self.season.game.players if variance < 1e-12 else 1)
+        return Estimate(mean, *interval(mean, variance, count, kind.low, kind.high))
 
     def table(self, entrant: int, rivals: Iterable[int]) -> Array:
-        """Series × games: its mean share against these rivals, or NaN."""
+        """(series, games): its mean payoff against these rivals, or NaN."""
         mean: Array = np.mean([self._by_deal(entrant, rival) for rival in [*rivals] or [-1]], axis=0)
         return mean
 
     def _by_deal(self, entrant: int, rival: int) -> Array:
-        if (entrant, rival) in self.shares:
+        if (entrant, rival) in self.by_game:
             return self.by_game[entrant, rival]
-        if (rival, entrant) in self.shares:  # with two seats, one pairing serves both
-            return 1 - self.by_game[rival, entrant]
+        if (rival, entrant) in self.by_game:  # a mirrored game's one pairing serves both
+            return np.subtract(1, self.by_game[rival, entrant])
         return np.full(self.season.deals, np.nan).reshape(-1, self.season.series)
 
-    def _count_faults(self, store: Store) -> dict[int, list[FaultRecord]]:
+    def _count_faults(self, store: Store, scheduled: Iterable[Pairing]) -> dict[int, list[FaultRecord]]:
         """Each entrant's, by kind, the commonest first."""
         found: dict[int, dict[str, FaultRecord]] = collections.defaultdict(dict)
         for entrant, rival, alone, kind, count, place, detail in store.query(
@@ -87,7 +91,7 @@ class Tally:
             "FROM games WHERE fault IS NOT NULL AND deal < ?1 GROUP BY 1, 2, 3, 4",
             [self.season.deals],
         ):
-            if (entrant, rival) in self.shares:
+            if (entrant, rival) in scheduled:
                 kinds, (seat, deal) = found[entrant if alone else rival], divmod(place, self.season.deals)
                 first = kinds.get(kind, FaultRecord(str(kind), 0, str(detail), (entrant, rival), deal, seat))
                 kinds[kind] = first._replace(games=first.games + count)
@@ -96,10 +100,39 @@ class Tally:
         }
 
 
-def _teams(entries: Sequence[Entry], entrants: Mapping[int, Entrant]) -> dict[int, int]:
-    owners = {entry.entrant: owner_key(entry.owner) for entry in entries}
+def _complete(entrants: Sequence[Entrant], lacking: dict[Pairing, int]) -> set[int]:
+    """While games are missing, the ranking is that of the last run that ended, as far as it still holds."""
+    by_id, references = {each.id: each for each in entrants}, {each.id for each in entrants if each.reference}
+    complete = set(by_id)
+    while gaps := [pairing for pairing in lacking if complete.issuperset(pairing)]:
+        count = collections.Counter(itertools.chain(*gaps))
+        if retired := {each for each in count if by_id[each].retired}:
+            complete -= retired
+        elif new := {each for each in complete if not by_id[each].finished}:
+            complete -= new
+        else:
+            complete.remove(max(count, key=lambda each: (each not in references, count[each], each)))
+    return complete if references <= complete else set()
+
+
+def _teams(entrants: Sequence[Entrant]) -> dict[int, int]:
+    by_id, owners = {each.id: each for each in entrants}, owners_of(entrants)
     teams = {each: each for each in owners}
     for one, other in itertools.combinations(owners, 2):
-        if (owners[one] and owners[one] == owners[other]) or are_twins(entrants[one], entrants[other]):
+        if (owners[one] and owners[one] == owners[other]) or _are_twins(by_id[one], by_id[other]):
             teams = {each: teams[one] if team == teams[other] else team for each, team in teams.items()}
     return teams
+
+
+def _are_twins(one: Entrant, other: Entrant) -> bool:
+    """Whether they made the same moves in their trials, or are one program under two file names."""
+    shorter, longer = sorted((one.trial, other.trial), key=len)  # a slow trial is cut short
+    if len(shorter) > 1 and SPOILT not in shorter and longer.startswith(shorter):
+        return True
+    if {one.kind, other.kind} != {"program"} or sorted(one.files.values()) != sorted(other.files.values()):
+        return False
+    words, others = (
+        [each.files.get(os.path.normpath(word), word) for word in Command.read(each.spec).words]
+        for each in (one, other)
+    )
+    return words == others

@@ -3,14 +3,15 @@
 import collections
 import csv
 import dataclasses
+import functools
 import io
 import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from bidzoo.envs.game import game_id
-from bidzoo.envs.registry import game_type
+from bidzoo.envs.results import ResultKind
+from bidzoo.eval.arena.season import RATING
 from bidzoo.eval.arena.trial import duration
 from bidzoo.eval.leaderboard.standings import Leaderboard, Standing
 from bidzoo.support.text import counted, printable
@@ -19,12 +20,12 @@ BLANK = "–"
 WORDY = ("Entrant", "Owner", "Worst matchup")
 """The columns that hold names."""
 _NESTED = ("tied_with", "head_to_head", "fault_kinds", "by_game")
-_LATER = ("owner", "counted_as")  # in a spreadsheet, they come after `tied`
+_LATER = ("owner", "counted_as", "owner_is_a_claim")  # in a spreadsheet, they come after `tied`
 SHORT_NAME = 22
 
 
 def title(board: Leaderboard) -> str:
-    game = game_type(game_id(board.game, board.version)).title.removeprefix("the ")
+    game = board.game.title.removeprefix("the ")
     return game[:1].upper() + game[1:] + (f": {board.season}" if board.season else "")
 
 
@@ -56,7 +57,7 @@ def _agreeing(one: str, other: str) -> int:
 
 def owner(row: Standing) -> str:
     """Nothing, for an entry that is its own owner."""
-    return "" if row.owner in (row.name, row.name.rpartition("@")[0]) else row.owner
+    return "" if row.owner in ("", row.name) else row.owner + " (unconfirmed)" * row.owner_is_a_claim
 
 
 def ties(row: Standing, places: Mapping[str, int]) -> str:
@@ -76,8 +77,15 @@ def surprise(pair: Mapping[str, Any]) -> str:
     )
 
 
-def percent(share: float | None) -> str:
-    return BLANK if share is None else f"{share:.1%}"
+def figure(kind: ResultKind, payoff: float | None, digits: int = 1, sign: str = "%") -> str:
+    """A share of the wins as a percentage, and any other payoff with one more digit."""
+    if payoff is None:
+        return BLANK
+    return (
+        f"{100 * payoff:.{digits}f}{sign}"
+        if kind.has_winners
+        else f"{payoff:z.{digits + 1}f}".replace("-", "−")
+    )
 
 
 def rank(row: Standing) -> str:
@@ -91,36 +99,40 @@ def rating(row: Standing) -> str:
     return f"{row.rating:.0f} ±{row.rating_high - row.rating:.0f}"
 
 
-def worst_matchup(row: Standing) -> str:
-    return BLANK if row.worst_rival is None else f"{percent(row.worst_win_share)} {row.worst_rival}"
-
-
-def best_response(row: Standing) -> str:
-    return "–".join(dict.fromkeys(map(percent, (row.best_response_win_share, row.best_response_high))))
-
-
 def move_time(row: Standing) -> str:
     return BLANK if row.seconds_a_move is None else duration(row.seconds_a_move)
 
 
 def columns(board: Leaderboard) -> dict[str, Callable[[Standing], str]]:
     """Each heading, with how to write a row's cell."""
+    kind = board.game.result_kind
+    written = functools.partial(figure, kind)
+
+    def payoff(row: Standing) -> str:
+        if board.rank_by == RATING or row.payoff is None or row.payoff_high is None:
+            return written(row.payoff)
+        return f"{written(row.payoff)} ±{written(row.payoff_high - row.payoff, sign='')}"
+
     listed: dict[str, Callable[[Standing], str]] = {
         "Rank": rank,
         "Entrant": lambda row: row.name + " (ref)" * row.reference + " (retired)" * row.retired,
         "Owner": owner,
         "Rating": rating,
-        "Win share": lambda row: percent(row.win_share),
-        "First game": lambda row: percent(row.by_game[0] if row.by_game else None),
-        "Last game": lambda row: percent(row.by_game[-1] if row.by_game else None),
-        "Worst matchup": worst_matchup,
-        "Best response": best_response,
+        kind.title.capitalize(): payoff,
+        "First game": lambda row: written(row.by_game[0] if row.by_game else None),
+        "Last game": lambda row: written(row.by_game[-1] if row.by_game else None),
+        "Worst matchup": lambda row: f"{written(row.worst_payoff)} {row.worst_rival or ''}".strip(),
+        "Best response": lambda row: "–".join(
+            dict.fromkeys(map(written, (row.best_response_payoff, row.best_response_high)))
+        ),
         "Faults": lambda row: f"{row.faults:,}",
         "Time a move": move_time,
     }
-    if all(row.best_response_win_share is None for row in board.entries):
+    if not kind.has_winners:
+        del listed["Rating"]
+    if all(row.best_response_payoff is None for row in board.rows):
         del listed["Best response"]
-    if not any(map(owner, board.entries)):
+    if not any(map(owner, board.rows)):
         del listed["Owner"]
     if board.series == 1:
         del listed["First game"], listed["Last game"]
@@ -128,25 +140,34 @@ def columns(board: Leaderboard) -> dict[str, Callable[[Standing], str]]:
 
 
 def summary(board: Leaderboard) -> str:
-    players = board.rules["players"]
-    rivals = "the references (ref)" if board.references else "all other entrants"
-    missing = f" {board.missing_games:,} more are still to be played." if board.missing_games else ""
-    ties = " A range of ranks is a tie." if any(row.tied_with for row in board.entries) else ""
+    kind = board.game.result_kind
     deals = counted(board.deals, "deal") + f" in series of {board.series}" * (board.series > 1)
-    ties += " Ranks go by win share." * (board.rank_by == "win_share")
-    return (
-        f"{counted(board.games, 'game')} on {deals}, {players} players.{missing} "
-        f"Win share is against {rivals}; {1 / players:.1%} is even. ± is a 95% interval.{ties}"
-    )
+    rivals = "the references (ref)" if board.references else "all other entrants"
+    even = "" if kind.fair is None else f"; {figure(kind, kind.fair)} is even"
+    sentences = {
+        f"{counted(board.games, 'game')} on {deals}, {board.game.players} players.": True,
+        f"{board.missing_games:,} more are still to be played.": board.missing_games,
+        f"{kind.title.capitalize()} is against {rivals}{even}. ± is a 95% interval.": True,
+        "A range of ranks is a tie.": any(row.tied_with for row in board.rows),
+        f"Ranks go by {kind.title}.": board.rank_by != RATING,
+        "An entrant has no rank until it has had all its games.": any(row.rank is None for row in board.rows),
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+def notes(board: Leaderboard) -> list[str]:
+    """On the marked pairings and the unfit."""
+    marked = [f"Marked: {surprise(pair)}" for pair in board.marked]
+    return marked + [f"{name} is unfit. {reason}" for name, reason in board.unfit.items()]
 
 
 def to_markdown(board: Leaderboard) -> str:
     cells = columns(board)
-    rows = [[_markdown_text(write(row)) for write in cells.values()] for row in board.entries]
+    rows = [[_markdown_text(write(row)) for write in cells.values()] for row in board.rows]
     rule = ["---" if heading in WORDY else "--:" for heading in cells]
     table = "".join(f"| {' | '.join(row)} |\n" for row in (list(cells), rule, *rows))
-    marks = "".join(f"\nMarked: {_markdown_text(surprise(pair))}\n" for pair in board.marked)
-    return f"{table}\n{summary(board)}\n{marks}"
+    below = "".join(f"\n{_markdown_text(note)}\n" for note in notes(board))
+    return f"{table}\n{summary(board)}\n{below}"
 
 
 def _markdown_text(text: str) -> str:
@@ -159,10 +180,11 @@ def to_csv(board: Leaderboard) -> bytes:
     headings += ["tied", *_LATER]
     written = io.StringIO()
     sheet = csv.writer(written)
+    by_game = [f"game_{number + 1}" for number in range(board.series * (board.series > 1))]
     sheet.writerow(
-        [*headings, *(f"game_{number + 1}" for number in range(board.series * (board.series > 1)))]
+        [*(heading.replace("payoff", board.game.result_kind.key) for heading in headings), *by_game]
     )
-    for row in board.entries:
+    for row in board.rows:
         cells = vars(row) | {"tied": bool(row.tied_with)}
         sheet.writerow([*(_sheet_text(cells[heading]) for heading in headings), *(row.by_game or [])])
     return written.getvalue().encode("utf-8-sig")

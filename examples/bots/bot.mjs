@@ -1,4 +1,4 @@
-// An arena entrant for both games, for Node.js. Enter it as "mine=cmd:node examples/bots/bot.mjs".
+// An arena entrant for each game, for Node.js. Enter it as mine=examples/bots/bot.mjs.
 
 import { createInterface } from "node:readline";
 
@@ -16,6 +16,11 @@ const players = {
   presidency({ legal }) {
     const lowest = legal.find((name) => name.startsWith("bid"));
     return lowest && Number(lowest.split(" ")[1]) <= 25 ? lowest : legal[0];
+  },
+
+  // Keep a quarter of our value as profit.
+  private_values({ view, seat }) {
+    return `bid ${Math.floor(view.players[seat].value * 0.75)}`;
   },
 };
 

@@ -1,4 +1,4 @@
-"""An arena entrant for both games, in plain Python. Enter it as "mine=cmd:python examples/bots/bot.py"."""
+"""An arena entrant for each game, in plain Python. Enter it as mine=examples/bots/bot.py."""
 
 import json
 import sys
@@ -23,8 +23,14 @@ def presidency(view, seat, legal):
     return legal[0]  # pass if that is allowed, or else the first state on offer or the opening bid
 
 
+def private_values(view, seat, legal):
+    """Bid three fifths of our value."""
+    return f"bid {view['players'][seat]['value'] * 3 // 5}"
+
+
+PLAYERS = {"paper_auction": paper_auction, "presidency": presidency, "private_values": private_values}
+
 for line in sys.stdin:
     request = json.loads(line)
-    choose = {"paper_auction": paper_auction, "presidency": presidency}[request["game"]]
-    action = choose(request["view"], request["seat"], request["legal"])
+    action = PLAYERS[request["game"]](request["view"], request["seat"], request["legal"])
     print(json.dumps({"action": action}), flush=True)  # without the flush, the arena waits in vain

@@ -15,8 +15,10 @@ CONTENTS = "site.json"
 _OWN_NAMES = (CONTENTS, "index.html", "leaderboard.csv", "leaderboard.json", "entrants", "viewer")
 
 
-def check_site_folder(folder: Path, arena: Path, outputs: Iterable[str | Path] = ()) -> None:
-    """Refuse, before any work, a folder that holds the `arena` file, or what a site would destroy."""
+def check_site_folder(
+    folder: Path, arena: Path, entries: Iterable[Path], outputs: Iterable[str | Path]
+) -> None:
+    """Refuse, before any work, a folder that holds the `arena` file, entries or what it would destroy."""
     refusal, place = f"--site cannot write {folder}, because", folder.resolve()
     if os.path.lexists(folder) and not folder.is_dir():
         raise InputError(f"{refusal} it is not a folder.")
@@ -26,6 +28,8 @@ def check_site_folder(folder: Path, arena: Path, outputs: Iterable[str | Path] =
         raise InputError(f"{refusal} it is read-only.")
     if arena.resolve().is_relative_to(place):
         raise InputError(f"{refusal} it holds the arena file, whose seed would be published with it.")
+    if entry := next((each for each in entries if _is_beside(place, each, arena)), None):
+        raise InputError(f"{refusal} that is among the entries, such as {entry.name}.")
     for output in (Path(each).resolve() for each in outputs):
         if output == place or any(output.is_relative_to(place / name) for name in _OWN_NAMES):
             raise InputError(f"{refusal} another flag writes {output}.")
@@ -45,6 +49,15 @@ def publish(folder: Path, files: Mapping[str, bytes]) -> None:
     for path in earlier - files.keys() - {CONTENTS}:
         (folder / path).unlink(missing_ok=True)
     _list(folder, files.keys())
+
+
+def _is_beside(site: Path, entry: Path, arena: Path) -> bool:
+    """Whether a site would publish an entry, change it, or be taken for one."""
+    if entry.is_relative_to(site) or site.is_relative_to(entry):
+        return True
+    held = {name for each in site.glob("*") if each.name not in _OWN_NAMES for name in (each.name, each.stem)}
+    # By its name too, since the entries may have been moved since the last run.
+    return entry.name in held or site.parent == entry.parent != arena.resolve().parent
 
 
 def _refuse_others(folder: Path, paths: Iterable[str]) -> None:

@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from bidzoo.envs.replay import Replay
-from bidzoo.eval.arena.kept import KEPT
-from bidzoo.eval.arena.store import Entry, Store
+from bidzoo.eval.arena.entrant import Entrant
+from bidzoo.eval.arena.loaded import loaded
+from bidzoo.eval.arena.store import Store
 from bidzoo.eval.leaderboard import Leaderboard, Standing, text
 from bidzoo.eval.leaderboard.page import along, templates
 from bidzoo.eval.leaderboard.profiles import Sample, sample_game, style_of
 from bidzoo.play.site.folder import publish
-from bidzoo.play.table.viewer import MAX_MOVES, viewer_files, viewer_json
+from bidzoo.play.site.viewer import Viewer
+from bidzoo.play.table.viewer import MAX_MOVES
 
 SAMPLES = 3  # for each entrant
 SEAT_NAME = 16  # characters, as many as a seat has room for
@@ -30,32 +32,30 @@ def write_site(
     watcher: Callable[[int, int], None] | None = None,
 ) -> None:
     """Unless the season is `closed`, no deal that anyone may yet play is shown. No seed ever is."""
-    game, entries = store.season().game, {entry.name: entry for entry in store.entries()}
-    pages, slugs = templates(board, Path(__file__).parent), {name: _slug(name) for name in entries}
-    files = {f"viewer/{path}": content for path, content in viewer_files(game).items()}
-    links = {name: f"{slug}.html" for name, slug in slugs.items()}
+    game, entrants = board.game, {each.name: each for each in store.entrants()}
+    pages, slugs = templates(board, Path(__file__).parent), {name: _slug(name) for name in entrants}
+    viewer, links = Viewer(game), {name: f"{slug}.html" for name, slug in slugs.items()}
     styles: dict[str, dict[str, float | None]] = {}
     samples: dict[str, list[dict[str, Any]]] = {}
-    with contextlib.closing(KEPT):
-        for place, row in enumerate(board.entries):
+    with contextlib.closing(loaded()):
+        for place, row in enumerate(board.rows):
             if watcher:
-                watcher(place, len(board.entries))
-            rivals = {entries[name].entrant: entries[name] for name in board.references or row.head_to_head}
-            styles[row.name], samples[row.name] = style_of(store, entries[row.name], [*rivals.values()]), []
-            for number, (rival, sample) in enumerate(_samples(store, board, row, entries, place, closed)):
-                name = f"{slugs[row.name]}-{number + 1}"
-                files[f"viewer/games/{name}.json"] = viewer_json(
-                    _with_short_names(sample.replay), f"../entrants/{links[row.name]}"
+                watcher(place, len(board.rows))
+            rivals = {entrants[name].id: entrants[name] for name in board.references or row.head_to_head}
+            styles[row.name], samples[row.name] = style_of(store, entrants[row.name], [*rivals.values()]), []
+            for rival, sample in _samples(store, board, row, entrants, place, closed):
+                page = viewer.add_page(
+                    slugs[row.name], _with_short_names(sample.replay), f"../entrants/{links[row.name]}"
                 )
-                outcome = _outcome(sample)
                 samples[row.name].append(
-                    {"name": name, "rival": rival, "outcome": outcome} | sample._asdict()
+                    {"page": page, "rival": rival, "outcome": _outcome(sample)} | sample._asdict()
                 )
+    files = {f"viewer/{path}": content for path, content in viewer.files.items()}
     meanings = game.part("style").meanings if game.parts.style else {}
-    for row in board.entries:
-        habits = list(_habits(meanings, styles[row.name], [*styles.values()]))
+    for row in board.rows:
+        style = list(_among_all(meanings, styles[row.name], [*styles.values()]))
         page = pages.get_template("entrant.html").render(
-            row=row, links=links, habits=habits, samples=samples[row.name]
+            row=row, links=links, style=style, samples=samples[row.name], closed=closed
         )
         files[f"entrants/{links[row.name]}"] = page.encode(errors="replace")
     index = pages.get_template("page.html").render(
@@ -74,15 +74,20 @@ def _slug(name: str) -> str:
 
 
 def _samples(
-    store: Store, board: Leaderboard, row: Standing, entries: dict[str, Entry], place: int, closed: bool
+    store: Store, board: Leaderboard, row: Standing, entrants: dict[str, Entrant], place: int, closed: bool
 ) -> Iterator[tuple[str, Sample]]:
-    """Against a marked rival, its worst matchup, and those at the top."""
+    """Against a marked rival, the strongest that it beats, its worst matchup, and those at the top."""
     marked = [(pair["entrant"], pair["rival"]) for pair in board.marked]
-    wanted = [*(name for pair in marked if row.name in pair for name in pair), row.worst_rival or ""]
-    rivals = dict.fromkeys([*wanted, *(other.name for other in board.entries)])
+    met = [other.name for other in board.rows if other.name in row.head_to_head]
+    beaten = [name for name in met if row.head_to_head[name].mean > board.game.result_kind.zero]
+    suspects = [name for pair in marked if row.name in pair for name in pair if name in met]
     found = 0
-    for rival in filter(row.head_to_head.__contains__, rivals):
-        sample = sample_game(store, entries[row.name], entries[rival], SAMPLES * place + found, closed)
+    for rival in dict.fromkeys([*suspects[:1], *beaten[:1], *filter(None, [row.worst_rival]), *met]):
+        if rival not in met:
+            continue
+        sample = sample_game(
+            store, entrants[row.name], entrants[rival], SAMPLES * place + found, closed, rival in beaten
+        )
         if sample and len(sample.replay.moves) <= MAX_MOVES:
             yield rival, sample
             if (found := found + 1) == SAMPLES:
@@ -95,11 +100,17 @@ def _with_short_names(replay: Replay) -> Replay:
 
 
 def _outcome(sample: Sample) -> str:
-    winners = sample.replay.winners()
-    return "Lost" if sample.seat not in winners else "Won" if len(winners) == 1 else "Shared the win"
+    kind = sample.replay.game.result_kind
+    if sample.offender == sample.seat:
+        return "Forfeited"
+    if not kind.has_winners:
+        return f"A payoff of {text.figure(kind, sample.payoff, -1)}"
+    if sample.offender is not None:
+        return "Won by a forfeit"
+    return "Lost" if not sample.payoff else "Won" if sample.payoff == 1 else "Shared the win"
 
 
-def _habits(
+def _among_all(
     meanings: dict[str, str], own: dict[str, float | None], everyone: list[dict[str, float | None]]
 ) -> Iterator[dict[str, Any]]:
     """Each of its style figures, and where it lies among the other entrants'."""

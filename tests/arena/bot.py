@@ -55,17 +55,21 @@ for number, line in enumerate(sys.stdin):
         case "chatty":
             print("thinking " * 20_000, file=sys.stderr)
             reply = f"\ufeff{reply[:-1]}, " + '"mood": "fine"}\r\n'
+        case "stalling" if os.path.getsize(f"{folder}/stalls") < 3:
+            note("stalls", "")
+            time.sleep(600)
         case "hang" | "daemon" if number == 1:
             time.sleep(600)
         case "slow":
             time.sleep(0.02)
-        case "lingering":
-            time.sleep(0.25)
         case "leaving" if not request["legal"]:
             sys.exit(4)
         case "crash":
             raise ValueError("\x1b[2Jno more")
         case "quitter" if not request["view"]["bag"]:
+            sys.exit(3)
+        case "once" if not os.path.exists(f"{folder}/once"):
+            note("once", "")
             sys.exit(3)
         case "illegal":
             reply = '{"action": "bid 31"}'

@@ -1,15 +1,26 @@
 import functools
 import json
+import os
 
 import pytest
 
+from bidzoo.agents.outside.program.sandbox import check_sandbox
 from bidzoo.cli.main import main
+from bidzoo.envs import InputError
 from bidzoo.eval.leaderboard import rating, standings
 
 
 @pytest.fixture(autouse=True)
 def short_bootstrap(monkeypatch):
     monkeypatch.setattr(standings, "rate", functools.partial(rating.rate, resamples=100))
+
+
+@pytest.fixture
+def bubblewrap():
+    try:
+        check_sandbox()
+    except InputError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
 @pytest.fixture

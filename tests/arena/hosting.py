@@ -1,10 +1,12 @@
 """What the arena's tests do as a host."""
 
 import contextlib
+import io
 import shlex
 import sqlite3
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import onnx.parser
@@ -13,7 +15,8 @@ from bidzoo.agents.onnx_agent import describe
 from bidzoo.cli.main import main
 
 ROOT = Path(__file__).parents[2]
-PATIENT = ["--limit", "move_seconds=60", "--limit", "start_seconds=120"]  # the machine may be busy
+SANDBOXED = ["--limit", "move_seconds=60", "--limit", "start_seconds=120"]  # the machine may be busy
+PATIENT = [*SANDBOXED, "--no-sandbox"]  # bot.py leaves its traces outside its own folder
 UNTRIED = [*PATIENT, "--no-trial"]  # for entrants that are to misbehave in the season itself
 
 
@@ -37,9 +40,9 @@ def arena_arguments(db, *rest, game="paper_auction"):
 
 
 def arena(db, *rest, game="paper_auction"):
-    """Returns the exit status."""
+    """Without a sandbox. Returns the exit status."""
     workers = [] if {"--workers", "--ray"} & {*rest} else ["--workers", "1"]
-    return main(arena_arguments(db, *rest, *workers, game=game))
+    return main(arena_arguments(db, *rest, *workers, "--no-sandbox", game=game))
 
 
 def sql(db, query, *parameters):
@@ -94,6 +97,13 @@ def graph(game, body, seen=None):
 
 def evenly(game):
     return graph(game, "probabilities = Identity (even)")
+
+
+def zipped(files):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def write(folder, files):

@@ -98,6 +98,14 @@ def test_a_season_can_rank_by_win_share_against_its_references(db, tmp_path, bid
     assert ranks("--rank-by", "rating") != by_rating
 
 
+def test_the_win_share_against_all_others_is_the_mean_of_its_row(db, ranked):
+    assert arena(db, *HONEST, "--owner", "reader=A", "--owner", "paced=A", "--deals", 3) == 0
+    for row in ranked(db).values():
+        assert row["win_share"] == pytest.approx(
+            np.mean([cell["win_share"] for cell in row["head_to_head"].values()])
+        )
+
+
 def test_ranking_by_win_share_needs_references(db, bidzoo):
     assert arena(db, "random", "paced", "--deals", 1) == 0
     assert "needs references" in bidzoo.refusal("leaderboard", "--db", db, "--rank-by", "win_share")
@@ -150,19 +158,12 @@ def test_an_imitation_replays_one_batch_however_many_rivals_there_are(db, monkey
     for name, value in {"play_again": noted, "_GAMES_A_BATCH": 12, "MOVES": 10}.items():
         monkeypatch.setattr(imitation, name, value)
     with open_store(db) as store:
-        assert 0 <= imitation.imitated_share(store, scheduled(store.entries(), 3), (2, 3)) <= 1
+        assert (
+            0
+            <= imitation.imitated_share(store, scheduled(store.entrants(), store.season().game), (2, 3))
+            <= 1
+        )
     assert batches == [9, 9]  # of each side's 24 games
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_the_hosts_word_on_an_owner_outlasts_what_an_entry_states(db, tmp_path, ranked):
-    files = {"a.sh": bidding(0), "feeder.sh": bidding(1), "feeder.toml": 'owner = "Nobody"'}
-    again = ["--entries", write(tmp_path / "entries", files), "--deals", 1, "--no-trial", *PATIENT]
-    assert arena(db, *again, "random", "--owner", "feeder=a") == 0
-    write(tmp_path / "entries", {"feeder.sh": bidding(2), "feeder.toml": 'owner = "Eve"\nname = "new"'})
-    assert arena(db, *again) == 0
-    owners = {name: entry["owner"] for name, entry in ranked(db).items()}
-    assert owners == {"a": "a", "feeder": "a", "new": "a", "random": ""}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -7,13 +7,15 @@ import sys
 import pytest
 
 from bidzoo.agents import load
+from bidzoo.agents.loading import crowd_of
 from bidzoo.cli import seasons
-from bidzoo.eval.arena.applications import from_argument, from_entries
+from bidzoo.envs import make_game
+from bidzoo.eval.arena.entries import entries_in, read_entry
 
-from .hosting import PATIENT, ROOT, UNTRIED, arena, bidding, bot, noted, sql, write
+from .hosting import PATIENT, ROOT, SANDBOXED, UNTRIED, arena, bidding, bot, noted, sql, write, zipped
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-MEEK, READS = bidding(0), bidding("$(cat taste)")
+MEEK = bidding(0)
 
 
 def played(bidzoo, db, *arguments):
@@ -57,19 +59,15 @@ def test_check_finds_what_is_missing_unfit(bidzoo, spec, telling):
 def test_a_time_bank_stops_a_program_that_is_slow_within_the_limit_a_move(db, tmp_path, bidzoo):
     slow = [bot("slow", tmp_path), "--rule", "players=2", *PATIENT, "--limit", "game_seconds=0.05"]
     assert "used up its time bank of 0.05 s" in bidzoo("check", "paper_auction", *slow, code=1).out
-    assert arena(db, *slow, "random", "--deals", 10, "--no-trial") == 0
-    assert sql(db, "SELECT fault, count(*) FROM games GROUP BY fault") == [("timeout", 20)]
+    assert arena(db, *slow, "random", "--deals", 4, "--no-trial") == 0
+    assert sql(db, "SELECT fault, count(*) FROM games GROUP BY fault") == [("timeout", 8)]
 
 
-@pytest.mark.parametrize(
-    ("mode", "bank", "fault"), [("lingering", 0.45, "timeout"), ("leaving", 60, "crash")]
-)
-def test_a_listeners_next_game_pays_for_its_answer_to_the_end(db, tmp_path, mode, bank, fault):
-    """A game is one move and the end, and `lingering` takes 0.25 s over each."""
-    listener = bot(mode, tmp_path).replace("cmd:", "cmd:--events ")
-    duels = ["--rule", "players=2", "--rule", "prizes=[1]", "--rule", "max_rebids=0", "--deals", 2]
-    assert arena(db, listener, "random", *duels, "--limit", f"game_seconds={bank}", *UNTRIED) == 0
-    assert sql(db, "SELECT fault, count(*) FROM games GROUP BY fault") == [(None, 2), (fault, 2)]
+def test_a_fault_after_the_end_of_a_game_fails_the_trial_but_forfeits_nothing(db, tmp_path, bidzoo):
+    listener = bot("leaving", tmp_path).replace("cmd:", "cmd:--events ")
+    assert "when told the end of a game" in bidzoo("check", "paper_auction", listener, *PATIENT, code=1).out
+    assert arena(db, listener, "random", "--rule", "players=2", "--deals", 2, *UNTRIED) == 0
+    assert sql(db, "SELECT count(*), count(fault) FROM games") == [(4, 0)]
 
 
 @pytest.mark.parametrize("name", ["entries/a/empty", "entries/a/new.db", "entries/b.db", "named"])
@@ -111,51 +109,14 @@ def test_the_unfit_are_named_and_the_rest_play(db, tmp_path, bidzoo):
             line.startswith(f"{name} is unfit") and telling in line for line in printed.err.splitlines()
         )
     assert "No entry is made of pipe.py and README.md" in printed.err
-    assert sorted(sql(db, "SELECT name FROM names")) == [("meek",), ("right",)]
+    assert sorted(sql(db, "SELECT name FROM names WHERE entrant")) == [("meek",), ("right",)]
     assert sql(db, "SELECT count(*), count(fault) FROM games") == [(6, 0)]
-
-
-def test_running_again_picks_up_new_changed_and_renamed_entries(db, tmp_path, bidzoo, ranked):
-    folder = write(
-        tmp_path / "entries", {"a/bot.sh": "echo >> notes.txt\n" + READS, "a/taste": "3", "a/notes.txt": "."}
-    )
-    again = ["--entries", folder]
-    assert played(bidzoo, db, *again, "random", "--deals", 2, *PATIENT)["played"] == 12
-    assert played(bidzoo, db, *again)["played"] == 0
-    write(folder, {"b.sh": MEEK, "b.toml": 'name = "Bea"\nowner = "Team B"'})
-    assert played(bidzoo, db, *again)["played"] == 24
-    write(folder, {"b.toml": 'name = "Béa"\nowner = "Team C"'})
-    assert played(bidzoo, db, *again)["played"] == 0
-    write(folder, {"a/taste": "4"})
-    assert played(bidzoo, db, *again)["played"] == 24
-    found = {name[:2]: (entry["owner"], entry["retired"]) for name, entry in ranked(db).items()}
-    assert found == {"a": ("a", False), "a@": ("a", True), "Bé": ("Team C", False), "ra": ("", False)}
-
-
-def test_an_entry_cannot_take_the_name_of_another_or_of_a_reference(db, tmp_path, bidzoo):
-    files = {"zoe.sh": MEEK, "a.sh": MEEK, "a.toml": 'name = "zoe"', "paced.sh": MEEK}
-    season = write(tmp_path, {"season.toml": 'game = "paper_auction"\nreferences = ["paced"]\ndeals = 1'})
-    folder = write(tmp_path / "entries", files)
-    unfit = played(bidzoo, db, "--entries", folder, "--season", season / "season.toml", *PATIENT)["unfit"]
-    assert sorted(unfit.values()) == [
-        "The name paced is taken by a reference.",
-        "The name zoe is taken by another entry.",
-    ]
-    assert sql(db, "SELECT origin FROM names WHERE name = 'zoe'") == [(str(folder / "zoe"),)]
-
-
-def test_an_entry_cannot_take_a_name_that_the_host_gave(db, tmp_path, bidzoo):
-    played(bidzoo, db, "mine=paced", "random", "--deals", 1)
-    unfit = played(bidzoo, db, "--entries", write(tmp_path / "entries", {"mine.sh": MEEK}), "--no-trial")[
-        "unfit"
-    ]
-    assert "that the host entered" in unfit["mine"]
 
 
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        ({"x/agent.onnx": "", "x/config.toml": 'game = "presidency"'}, "./agent.onnx"),
+        ({"x/agent.onnx": "graph", "x/config.toml": 'game = "presidency"'}, "agent.onnx"),
         ({"x/main.sh": "", "x/helper.sh": "", "x/model.onnx": ""}, "cmd:sh ./main.sh"),
         ({"x/x/bot.sh": "", "x/__MACOSX/._bot.sh": ""}, "cmd:sh ./bot.sh"),
         ({"x/one.sh": "", "x/two.sh": ""}, "one.sh or two.sh"),
@@ -165,61 +126,65 @@ def test_an_entry_cannot_take_a_name_that_the_host_gave(db, tmp_path, bidzoo):
         ({"x/b.sh": "", "x/entry.toml": 'files = ["../../x"]'}, "not in its folder"),
         ({"x.sh": "", "x.toml": "name = "}, "not valid TOML"),
         ({"x.sh": "", "x.toml": 'name = "\\u001b[2J"'}, "printable"),
+        ({"x/x/bot.sh": "", "x/Thumbs.db": "", "x/desktop.ini": "", "x/README.txt": ""}, "cmd:sh ./bot.sh"),
+        ({"__proto.py": "", "__pycache__/a.pyc": ""}, "cmd:python ./__proto.py"),
+        ({"x/bot": "#!/bin/sh", "x/LICENSE": "MIT"}, "cmd:./bot"),
+        ({"x.sh": "", "x.toml": "events = 1"}, "x.toml: The entry key events must be"),
+        ({"x.tar.gz": ""}, "cannot be run as it is"),
+        ({"x.ZIP": zipped({"x\\bot.sh": "", "__MACOSX/x/._bot.sh": ""})}, "cmd:sh ./bot.sh"),
+        ({"x.zip": zipped({"x/entry.toml": 'agent = "net.onnx"', "x/net.onnx": "graph"})}, "net.onnx"),
+        ({"x/sent.zip": zipped({"bot.sh": ""}), "x/x.toml": "events = true"}, "cmd:--events sh ./bot.sh"),
+        ({"x.zip": zipped({"data": "", "policy.pth": ""})}, "unpickled"),
+        ({"x.zip": zipped({"bot.sh": "", "../outside": ""})}, "outside its folder"),
+        ({"x.zip": zipped({"bot.sh": "", "a": "", "a/b": ""})}, "outside its folder"),
+        ({"x.zip": zipped({"bot.sh": ""})[:-9]}, "cannot be read as a zip"),
     ],
 )
 def test_an_entry_says_how_it_is_played_or_is_asked_to(tmp_path, files, expected):
-    (application,), _ = from_entries(write(tmp_path / "entries", files))
-    assert expected in (application.objection or application.spec)
+    (entry,), _ = entries_in(write(tmp_path / "entries", files))
+    entrant = read_entry(entry, sandboxed=True)
+    assert expected in (entrant.unfit or entrant.spec)
+
+
+def test_an_entry_is_known_by_its_files_however_it_comes(tmp_path, monkeypatch):
+    own = {"bot.sh": MEEK, "data/é.txt": "1"}
+    files = {f"a/{name}": content for name, content in own.items()} | {"a/.git/HEAD": "", "a/run.log": "x"}
+    files |= {"b.zip": zipped({f"b/{name}": content for name, content in own.items()} | {"b/.DS_Store": ""})}
+    files |= {"c.zip": zipped(own | {"data/é.txt": "2"}), "d.zip": zipped(own | {"large": bytes(2000)})}
+    monkeypatch.setattr("bidzoo.agents.outside.program.files.MAX_BYTES", 1000)
+    a, b, c, d = (read_entry(entry, True) for entry in entries_in(write(tmp_path, files))[0])
+    assert a.hash == b.hash != c.hash
+    assert "the limit is" in d.unfit
 
 
 def test_scripts_of_one_stem_are_entries_of_their_own():
-    found, _ = from_entries(ROOT / "examples/bots")
-    assert {"bot.mjs", "bot.py"} <= {application.name for application in found}
-    assert from_argument("mine=bot.mjs", ROOT / "examples/bots").spec == "cmd:node ./bot.mjs"
+    assert {"bot.mjs", "bot.py"} <= {entry.origin.name for entry in entries_in(ROOT / "examples/bots")[0]}
 
 
-def test_a_program_whose_unnamed_data_changed_is_no_copy_of_the_old_one(db, tmp_path, ranked, monkeypatch):
-    monkeypatch.chdir(write(tmp_path, {"bot.sh": READS, "taste": "3"}))
-    assert arena(db, "old=cmd:sh bot.sh", "random", "--deals", 2, *PATIENT) == 0
-    write(tmp_path, {"taste": "9"})
-    for _ in range(2):
-        assert arena(db, "new=cmd:sh bot.sh") == 0
-    entries = ranked(db)
-    assert entries.keys() == {"old", "new", "random"}
-    assert entries["old"]["hash"] != entries["new"]["hash"]
-    assert (entries["old"]["retired"], entries["new"]["retired"]) == (True, False)
-
-
-@pytest.mark.slow
-def test_a_program_that_plays_at_random_stays_itself(db, tmp_path):
-    for _ in range(2):
-        assert arena(db, f"dice={bot('dice', tmp_path)}", "random", "--deals", 1, *PATIENT) == 0
-    assert sql(db, "SELECT count(*), sum(retired) FROM entrants") == [(2, 0)]
+def test_a_member_of_the_crowd_is_an_entrant(db, ranked):
+    member = next(iter(crowd_of(make_game("paper_auction"))[0]))
+    for agents in ([member, "random", "--deals", 1], ["paced"]):
+        assert arena(db, *agents) == 0
+    assert ranked(db)[member]["games"] == 12
 
 
 MODULE = """
 import numpy as np
-%s
-taste = int(open("weights.txt").read())
+from helper import taste
 
 def policy(observations, masks):
     return np.eye(masks.shape[1])[np.minimum(taste, masks.sum(axis=1) - 1)]
 """
+HELPER = 'DATA_FILES = ["weights.txt"]\ntaste = int(open("weights.txt").read())'
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("declaration", ['DATA_FILES = ["weights.txt"]', ""], ids=["named", "unnamed"])
-def test_a_module_whose_weights_changed_is_a_new_entrant(db, tmp_path, ranked, monkeypatch, declaration):
-    monkeypatch.chdir(write(tmp_path, {"mine.py": MODULE % declaration, "weights.txt": "0"}))
-    assert (
-        arena(db, "v1=mine:policy", "paced", "--deals", 10, "--seed", 1, "--rule", "players=2", *PATIENT) == 0
-    )
-    write(tmp_path, {"weights.txt": "9"})
-    assert arena(db, "v2=mine:policy") == 0
-    entries = ranked(db)
-    assert entries["v1"]["retired"]
-    assert entries["v1"]["hash"] != entries["v2"]["hash"]
-    assert entries["v2"]["games"] == 20
+def test_a_module_brings_what_it_imports_and_names(bubblewrap, db, tmp_path, bidzoo, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"mine.py": MODULE, "helper.py": HELPER}))
+    for weights, games in (("0", 2), ("0", 0), ("9", 2)):
+        write(tmp_path, {"weights.txt": weights})
+        summary = played(bidzoo, db, "mine:policy", "paced", "--deals", 1, "--rule", "players=2", *SANDBOXED)
+        assert (summary["played"], summary["faults"]) == (games, 0)
 
 
 def test_a_program_starts_a_few_times_whatever_the_number_of_rivals(db, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sqlite3
 import subprocess
 import sys
 
@@ -9,12 +10,11 @@ import numpy as np
 import pytest
 
 from bidzoo.agents import load_for
-from bidzoo.agents.heuristics import base
+from bidzoo.agents.heuristics import resolve_expert
 from bidzoo.agents.playing import play
 from bidzoo.envs import make_game
-from bidzoo.eval.arena.entrants import identify, split_name
+from bidzoo.eval.arena.arguments import split_name
 from bidzoo.eval.arena.store import open_store
-from bidzoo.eval.leaderboard import leaderboard
 
 from .hosting import (
     PATIENT,
@@ -50,12 +50,12 @@ def test_stored_shares_are_those_of_a_plain_match(db, name):
     assert arena(db, "paced", "random", "--deals", 8, "--seed", 3, game=name) == 0
     with open_store(db) as store:
         season = store.season()
-        stored = store.results((store.entry("paced").entrant, store.entry("random").entrant), range(8))
+        stored = store.results((store.entrant("paced").id, store.entrant("random").id), range(8))
     seats = np.array([result.seat for result in stored])
     agents = [load_for(agent, season.game) for agent in ("paced", "random")]
     seating = (np.arange(3) != seats[:, None]).astype(int)
     shares = play(season.game, agents, seating, season.seeds(result.deal for result in stored))
-    assert [result.share for result in stored] == shares[np.arange(24), seats].tolist()
+    assert [result.payoff for result in stored] == shares[np.arange(24), seats].tolist()
 
 
 def test_only_missing_games_are_played(db, tmp_path, capsys):
@@ -80,54 +80,24 @@ def test_without_a_seed_each_file_has_its_own_deals(db, tmp_path):
     assert games(db) != games(tmp_path / "other.db")
 
 
-def test_a_changed_file_is_a_new_entrant_and_the_old_one_plays_on(db, tmp_path, ranked):
-    entry = tmp_path / "entry.onnx"
-    entry.write_bytes(load_for("easy", PAPER).content)
-    first = identify(str(entry), PAPER, tmp_path).hash
-    assert arena(db, f"mine={entry}", "random", "--deals", 3, *PATIENT) == 0
-    entry.write_bytes(load_for("medium", PAPER).content)
-    assert arena(db, "mine=medium") == 0
-    entries = ranked(db)
-    assert entries["mine"]["hash"] == identify(str(entry), PAPER, tmp_path).hash
-    assert entries.keys() == {"random", "mine", f"mine@{first[:8]}"}
-    assert entries[f"mine@{first[:8]}"]["hash"] == first != entries["mine"]["hash"]
-    assert entries["mine"]["head_to_head"].keys() == {"random", f"mine@{first[:8]}"}
-    assert not any(entry["faults"] for entry in entries.values())
+def test_other_names_for_a_built_in_are_copies(db, tmp_path, ranked):
+    write(tmp_path, {"copy.onnx": load_for("hard", PAPER).content})
+    expert = resolve_expert("expert", PAPER)
+    assert (
+        arena(db, "champion", "hard", tmp_path / "copy.onnx", "expert", expert, "--deals", 1, *UNTRIED) == 0
+    )
+    hashes = {name: row["hash"] for name, row in ranked(db).items()}
+    assert hashes["champion"] == hashes["hard"] == hashes["copy.onnx"] != hashes["expert"] == hashes[expert]
 
 
-def test_a_changed_program_is_not_played_under_its_old_hash(db, tmp_path, capsys):
-    script = tmp_path / "bot.sh"
-    script.write_text("""while read -r line; do echo '{"action": "bid 0"}'; done\n""")
-    assert arena(db, f"shell=cmd:sh {script}", "random", "--deals", 1, *PATIENT) == 0
-    script.write_text("exit 1\n")
-    assert arena(db, "paced") == 0
-    assert f"shell is retired, because {script} has changed" in capsys.readouterr().err
-    assert sql(db, "SELECT count(*), count(fault) FROM games") == [(12, 0)]
-    assert arena(db, f"shell=cmd:sh {script}", "--no-trial") == 0
-    with open_store(db) as store:
-        board = leaderboard(store)
-    versions = {(row.retired, row.games, row.faults) for row in board.entries if row.kind == "program"}
-    assert (versions, board.missing_games) == ({(True, 6, 0), (False, 12, 12)}, 0)
-
-
-def test_a_program_that_changes_in_mid_run_plays_no_further(db, tmp_path, capsys):
-    script = tmp_path / "bot.sh"
-    script.write_text('echo >> "$0"\n')
-    assert arena(db, f"shifty=cmd:sh {script}", "random", "paced", "--deals", 1, *UNTRIED) == 0
-    assert f"shifty could not play, because {script} has changed" in capsys.readouterr().err
-    assert sql(db, "SELECT count(*), count(fault) FROM games") == [(9, 3)]
-
-
-def test_a_built_in_is_known_by_its_play_not_its_name(monkeypatch, tmp_path):
-    def hash_of(name):
-        return identify(name, PAPER, tmp_path).hash
-
-    (tmp_path / "copy.onnx").write_bytes(load_for("hard", PAPER).content)
-    assert hash_of("champion") == hash_of("hard") == hash_of("copy.onnx")
-    assert len({hash_of(name) for name in ("random", "paced", "saver", "easy", "champion")}) == 5
-    before = hash_of("paced")
-    monkeypatch.setattr(base, "tuned", lambda game: {"paced": {"goal": 0.4321}})
-    assert hash_of("paced") != before
+def test_the_arena_file_is_opened_by_its_path_and_not_as_a_uri(tmp_path, monkeypatch):
+    """SQLite refuses the URI of a network share."""
+    opened, connect = [], sqlite3.connect
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda path, *rest, **more: opened.append(path) or connect(path, *rest, **more)
+    )
+    assert arena(db := tmp_path / "a?b#c%20.db", "random", "paced", "--deals", 1) == 0
+    assert {*opened} == {str(db)}
 
 
 @pytest.mark.parametrize(

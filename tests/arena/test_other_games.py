@@ -13,7 +13,7 @@ def test_a_plug_in_has_all_but_a_standard_season_and_best_responses(db, tmp_path
     assert refusal == "--season standard needs the game's standard season, and goofspiel has none."
     assert arena(db, "random", "expert", bot("fine", tmp_path), "--deals", 2, *PATIENT, game="goofspiel") == 0
     assert [entry["faults"] for entry in ranked(db, "--site", tmp_path / "site").values()] == [0, 0, 0]
-    assert len([*(tmp_path / "site/viewer/games").iterdir()]) == 6
+    assert len([*(tmp_path / "site/viewer").glob("*.html")]) == 6
     assert "needs the game's solver" in bidzoo.refusal("leaderboard", "--db", db, "--best-response")
 
 

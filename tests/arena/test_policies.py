@@ -11,11 +11,14 @@ import pytest
 from bidzoo.agents import load
 from bidzoo.agents.onnx_agent import MAX_BYTES
 from bidzoo.envs import make_game
+from bidzoo.envs.positions import position_of
+from bidzoo.eval.arena.schedule import pack_of
+from bidzoo.eval.arena.store import open_store
 
-from .hosting import PATIENT, arena, games, graph, is_alive, noted, sql
+from .hosting import PATIENT, UNTRIED, arena, games, graph, sql, write
 
 DUEL = make_game("paper_auction", players=2)
-ONE_DUEL = ["random", "--rule", "players=2", "--deals", 2]
+ONE_DUEL = ["random", "--rule", "players=2", "--deals", 1]
 NEVER_ENDS = """
     forever = Constant <value = int64 {9000000000000000000}> ()
     go = Constant <value = bool {1}> ()
@@ -54,7 +57,7 @@ def write_policy(folder, body, seen=None):
 )
 def test_a_misbehaving_graph_forfeits(db, tmp_path, body, kind, limits):
     assert arena(db, write_policy(tmp_path, body), *ONE_DUEL, *limits, "--no-trial") == 0
-    assert sql(db, "SELECT fault, count(*) FROM games GROUP BY fault") == [(kind, 4)]
+    assert sql(db, "SELECT fault, count(*) FROM games GROUP BY fault") == [(kind, 2)]
 
 
 @pytest.mark.slow
@@ -63,7 +66,7 @@ def test_a_graph_that_never_ends_costs_the_others_in_its_process_nothing(db, tmp
     entrants = f"stuck={write_policy(tmp_path, NEVER_ENDS)}", f"fine={tmp_path}/fine.onnx"
     assert arena(db, *entrants, *ONE_DUEL, "--limit", "move_seconds=1", "--no-trial") == 0
     assert {name: entry["faults"] for name, entry in ranked(db).items()} == {
-        "stuck": 8,
+        "stuck": 4,
         "fine": 0,
         "random": 0,
     }
@@ -111,30 +114,35 @@ class MakesFolder:
 )
 def test_nothing_is_unpickled(db, tmp_path, refused, name):
     (tmp_path / name).write_bytes(pickle.dumps(MakesFolder(str(tmp_path / "unpickled"))))
-    assert name in refused(arena(db, tmp_path / name, *ONE_DUEL))
+    assert "entry" in refused(arena(db, tmp_path / name, *ONE_DUEL))
     assert not (tmp_path / "unpickled").exists()
 
 
 MODULE = """
-import os
+from bidzoo.envs import make_game
+
+GAME = make_game("paper_auction", players=2)
+OPENINGS = [GAME.observe(GAME.deal(seed), 0, True)["observation"] for seed in range(50)]
+FATAL = max(OPENINGS, key=lambda seen: seen[GAME.observation_names.index("prize")])
 
 def policy(observations, masks):
     print("thinking")
-    with open("pids", "a") as file:
-        file.write(f"{os.getpid()}\\n")
-    chances = masks / masks.sum(axis=1, keepdims=True)
-    if len(chances) == 3:
-        chances[0] = float("nan")
-    return chances
+    assert not (observations == FATAL).all(axis=1).any()
+    return masks / masks.sum(axis=1, keepdims=True)
 """
 
 
-@pytest.mark.slow
-def test_a_python_agent_runs_apart_and_forfeits_only_the_games_that_it_spoils(db, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "stranger.py").write_text(MODULE)
-    assert arena(db, "stranger:policy", *ONE_DUEL, "--deals", 3, *PATIENT, "--no-trial") == 0
-    assert sql(db, "SELECT deal, fault FROM games WHERE fault > ''") == [(0, "garbled")] * 2
+def test_a_module_runs_apart_and_forfeits_only_the_games_in_which_it_fails(db, tmp_path, monkeypatch):
+    """It fails when a game opens with the largest prize, and with it the call for all the others."""
+    monkeypatch.chdir(write(tmp_path, {"stranger.py": MODULE}))
+    assert arena(db, "a=stranger:policy", *ONE_DUEL, "--deals", 30, "--seed", 1, *UNTRIED) == 0
+    with open_store(db) as store:
+        season, sides = store.season(), store.entrants()
+    seeds = season.seeds(range(30), pack_of(season, *sides)).tolist()
+    doomed = [deal for deal, seed in enumerate(seeds) if position_of(DUEL, DUEL.deal(seed))["prize"] == 5]
+    assert 0 < len(doomed) < 15
+    assert sql(db, "SELECT deal FROM games WHERE fault > ''") == [
+        (deal,) for deal in doomed for _ in range(2)
+    ]
+    assert len(games(db)) == 60
     assert "stranger" not in sys.modules
-    assert len({*noted(tmp_path / "pids")}) == 2  # one for each time that it meets the deals
-    assert not any(map(is_alive, noted(tmp_path / "pids")))

@@ -11,6 +11,7 @@ import pytest
 import tomli_w
 
 from bidzoo.agents import load_for
+from bidzoo.agents.outside.program.child import Child
 from bidzoo.agents.playing import play
 from bidzoo.cli.main import main
 from bidzoo.envs import make_game
@@ -54,19 +55,39 @@ def test_a_fault_forfeits_the_game_and_the_run_goes_on(db, tmp_path, mode, kind,
     assert not any(map(is_alive, noted(tmp_path / "pids")))
 
 
-def test_a_program_that_hangs_times_out_and_leaves_not_even_a_daemon(db, tmp_path):
+def test_a_program_that_keeps_hanging_is_unfit_and_leaves_not_even_a_daemon(db, tmp_path, bidzoo):
     limits = ["--limit", "move_seconds=0.05", "--limit", "start_seconds=120", "--no-trial"]
-    assert arena(db, bot("daemon", tmp_path), "random", "--deals", 20, "--rule", "players=2", *limits) == 0
-    assert faults(db) == [("timeout", 40)]
-    started = noted(tmp_path / "pids")
-    assert len(started) in (2 * 3, 2 * 4)  # two games at a time; after three in a row, it is not asked
+    entrants = f"stuck={bot('daemon', tmp_path)}", "random", "paced"
+    for _ in range(2):
+        assert arena(db, *entrants, "--deals", 50, "--rule", "players=2", *limits) == 0
+    started, board = noted(tmp_path / "pids"), bidzoo.json("leaderboard", "--db", db)
+    assert 0 < dict(faults(db))["timeout"] <= len(started) / 2 <= 11
+    assert "It keeps failing" in board["unfit"]["stuck"]
+    assert (len(board["entries"]), board["games"], board["missing_games"]) == (2, 100, 0)
     assert not any(map(is_alive, started))
 
 
+def test_one_that_keeps_failing_through_short_pairings_is_unfit_too(db, tmp_path, bidzoo):
+    assert arena(db, f"a={bot('crash', tmp_path)}", "random", "paced", "--deals", 1, *UNTRIED) == 0
+    assert [*bidzoo.json("leaderboard", "--db", db)["unfit"]] == ["a"]
+
+
+def test_three_slow_moves_forfeit_three_games(db, tmp_path, ranked, monkeypatch):
+    def exchange(self, request, seconds, longest):
+        """Only the moves that stall are short of time, however busy the machine is."""
+        return usual(self, request, 1 if (tmp_path / "stalls").stat().st_size < 3 else 60, longest)
+
+    usual = Child.exchange
+    monkeypatch.setattr(Child, "exchange", exchange)
+    (tmp_path / "stalls").touch()
+    assert arena(db, f"a={bot('stalling', tmp_path)}", "random", "--deals", 10, *UNTRIED) == 0
+    assert (ranked(db)["a"]["games"], faults(db)) == (60, [(None, 57), ("timeout", 3)])
+
+
 def test_a_rival_gains_nothing_by_crashing_in_one_of_its_seats(db, tmp_path, ranked, capsys):
-    assert arena(db, f"quitter={bot('quitter', tmp_path)}", "random", "--deals", 2, *UNTRIED) == 0
+    assert arena(db, f"quitter={bot('quitter', tmp_path)}", "random", "--deals", 1, *UNTRIED) == 0
     entries = ranked(db)
-    assert [(entry["win_share"], entry["faults"]) for entry in entries.values()] == [(1, 0), (0, 12)]
+    assert [(entry["win_share"], entry["faults"]) for entry in entries.values()] == [(1, 0), (0, 6)]
     with open_store(db) as store:
         replay = replay_of(store, *entries["quitter"]["fault_kinds"][0]["game"])
     assert replay.note == "quitter exited with status 3."
@@ -74,7 +95,9 @@ def test_a_rival_gains_nothing_by_crashing_in_one_of_its_seats(db, tmp_path, ran
 
 
 def test_what_a_program_wrote_cannot_steer_the_terminal(db, tmp_path, capsys):
-    assert arena(db, bot("crash", tmp_path), bot("prose", tmp_path), "--deals", 1, *UNTRIED) == 0
+    assert (
+        arena(db, f"a={bot('crash', tmp_path)}", f"b={bot('prose', tmp_path)}", "--deals", 1, *UNTRIED) == 0
+    )
     assert main(["leaderboard", "--db", str(db)]) == 0
     printed = capsys.readouterr().out
     assert "\x1b" not in printed
@@ -115,8 +138,8 @@ def test_a_process_sees_one_seat_no_seed_and_no_deal_twice(db, tmp_path, shared,
 def test_a_program_gets_the_games_that_it_would_get_one_by_one(db, tmp_path, ranked):
     assert arena(db, f"bot={bot('fine', tmp_path)}", "gambler", "--deals", 4, *UNTRIED) == 0
     with open_store(db) as store:
-        season, sides = store.season(), [store.entry(name) for name in ("bot", "gambler")]
-        stored = store.results((sides[0].entrant, sides[1].entrant), range(4))
+        season, sides = store.season(), [store.entrant(name) for name in ("bot", "gambler")]
+        stored = store.results((sides[0].id, sides[1].id), range(4))
     seeds = season.seeds((each.deal for each in stored), pack_of(season, *sides))
     agents = [load_for(spec, season.game, programs=True) for spec in (bot("fine", tmp_path), "gambler")]
     for result, seed in list(zip(stored, seeds, strict=True))[::3]:
@@ -137,7 +160,9 @@ def test_a_guessable_seed_is_warned_of(db, tmp_path, capsys):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not on the PATH")
-@pytest.mark.parametrize(("game", "rules"), [("paper_auction", []), ("presidency", SHORT_CAMPAIGN)])
+@pytest.mark.parametrize(
+    ("game", "rules"), [("paper_auction", []), ("presidency", SHORT_CAMPAIGN), ("private_values", [])]
+)
 def test_the_example_bots_play_without_a_fault(db, game, rules, monkeypatch):
     monkeypatch.chdir(ROOT)
     examples = f"cmd:{sys.executable} examples/bots/bot.py", "cmd:node examples/bots/bot.mjs"

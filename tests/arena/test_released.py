@@ -1,8 +1,8 @@
-"""Seasons that 15ef045 stored, and built-in entrants that change or only seem to."""
+"""Seasons that earlier releases stored, and built-in entrants that change or only seem to."""
 
-import dataclasses
 import json
 import lzma
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,21 +11,50 @@ import pytest
 from bidzoo.agents import load_for
 from bidzoo.agents.heuristics import base
 from bidzoo.envs import InputError, make_game
-from bidzoo.eval.arena import entrants
+from bidzoo.eval.arena import built_ins
 
-from .hosting import arena, bot, games, sql
+from .hosting import arena, bot, games, sql, write
 
-SAMPLES = Path(__file__).with_name("15ef045")
-GAMES = ["paper_auction", "presidency"]
+PAPER = "15ef045/paper_auction"
+SAMPLES = [PAPER, "15ef045/presidency", "549a956/series", "549a956/presidency"]
+SCRIPT = """import json, sys
+
+for line in sys.stdin:
+    legal = json.loads(line)["legal"]
+    print(json.dumps({"action": legal[%s]}), flush=True)
+"""
+CUP = {  # what lay in /home/host/cup when 549a956 last played programs.db
+    "entries/ada.py": SCRIPT % "len(legal) // 3",
+    "entries/bea/main.py": SCRIPT % 'min(int(open("taste.txt").read()), len(legal) - 1)',
+    "entries/bea/taste.txt": "7\n",
+    "entries/bea/entry.toml": 'name = "Bea"\nowner = "ada"\n',
+    "entries/dan/play.sh": """while read -r line; do echo '{"action": "bid 0"}'; done\n# mended\n""",
+    "entries/dan/entry.toml": 'command = "sh play.sh"\n',
+    "entries/mod/policy.py": "def act(observations, masks):\n"
+    "    return masks / masks.sum(axis=1, keepdims=True)\n",
+    "entries/mod/entry.toml": 'agent = "policy:act"\n',
+    "mine/bot.py": SCRIPT % "len(legal) // 4",
+}
 
 
-def restore(db, game="paper_auction"):
-    db.write_bytes(lzma.decompress((SAMPLES / f"{game}.db.xz").read_bytes()))
-    return json.loads((SAMPLES / f"{game}_win_shares.json").read_text())
+def unpack(db, sample):
+    db.write_bytes(lzma.decompress((Path(__file__).parent / f"{sample}.db.xz").read_bytes()))
 
 
-def win_shares(entries):
-    return {name: round(entry["win_share"], 6) for name, entry in entries.items()}
+def restore(db, sample=PAPER):
+    """Returns the win shares that its release gave."""
+    unpack(db, sample)
+    return pytest.approx(
+        json.loads((Path(__file__).parent / f"{sample}_win_shares.json").read_text()), abs=1e-6
+    )
+
+
+def win_shares(entrants):
+    return {name: entrant["win_share"] for name, entrant in entrants.items()}
+
+
+def hashes(entrants):
+    return {name: entrant["hash"] for name, entrant in entrants.items()}
 
 
 def retune(monkeypatch, name, **settings):
@@ -33,24 +62,63 @@ def retune(monkeypatch, name, **settings):
     monkeypatch.setattr(base, "tuned", lambda game: usual(game) | {name: usual(game)[name] | settings})
 
 
-@pytest.mark.parametrize("game", GAMES)
-def test_it_verifies_and_gives_its_figures_without_being_changed(db, ranked, game):
-    expected, before = restore(db, game), db.read_bytes()
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_it_verifies_and_gives_its_figures_without_being_changed(db, ranked, sample):
+    expected, before = restore(db, sample), db.read_bytes()
     assert win_shares(ranked(db)) == expected
     assert db.read_bytes() == before
 
 
-@pytest.mark.parametrize("game", [GAMES[0], pytest.param(GAMES[1], marks=pytest.mark.slow)])
-def test_it_takes_a_late_entrant_with_the_standard_season_given_again(db, ranked, game):
-    expected, before = restore(db, game), games(db)
+@pytest.mark.parametrize(
+    "sample", [SAMPLES[0], pytest.param(SAMPLES[1], marks=pytest.mark.slow), *SAMPLES[2:]]
+)
+def test_it_takes_a_late_entrant_and_all_others_go_on(db, ranked, sample):
+    expected, before, earlier = restore(db, sample), games(db), ranked(db)
     deals = 1 + max(deal for _, _, deal, *_ in before)
-    assert arena(db, *expected, "late=medium", "--season", "standard", "--deals", deals, game=game) == 0
-    entries = ranked(db)
-    assert entries.pop("late")["games"] == len(games(db)) - len(before) == 2 * 6 * 3 * deals
+    again = [*earlier, "--season", "standard", "--deals", deals] if "15ef045" in sample else []
+    assert (
+        arena(db, "late=medium", *again, game="presidency" if "presidency" in sample else "paper_auction")
+        == 0
+    )
+    entrants = ranked(db)
+    assert entrants.pop("late")["games"] == len(games(db)) - len(before) == 2 * len(earlier) * 3 * deals
     assert {*before} < {*games(db)}
-    assert win_shares(entries) == expected
-    assert not any(entry["retired"] for entry in entries.values())
-    assert sql(db, "PRAGMA user_version") == [(2,)]
+    assert hashes(entrants) == hashes(earlier)
+    assert all(entrant["rank"] for entrant in entrants.values())
+    if again:
+        assert win_shares(entrants) == expected
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="runs sh")
+@pytest.mark.parametrize("folder", ["moved", "where it was"])
+def test_its_programs_and_modules_go_on_as_the_same_entrants(db, tmp_path, ranked, monkeypatch, folder):
+    unpack(db, "549a956/programs")
+    monkeypatch.chdir(write(tmp_path / "cup", CUP))
+    earlier = ranked(db)
+    assert earlier.keys() == {"ada", "Bea", "dan", "mod", "typed", "random"}  # without dan's first version
+    assert all(entrant["rank"] for entrant in earlier.values())
+    again = ["--entries", "entries", "typed=cmd:python3 mine/bot.py"]
+    if folder == "where it was":
+        again = []
+        for column in ("folder", "files"):
+            sql(
+                db,
+                f"UPDATE entrants SET {column} = replace({column}, '/home/host/cup', ?)",
+                f"{tmp_path}/cup",
+            )
+    before = games(db)
+    assert arena(db, *again, "--no-trial") == 0
+    assert hashes(ranked(db)) == hashes(earlier)
+    assert len({*games(db)} - {*before}) == 12  # Bea's claim to be ada's no longer keeps them apart
+    assert sql(db, "SELECT count(*), count(fault) FROM games") == [(len(before) + 12, 0)]
+    assert sql(db, "SELECT count(*) FROM contents") == [(5,)]
+
+
+def test_a_program_whose_files_are_gone_has_no_rank_once_it_lacks_games(db, ranked, capsys):
+    unpack(db, "549a956/programs")
+    assert arena(db, "paced") == 0
+    assert "ada could not play, because its files have changed or are gone" in capsys.readouterr().err
+    assert {name for name, entrant in ranked(db).items() if entrant["rank"]} == {"paced", "random"}
 
 
 @pytest.mark.slow
@@ -68,30 +136,37 @@ def test_it_plays_on_with_the_levels_that_it_stored(db, ranked, monkeypatch, cap
             raise InputError(f"There is no {name}.")
         return load_for("medium" if name in ("champion", "easy") else name, game)
 
-    expected, hashes = restore(db), sql(db, "SELECT hash FROM entrants")
-    monkeypatch.setattr(entrants, "load_for", changed)
+    expected, earlier = restore(db), ranked(db)
+    monkeypatch.setattr(built_ins, "load_for", changed)
     assert arena(db, "champion", "easy", "saver", "--season", "standard", "--deals", 3) == 0
     assert "champion plays on as this file keeps it" in capsys.readouterr().err
-    assert {*hashes} < {*sql(db, "SELECT hash FROM entrants")}
-    assert win_shares(ranked(db)).items() > expected.items()
+    entrants = ranked(db)
+    del entrants["saver"]
+    assert (hashes(entrants), win_shares(entrants)) == (hashes(earlier), expected)
 
 
-def test_a_reference_that_really_plays_differently_stops_it(db, refused, monkeypatch):
+def test_a_heuristic_that_plays_otherwise_is_replaced_even_as_a_reference(db, ranked, monkeypatch, capsys):
     restore(db)
-    before = db.read_bytes()
+    before, earlier = games(db), hashes(ranked(db))
     retune(monkeypatch, "paced", extra=base.tuned(make_game("paper_auction"))["paced"]["extra"] + 0.002)
-    assert "without its reference paced" in refused(arena(db, "saver"))
-    assert db.read_bytes() == before
+    for notices in (1, 0):
+        assert arena(db) == 0
+        assert capsys.readouterr().err.count("paced plays otherwise in this bidzoo") == notices
+    entrants = ranked(db)
+    assert [name for name, digest in hashes(entrants).items() if digest != earlier[name]] == ["paced"]
+    assert entrants["paced"]["reference"]
+    assert all(entrant["rank"] for entrant in entrants.values())
+    assert {*before} < {*games(db)}
 
 
 def test_another_name_for_a_stored_heuristic_is_a_copy(db, ranked):
     restore(db)
     assert arena(db, "again=reader") == 0
-    entries = ranked(db)
-    assert entries["again"]["hash"] == entries["reader"]["hash"]
+    entrants = ranked(db)
+    assert entrants["again"]["hash"] == entrants["reader"]["hash"]
 
 
-def test_another_machines_rounding_is_no_change(db, monkeypatch, capsys):
+def test_another_machines_rounding_is_no_change(db, monkeypatch):
     def rounded_otherwise(self, observations, masks):
         chances = usual(self, observations, masks)
         return chances * np.random.default_rng(0).uniform(1 - 1e-6, 1 + 1e-6, chances.shape).astype(
@@ -99,29 +174,7 @@ def test_another_machines_rounding_is_no_change(db, monkeypatch, capsys):
         )
 
     assert arena(db, "paced", "gambler", "--deals", 30, "--seed", 1) == 0
-    sql(db, "UPDATE entrants SET hash = 'as another machine had it ' || id")
     usual = base.Heuristic.probabilities
     monkeypatch.setattr(base.Heuristic, "probabilities", rounded_otherwise)
     assert arena(db, "paced", "gambler", "saver") == 0
-    assert sql(db, "SELECT count(*), sum(retired) FROM entrants") == [(3, 0)]
-
-
-def test_a_retuned_heuristic_is_a_new_entrant_and_the_old_one_retires(db, monkeypatch, ranked):
-    assert arena(db, "paced", "random", "--deals", 10) == 0
-    retune(monkeypatch, "paced", goal=0.6)
-    assert arena(db, "paced") == 0
-    assert sorted((name[:6], entry["retired"]) for name, entry in ranked(db).items()) == [
-        ("paced", False),
-        ("paced@", True),
-        ("random", False),
-    ]
-
-
-def test_an_option_at_its_default_does_not_change_a_built_in(tmp_path):
-    usual = make_game("paper_auction")
-    fields = [("novelty", int, dataclasses.field(default=0))]
-    options = dataclasses.make_dataclass("Options", fields, bases=(usual.options_type,))
-    later = type("Later", (type(usual),), {"options_type": options})()
-    assert "novelty" in later.options.as_json()
-    for name in ("random", "reader"):
-        assert entrants.identify(name, later, tmp_path) == entrants.identify(name, usual, tmp_path)
+    assert sql(db, "SELECT count(*) FROM entrants") == [(3,)]

@@ -65,7 +65,7 @@ def test_the_page_shows_names_as_text_fetches_nothing_and_fits_a_phone(awkward, 
     page.on("request", lambda request: fetched.append(request.url))
     page.set_viewport_size({"width": 360, "height": 800})
     page.goto((tmp_path / "board.html").as_uri())
-    names = [row.name for row in board.entries]
+    names = [row.name for row in board.rows]
     assert page.locator("#ranking .who").all_text_contents() == names
     assert page.locator("#grid thead bdi").all_text_contents() == [*text.short_names(names).values()]
     assert page.locator("#grid tbody td:not(.none)").count() == 6 * 5
@@ -79,7 +79,7 @@ def test_the_page_shows_names_as_text_fetches_nothing_and_fits_a_phone(awkward, 
 @pytest.mark.parametrize(
     ("change", "telling"),
     [
-        ("share = 0.75", "the stored share is 0.75"),
+        ("share = 0.75", "the stored win share is 0.75"),
         ("moves = substr(moves, 1, 4)", "its moves stop before the end"),
         ("moves = CAST(moves || x'0000' AS BLOB)", "comes after the end"),
         ("moves = x'ff00'", "move 1 is not legal"),

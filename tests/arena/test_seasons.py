@@ -4,7 +4,6 @@ import socket
 
 import pytest
 
-from bidzoo.agents.heuristics import base
 from bidzoo.agents.loading import built_in
 from bidzoo.cli.main import main
 from bidzoo.eval.arena.season import read_season_file, season_path
@@ -35,7 +34,7 @@ def test_the_standard_season_scores_against_its_references(db, game, ranked):
     assert sum(entries[name]["rating"] for name in references) == pytest.approx(5000, abs=0.1)
 
 
-@pytest.mark.parametrize("game", ["paper_auction", "presidency"])
+@pytest.mark.parametrize("game", ["paper_auction", "presidency", "private_values"])
 def test_a_standard_season_names_agents_that_ship_and_has_no_seed(game):
     keys = read_season_file(season_path("standard", game))
     assert "seed" not in keys
@@ -67,17 +66,17 @@ def test_a_season_as_people_save_it_reads_like_the_clean_one(tmp_path, saved):
         ("deals", "deels", "'deels'; did you mean 'deals'"),
         ("states", "stats", "'stats'; did you mean 'states'"),
         ("move_seconds", "move_second", "'move_second'"),
-        ("deals = 2", "deals = 0", "deals must be a whole number"),
+        ("deals = 2", "deals = 0", "deals must be greater than or equal to 1"),
         ("deals = 2", "version = 7", "version 7"),
         ("deals = 2", "format = 2", "format 2"),
         ("deals = 2", "deals = ", "not valid TOML"),
         ('game = "presidency"', "", "does not name its game"),
-        ('"random"', "3", "Each of references"),
-        ("move_seconds = 2", "game_seconds = 0", "game_seconds must be a number"),
-        ("deals = 2", 'sandbox = "yes"', "sandbox must be true or false"),
+        ('"random"', "3", "references.0 must be a valid string"),
+        ("move_seconds = 2", "game_seconds = 0", "game_seconds must be greater than"),
+        ("deals = 2", 'sandbox = "yes"', "sandbox must be a valid boolean"),
         ("deals = 2", 'rank_by = "wins"', "Unknown rank_by 'wins'"),
-        ("deals = 2", "series = 0", "series must be a whole number"),
-        ("move_seconds = 2", "move_seconds = nan", "move_seconds must be a number"),
+        ("deals = 2", "series = 0", "series must be greater than"),
+        ("move_seconds = 2", "move_seconds = nan", "move_seconds must be a finite number"),
     ],
 )
 def test_a_faulty_season_is_refused_by_name(db, tmp_path, refused, old, new, telling):
@@ -115,7 +114,7 @@ def begun(tmp_path_factory):
         (["--entries", "no/such/folder"], "no folder"),
         (["a="], "NAME=SPEC"),
         (["missing.onnx"], "cannot be read"),
-        (["no_such_bot.py"], "cmd:python bot.py"),
+        (["no_such_bot.py"], "There is no file no_such_bot.py"),
         (["cmd:"], "entered with its command"),
         (["cmd:no-such-program"], "was not found"),
         (["cmd:sh 'open"], "no closing quotation"),
@@ -138,10 +137,10 @@ def test_one_entrant_is_told_how_to_find_rivals(db, refused):
     assert "--season standard" in refused(arena(db, "random"))
 
 
-def test_a_season_does_not_go_on_once_a_reference_plays_differently(db, begun, refused, monkeypatch):
+def test_a_season_does_not_go_on_without_a_reference(db, begun, refused):
     db.write_bytes(begun)
-    monkeypatch.setattr(base, "tuned", lambda game: {})
-    assert "is not the same in this bidzoo" in refused(arena(db, "saver"))
+    sql(db, "UPDATE entrants SET spec = 'bygone' WHERE spec = 'paced'")
+    assert "without its reference paced" in refused(arena(db, "saver"))
 
 
 def test_an_address_where_no_cluster_listens_is_refused_at_once(db, refused):
@@ -157,11 +156,11 @@ def test_a_file_that_is_not_ours_is_left_alone(tmp_path, refused, command):
     notes.write_text("Not a database, but long enough to be looked at as one.\n" * 9)
     sql(foreign, "CREATE TABLE customers (name)")
     assert arena(newer, "random", "paced", "--deals", 1) == 0
-    sql(newer, "PRAGMA user_version = 3")
+    sql(newer, "PRAGMA user_version = 4")
     for path, telling in (
         (notes, "not a database"),
         (foreign, "not an arena file"),
-        (newer, "format 3"),
+        (newer, "format 4"),
     ):
         before = path.read_bytes()
         assert telling in refused(main([*command, "--db", str(path)]))

@@ -44,7 +44,6 @@ def test_adaptive_learns_within_a_series_and_a_lost_game_is_played_again_alike(d
     )
     whole = games(db)
     sql(db, "DELETE FROM games WHERE deal = 2")
-    sql(db, "UPDATE entrants SET hash = hash || ' as another machine had it'")
     assert arena(db, "adaptive") == 0
     assert [game[2:] for game in games(db)] == [game[2:] for game in whole]
     assert not any(entry["retired"] for entry in ranked(db).values())

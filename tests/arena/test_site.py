@@ -2,7 +2,9 @@
 
 import functools
 import http.server
+import itertools
 import json
+import re
 import threading
 
 import pytest
@@ -10,8 +12,9 @@ import pytest
 from bidzoo.cli.main import main
 from bidzoo.eval.arena.schedule import pack_of
 from bidzoo.eval.arena.store import open_store
-from bidzoo.eval.leaderboard import text
-from bidzoo.play.site import pages
+from bidzoo.eval.leaderboard import leaderboard, text
+from bidzoo.eval.leaderboard.page import to_html
+from bidzoo.play.site import viewer
 
 from .hosting import PATIENT, arena, bot, write
 
@@ -23,8 +26,9 @@ NAMES = [LONG.format(1), LONG.format(2), "<script>document.title='taken'</script
 def site(tmp_path_factory):
     """The arena file and the site's folder."""
     top = tmp_path_factory.mktemp("site")
-    specs = ["paced", "saver", "random", bot("quitter", top)]
-    assert arena(top / "a.db", *map("{}={}".format, NAMES, specs), "--deals", 2, "--no-trial", *PATIENT) == 0
+    entrants = [*map("{}={}".format, NAMES, ["paced", "saver", "random", bot("once", top)]), "--entries"]
+    entries = write(top / "entries", {"refused/entry.toml": f'command = "{top}/nothing"'})
+    assert arena(top / "a.db", *entrants, entries, "--deals", 2, "--no-trial", *PATIENT) == 0
     assert main(["leaderboard", "--db", str(top / "a.db"), "--site", str(top / "site")]) == 0
     return top / "a.db", top / "site"
 
@@ -42,15 +46,20 @@ def address(site):
         server.shutdown()
 
 
-@pytest.mark.parametrize("width", [1200, 360])
-def test_it_is_clicked_through_from_the_ranking_to_the_end_of_a_game_and_back(address, page, width):
+@pytest.mark.parametrize(("width", "from_disk"), [(1200, False), (360, True)])
+def test_it_is_clicked_through_to_the_end_of_a_game_and_back(site, address, page, width, from_disk):
     def fits():
         return page.evaluate("document.documentElement.scrollWidth") <= width
 
     failed = []
     page.on("response", lambda response: failed.extend([response.url] * (not response.ok)))
     page.set_viewport_size({"width": width, "height": 800})
-    page.goto(address)
+    page.goto((site[1] / "index.html").as_uri() if from_disk else address)
+    assert page.locator("#unfit").inner_text().split("\n") == [
+        "refused",
+        "The program nothing was not found, or is not executable.",
+    ]
+    assert "In the first, against " in page.locator("#faults").inner_text()
     assert sorted(page.locator("#ranking .who").all_text_contents()) == sorted(NAMES)
     assert len({*page.locator("#grid thead bdi").all_text_contents()}) == len(NAMES)
     assert page.locator("#ranking .tied").first.is_visible()
@@ -59,7 +68,7 @@ def test_it_is_clicked_through_from_the_ranking_to_the_end_of_a_game_and_back(ad
     assert share["x"] + share["width"] < width - 12
     page.locator("#ranking .who a", has_text="version 2").click()
     assert page.locator("h1").inner_text() == NAMES[1]
-    assert page.locator("#habits tbody tr").count() == 4
+    assert page.locator("#style tbody tr").count() == 4
     assert fits()
     page.locator("#samples a").first.click()
     page.get_by_label("Step", exact=True).press("End")
@@ -78,16 +87,16 @@ def test_it_holds_no_seed_and_shows_no_deal_that_is_still_to_be_played(db, tmp_p
     def shown(*flags):
         seeds = []
         monkeypatch.setattr(
-            pages, "viewer_json", lambda game, back: seeds.append(game.seed) or usual(game, back)
+            viewer, "viewer_json", lambda game, back: seeds.append(game.seed) or usual(game, back)
         )
         bidzoo("leaderboard", "--db", db, "--site", tmp_path / "site", *flags)
         return {*seeds}
 
-    usual = pages.viewer_json
+    usual = viewer.viewer_json
     assert arena(db, "random", "paced", f"code={bot('fine', tmp_path)}", "--deals", 2, *PATIENT) == 0
     with open_store(db) as store:
-        season, code = store.season(), store.entry("code")
-        packs = [pack_of(season, *pair) for each in store.entries() for pair in ((code, each), (each, code))]
+        season, code = store.season(), store.entrant("code")
+        packs = [pack_of(season, *pair) for each in store.entrants() for pair in ((code, each), (each, code))]
     shared = {*season.seeds(range(50)).tolist()}
     own = {seed for pack in packs for seed in season.seeds(range(2), pack).tolist()}
     open_season = shown()
@@ -96,6 +105,53 @@ def test_it_holds_no_seed_and_shows_no_deal_that_is_still_to_be_played(db, tmp_p
     published = b"".join(path.read_bytes() for path in (tmp_path / "site").rglob("*") if path.is_file())
     assert not any(str(secret).encode() in published for secret in (season.seed, *shared, *own, *open_season))
     assert shown("--closed") & shared
+
+
+def test_nothing_that_is_published_holds_the_hosts_folders_or_a_commands_arguments(db, tmp_path, bidzoo):
+    files = {
+        "private/bot.sh": f'echo "error: {tmp_path}/private/data and $2" >&2',
+        "private/net.onnx": "none",
+    }
+    named = f"cmd:sh {write(tmp_path, files)}/private/bot.sh --key sk-12345678", tmp_path / "private/net.onnx"
+    assert arena(db, *named, "random", "--deals", 1, "--no-trial", *PATIENT) == 0
+    printed = bidzoo("leaderboard", "--db", db, "--site", tmp_path / "site", "--markdown").out
+    assert "| bot.sh |" in printed
+    assert "net.onnx is unfit" in printed
+    published = printed + "".join(path.read_text() for path in (tmp_path / "site").rglob("*.*"))
+    assert "error: data and …" in published
+    assert not any(secret in published for secret in ("sk-123", "private/", tmp_path.name))
+    assert "Forfeited from seat" in next((tmp_path / "site/entrants").glob("bot-sh*")).read_text()
+    assert arena(db, "--withdraw", "bot.sh") == 0
+
+
+def test_a_sample_shows_a_win_and_has_a_new_address_when_it_changes(db, tmp_path, bidzoo):
+    def published(*flags):
+        board = bidzoo.json("leaderboard", "--db", db, "--site", tmp_path / "site", *flags)
+        for row in board["entries"]:
+            page = next((tmp_path / "site/entrants").glob(f"{row['name']}-*")).read_text()
+            assert (
+                "Won from seat" in page
+                or max(cell["win_share"] for cell in row["head_to_head"].values()) < 0.4
+            )
+        return {path.name: path.read_text() for path in (tmp_path / "site/viewer").glob("*.html")}
+
+    assert arena(db, "random", "paced", "saver", "sniper", "reader", "--deals", 5, "--seed", 1) == 0
+    before, after = published(), published("--closed")
+    assert len(before) == len(after) == 15
+    assert all(before[name] == after[name] for name in before.keys() & after.keys())
+
+
+def test_a_worse_result_never_has_a_milder_colour(db):
+    assert (
+        arena(db, "random", "paced", "saver", "sniper", "reader", "champion", "--deals", 5, "--seed", 1) == 0
+    )
+    with open_store(db) as store:
+        cells = re.findall(
+            r'class="(behind|level|ahead)" style[^>]*>(\d+)<', to_html(leaderboard(store)).decode()
+        )
+    in_order = [shade for shade, _ in sorted(cells, key=lambda cell: int(cell[1]))]
+    assert [shade for shade, _ in itertools.groupby(in_order)] == ["behind", "level", "ahead"]
+    assert ("behind", "0") in cells
 
 
 def test_it_replaces_and_removes_only_its_own_files(db, tmp_path, bidzoo):
@@ -116,6 +172,8 @@ def test_it_replaces_and_removes_only_its_own_files(db, tmp_path, bidzoo):
     [
         (["--site", "."], "holds the arena file"),
         (["--site", "theirs"], "index.html is not from an earlier site"),
+        (["--site", "entries"], "among the entries"),
+        (["--site", "entries/site"], "among the entries"),
         (["--site", "other.db"], "not a folder"),
         (["--site", "new", "--html", "new"], "another flag writes"),
         (["--closed"], "needs --site"),
@@ -132,6 +190,7 @@ def test_an_output_that_would_cost_a_file_is_refused(site, tmp_path, bidzoo, mon
         "arena.db": site[0].read_bytes(),
         "other.db": site[0].read_bytes(),
         "theirs/index.html": b"Hello",
+        "entries/refused/entry.toml": b"",
     }
     monkeypatch.chdir(write(tmp_path, files))
     assert telling in bidzoo.refusal("leaderboard", "--db", "arena.db", *flags)

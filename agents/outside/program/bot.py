@@ -1,16 +1,17 @@
 """An outside program, in any language: one line of JSON in, one line out."""
 
 import dataclasses
+import functools
 import json
 import os
 import shlex
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bidzoo.agents.outside.program.child import Child, Fault, Limits, Overtime
+from bidzoo.agents.outside.program.child import Child, Fault, Launch
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.agents.specs import COMMAND
 from bidzoo.envs import Game, InputError, Position
@@ -20,8 +21,7 @@ from bidzoo.support.errors import shown
 
 EVENTS_FLAG = "--events"
 MAX_REPLY_BYTES = 2**16
-UNHURRIED = Limits(move_seconds=60, start_seconds=60, memory_mb=2**16)
-"""For a user's own program, outside any season."""
+_UNHURRIED = {"move_seconds": 60, "start_seconds": 60, "memory_mb": 2**16}  # outside any season
 
 
 class Command(NamedTuple):
@@ -41,23 +41,28 @@ class Command(NamedTuple):
             raise InputError('A program is entered with its command, as in "cmd:python bot.py".')
         return cls(words[listens:], listens)
 
-    def is_runnable(self, folder: str) -> bool:
-        program = self.words[0]
-        return bool(shutil.which(os.path.join(folder, program) if os.sep in program else program))
+    def spec(self) -> str:
+        return COMMAND + shlex.join([EVENTS_FLAG] * self.listens + self.words)
 
-    def check(self, folder: str) -> None:
-        if not self.is_runnable(folder):
-            raise InputError(f"The program {self.words[0]} was not found, or is not executable.")
+    def not_found(self) -> InputError:
+        return InputError(f"The program {self.words[0]} was not found, or is not executable.")
 
 
 class Program:
     """One process. It starts when it is first asked, and again after a fault."""
 
-    def __init__(self, game: Game[Any], command: Sequence[str], folder: str | None, limits: Limits) -> None:
-        self._command, self._folder, self._limits = command, folder, limits
+    def __init__(
+        self,
+        game: Game[Any],
+        launch: Callable[[], Launch],
+        move_seconds: float,
+        start_seconds: float,
+        memory_mb: int,
+    ) -> None:
+        self._launch, self._start_seconds, self._memory_mb = launch, start_seconds, memory_mb
         self._heading = json.dumps({"game": game.id, "rules": game.options.as_json()}).removesuffix("}")
         self._child: Child | None = None
-        self.seconds = limits.move_seconds
+        self.seconds = self.move_seconds = move_seconds
         """What its next answer may take."""
 
     @property
@@ -66,7 +71,7 @@ class Program:
 
     def choose(self, seat: int, view: Position, legal: Mapping[str, int], **more: Any) -> int:
         """The id of the action that the program names. Anything else raises `Fault`."""
-        line = self.exchange({"seat": seat, "view": view, "legal": list(legal), **more})
+        line = self.exchange({"seat": seat, "view": view, "legal": list(legal), **more}, self.seconds)
         try:
             return _read_reply(line, legal)
         except Fault as fault:
@@ -74,11 +79,10 @@ class Program:
             self.close()  # or the rest of a confused answer would spill into its next game
             raise
 
-    def exchange(self, request: Mapping[str, Any]) -> bytes:
-        seconds = self.seconds
+    def exchange(self, request: Mapping[str, Any], seconds: float) -> bytes:
         if self._child is None or self._child.closed:
-            self._child = Child(self._command, self._folder, self._limits.memory_mb)
-            seconds += self._limits.start_seconds
+            self._child = Child(self._launch(), self._memory_mb)
+            seconds += self._start_seconds
         line = f"{self._heading}, {json.dumps(request)[1:]}\n"
         return self._child.exchange(line.encode(), seconds, MAX_REPLY_BYTES)
 
@@ -107,7 +111,8 @@ class ProgramAgent(SeatedAgent):
     def __init__(self, game: Game[Any], name: str, programs: Mapping[int, Program], listens: bool) -> None:
         super().__init__(game, name)
         self.programs, self.listens = programs, listens
-        self.overtime = Overtime()
+        self.late_fault: Fault | None = None
+        """In its answer to the end of a game, which was decided by then."""
 
     def sit(self, seat: int) -> _Untold:
         return _Untold(seat)
@@ -119,9 +124,13 @@ class ProgramAgent(SeatedAgent):
         memory.events.append(event)
         if event["type"] == "result":
             last, program = self._news(memory), self.programs[memory.seat]
-            if program.running:
-                with self.overtime.counted():
-                    program.exchange({"seat": memory.seat, "view": None, "legal": [], **last})
+            try:
+                if program.running:
+                    program.exchange(
+                        {"seat": memory.seat, "view": None, "legal": [], **last}, program.move_seconds
+                    )
+            except Fault as fault:
+                self.late_fault = fault.after_the_game()
 
     def decide(self, asked: Decisions) -> Array:
         chances = np.zeros(asked.masks.shape, np.float32)
@@ -147,18 +156,20 @@ class _OwnProgram(ProgramAgent):
 
     def decide(self, asked: Decisions) -> Array:
         try:
-            if self.overtime.fault:
-                raise self.overtime.fault
+            if self.late_fault:
+                raise self.late_fault
             return super().decide(asked)
         except Fault as fault:
             raise InputError(f"The program {shown(self.name)} {fault.detail}.") from None
 
 
-def program_agent(game: Game[Any], spec: str, limits: Limits = UNHURRIED) -> ProgramAgent:
-    """The agent that "cmd:PROGRAM ARGS" names. It runs in the working folder."""
-    command, folder = Command.read(spec), os.getcwd()
-    command.check(folder)
-    programs = {seat: Program(game, command.words, folder, limits) for seat in range(game.players)}
+def program_agent(game: Game[Any], spec: str) -> ProgramAgent:
+    """The user's own program, which "cmd:PROGRAM ARGS" names. It runs in the working folder, as the user."""
+    command = Command.read(spec)
+    if not shutil.which(command.words[0]):
+        raise command.not_found()
+    launch = functools.partial(Launch, command.words, os.getcwd())
+    programs = {seat: Program(game, launch, **_UNHURRIED) for seat in range(game.players)}
     return _OwnProgram(game, spec, programs, command.listens)
 
 

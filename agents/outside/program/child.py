@@ -1,7 +1,6 @@
 """A child process that answers each request with one line, within limits of time, memory and output."""
 
 import contextlib
-import dataclasses
 import os
 import selectors
 import signal
@@ -9,11 +8,10 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from bidzoo.agents.outside.program.launcher import Fork, Launcher
 from bidzoo.envs import InputError
 
 MAX_LOG_BYTES = 2**20  # on stderr, for one request
@@ -37,45 +35,40 @@ class Fault(InputError):
     def __str__(self) -> str:
         return f"The entrant {self.detail}."
 
-
-@dataclasses.dataclass(frozen=True)
-class Limits:
-    move_seconds: float = 1.0
-    start_seconds: float = 5.0
-    """Added to a program's first move."""
-    memory_mb: int = 2048
-    """For each process, on Linux."""
-    game_seconds: float | None = None
-    """The time bank: for all the moves of one seat in one game."""
+    def after_the_game(self) -> "Fault":
+        return Fault(self.kind, f"{self.detail}, when told the end of a game", self.log)
 
 
-@dataclasses.dataclass
-class Overtime:
-    """What a listener's answer to the end of a game cost. That game is decided, so its next one pays."""
+class Launch(NamedTuple):
+    """How one process is started."""
 
-    seconds: float = 0
-    fault: Fault | None = None
-
-    @contextlib.contextmanager
-    def counted(self) -> Iterator[None]:
-        began = time.perf_counter()
-        try:
-            yield
-        except Fault as fault:
-            self.fault = Fault(fault.kind, f"{fault.detail}, when told the end of its last game", fault.log)
-        else:
-            self.seconds = max(self.seconds, time.perf_counter() - began)
+    words: Sequence[str]
+    folder: str | None = None
+    environment: Mapping[str, str] = os.environ
+    tidy: Callable[[], object] = lambda: None
+    """Is called once the process has ended."""
 
 
 class Child:
-    """Runs a command, or else a launcher's fork. After a `Fault` it has been closed."""
+    """After a `Fault` it has been closed."""
 
-    def __init__(self, command: Sequence[str] | Launcher, folder: str | None, memory_mb: int) -> None:
+    def __init__(self, launch: Launch, memory_mb: int) -> None:
         if os.name != "posix":
             raise InputError("Entrants that are not built in need Linux, macOS or WSL.")
         self._lifeline, far_end = socket.socketpair()
         with far_end:
-            self._process = _start(command, far_end.fileno(), folder, memory_mb)
+            self._process = subprocess.Popen(
+                [*_SUPERVISOR, str(far_end.fileno()), str(memory_mb), *launch.words],
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=launch.folder,
+                env={**launch.environment, "OMP_NUM_THREADS": "1"},
+                pass_fds=[far_end.fileno()],
+                start_new_session=True,
+            )
+        self._tidy = launch.tidy
         self._pipes = [p for p in (self._process.stdin, self._process.stdout, self._process.stderr) if p]
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
         os.set_blocking(self._stdin, False)
@@ -126,6 +119,7 @@ class Child:
         with contextlib.suppress(OSError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
+        self._tidy()
         return int(report) if report else None
 
     def _exchange(self, unsent: memoryview, seconds: float, longest: int) -> bytes:
@@ -181,27 +175,9 @@ class Child:
             ending = "closed its input or output"
         else:
             ending = f"exited with status {status}" if status >= 0 else f"was ended by signal {-status}"
-        lines = self.log.splitlines()
+        lines = [line for line in self.log.splitlines() if not line.startswith("Picked up JAVA_TOOL_OPTIONS")]
         telling = [line for line in lines if "error" in line.lower()] or lines
         return Fault("crash", ending + (f" after {telling[-1].strip()[:200]!r}" if telling else ""))
-
-
-def _start(
-    command: Sequence[str] | Launcher, lifeline: int, folder: str | None, megabytes: int
-) -> subprocess.Popen[bytes] | Fork:
-    if isinstance(command, Launcher):
-        return Fork(command, lifeline, folder, megabytes)
-    return subprocess.Popen(
-        [*_SUPERVISOR, str(lifeline), str(megabytes), *command],
-        bufsize=0,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        cwd=folder,
-        env=os.environ | {"OMP_NUM_THREADS": "1"},
-        pass_fds=[lifeline],
-        start_new_session=True,
-    )
 
 
 def _resident_pages(process: int | str) -> int:

@@ -8,14 +8,13 @@ import dataclasses
 import itertools
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from bidzoo.agents.answers import checked
-from bidzoo.agents.outside.program.child import Child, Fault, Limits, Overtime
-from bidzoo.agents.outside.program.launcher import Launcher
+from bidzoo.agents.outside.program.child import Child, Fault, Launch
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.events import Event
@@ -25,7 +24,6 @@ from bidzoo.support.arrays import Array
 # With -P, a file in the working folder cannot stand in for one of our imports.
 HOST = (sys.executable, "-P", "-m", "bidzoo.agents.outside.program.policy_host")
 ROWS_A_CALL = 256
-"""One call gets the time of one move."""
 LOAD_SECONDS = 30
 _BOOT_SECONDS = 300  # our own imports, which are not the entrant's doing
 _MOST_LOADED, _MOST_LOADED_BYTES = 64, 2**26  # in one process
@@ -33,12 +31,12 @@ _numbers = itertools.count()
 
 
 class PolicyProcess:
-    """Holds one module, or many ONNX files. `command` is `HOST`, that in a sandbox, or a launcher."""
+    """Holds one module, or many ONNX files. `launch` must run `HOST`."""
 
     def __init__(
-        self, game: Game[Any], folder: str | None, limits: Limits, command: Sequence[str] | Launcher = HOST
+        self, game: Game[Any], memory_mb: int, launch: Callable[[], Launch] = lambda: Launch(HOST)
     ) -> None:
-        self._game, self._folder, self._limits, self._command = game, folder, limits, command
+        self._game, self._memory_mb, self._launch = game, memory_mb, launch
         self._child: Child | None = None
         self._is_ready = False
         self.loaded: dict[int, int] = {}
@@ -47,7 +45,7 @@ class PolicyProcess:
     def launch(self) -> Child:
         """Start it unless it runs, and do not wait."""
         if self._child is None or self._child.closed:
-            self._child = Child(self._command, self._folder, self._limits.memory_mb)
+            self._child = Child(self._launch(), self._memory_mb)
             self._is_ready, self.loaded = False, {}
         return self._child
 
@@ -109,27 +107,22 @@ class _Memory:
 
 
 class GuardedPolicy(SeatedAgent):
-    """`source` is an ONNX file's content, or "module:attribute" to be imported from `folder`.
+    """`source` is an ONNX file's content, or "module:attribute" to be imported from the process's folder.
 
     Whether it is `seated` is known once it has been started.
     """
 
     def __init__(
-        self,
-        game: Game[Any],
-        name: str,
-        source: bytes | str,
-        folder: str | None,
-        limits: Limits,
-        process: PolicyProcess | None = None,
+        self, game: Game[Any], name: str, source: bytes | str, process: PolicyProcess, move_seconds: float
     ) -> None:
         super().__init__(game, name)
         self._source, self._key = source, next(_numbers)
-        self._process = process or PolicyProcess(game, folder, limits)
+        self._process = process
         self._left: list[int] = []
-        self.overtime = Overtime()
+        self.late_fault: Fault | None = None
+        """In its answer to the end of a game, which was decided by then."""
         self.seated, self.listens, self.state_size = False, False, 0
-        self.seconds = limits.move_seconds
+        self.seconds = self.move_seconds = move_seconds
         """What its next answer may take."""
 
     def start(self) -> None:
@@ -142,6 +135,8 @@ class GuardedPolicy(SeatedAgent):
             self.seated, self.listens = bool(seated), bool(listens)
             self.max_tables = tables and fields.whole(tables, "max_tables", 1, 2**31)
             self.state_size = fields.whole(state_size, "state_size", 0, 2**16)
+            if self.seated and isinstance(self._source, str):
+                self.max_tables = 1  # its memories end with its process, and a fault must cost one game alone
         except (ValueError, TypeError):
             self.close()
             raise Fault("garbled", "did not say what kind of agent it is") from None
@@ -169,8 +164,10 @@ class GuardedPolicy(SeatedAgent):
     def inform(self, memory: _Memory, event: Event) -> None:
         memory.untold.append(event)
         if event["type"] == "result" and self._process.holds(self._key):
-            with self.overtime.counted():
-                self._process.call({"key": self._key, "rows": 0, **self._news([memory])}, self.seconds)
+            try:
+                self._process.call({"key": self._key, "rows": 0, **self._news([memory])}, self.move_seconds)
+            except Fault as fault:
+                self.late_fault = fault.after_the_game()
 
     def decide(self, asked: Decisions) -> Array:
         """As `answer`, so for the arena to check row by row."""

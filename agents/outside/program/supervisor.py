@@ -9,14 +9,13 @@ import resource
 import select
 import signal
 import sys
-from collections.abc import Callable
 
 PR_SET_CHILD_SUBREAPER = 36
 GRACE_SECONDS = 0.2  # for `docker run` and the like to pass a SIGTERM on
 _WATCHED = (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
-def guard(lifeline: int, megabytes: int, command: list[str] | Callable[[], None]) -> None:
+def guard(lifeline: int, megabytes: int, command: list[str]) -> None:
     if sys.platform == "linux":
         import ctypes
 
@@ -47,7 +46,7 @@ def guard(lifeline: int, megabytes: int, command: list[str] | Callable[[], None]
         os.killpg(0, signal.SIGKILL)
 
 
-def become(command: list[str] | Callable[[], None], megabytes: int) -> None:
+def become(command: list[str], megabytes: int) -> None:
     try:
         for number in (signal.SIGPIPE, *_WATCHED):
             signal.signal(number, signal.SIG_DFL)
@@ -55,9 +54,6 @@ def become(command: list[str] | Callable[[], None], megabytes: int) -> None:
         ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
         if sys.platform == "linux" and not 0 <= ceiling < megabytes << 20:
             resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
-        if callable(command):
-            command()
-            os._exit(0)
         os.execvp(command[0], command)
     except OSError as error:
         os.write(2, f"{error.strerror}\n".encode())

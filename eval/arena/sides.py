@@ -1,4 +1,4 @@
-"""Each kind of entrant at the table: asked for moves, timed, and caught when it misbehaves."""
+"""Each kind of entrant as one side of a table: asked for moves, timed, and caught when it misbehaves."""
 
 import collections
 import contextlib
@@ -12,33 +12,32 @@ import numpy as np
 from bidzoo.agents.answers import are_distributions
 from bidzoo.agents.base import Agent, draw_actions
 from bidzoo.agents.outside.program import Fault, GuardedPolicy
-from bidzoo.agents.outside.program.bot import ProgramAgent
-from bidzoo.agents.outside.program.child import Overtime
+from bidzoo.agents.outside.program.bot import Command, ProgramAgent
 from bidzoo.agents.outside.program.policy import ROWS_A_CALL
-from bidzoo.agents.playing import Ply
+from bidzoo.agents.playing import LATER, Ply
 from bidzoo.agents.seating import Seating
 from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.envs.positions import view_of
-from bidzoo.eval.arena.entrants import Entrant
-from bidzoo.eval.arena.kept import KEPT
+from bidzoo.eval.arena.entrant import Entrant
+from bidzoo.eval.arena.loaded import loaded
 from bidzoo.eval.arena.season import Season
 from bidzoo.support.arrays import Array
 
 Place = tuple[int, int]
 """The lone side's seat at a table, and a seat at that table."""
 
-PATIENCE = 3
-"""After this many timeouts in a row, an entrant forfeits the rest of a block of games unasked."""
 
-
-class Contender(ABC):
+class Side(ABC):
     """One entrant in one block of games."""
 
     def __init__(self) -> None:
         self.moves, self.seconds = 0, 0.0
-        self.faults: dict[int, Fault] = {}
-        """By row of the batch in play."""
+        self.slowest_move = self.slowest_game = 0.0
         self.agents: dict[Place, Agent] = {}
+        self.forfeits_in_a_row: list[Fault] = []
+        """Since a game was last played to its end."""
+        self.late_faults: list[Fault] = []
+        """In its answers to the end of a game, which cost it no game."""
 
     @abstractmethod
     def take_seats(self, places: Sequence[Place], seeds: Array) -> None:
@@ -46,17 +45,20 @@ class Contender(ABC):
 
     @abstractmethod
     def decide(self, seating: Seating, ply: Ply, own: Array, uniforms: Array, lone: Array) -> Array:
-        """An action, or FORFEIT, for each of the entries `own` of a ply. `lone` is by row of the batch."""
+        """An action or FORFEIT for each of the entries `own` of a ply. `lone` is by row of the batch.
+
+        LATER means that a call for several games has failed, so that they must be asked for one by one.
+        """
 
     def end_game(self) -> dict[int, Fault]:
-        """Its faults, once a batch of games has ended."""
+        """Its faults by row, once a batch of games has ended."""
         return {}
 
     def end_series(self) -> None:  # noqa: B027
         """Wipe what a `Seating` cannot."""
 
 
-class Trusted(Contender):
+class Trusted(Side):
     """Our own code and files, in this process."""
 
     def __init__(self, agent: Agent) -> None:
@@ -76,17 +78,15 @@ class Trusted(Contender):
         return draw_actions(chances, uniforms)
 
 
-class Guarded(Contender):
-    """A stranger, in other processes. A call is one move of each game that it answers for."""
+class Guarded(Side):
+    """A stranger, in other processes."""
 
     def __init__(self, entrant: Entrant, season: Season) -> None:
         super().__init__()
         self.entrant, self.season = entrant, season
-        self.bank = season.limits.game_seconds or math.inf
-        self.timeouts_in_a_row = 0
-        self.slowest_move = self.slowest_game = 0.0
+        self._bank = season.limits.game_seconds or math.inf
+        self._faults: dict[int, Fault] = {}
         self._spent: dict[tuple[int, int], float] = {}  # by row and seat
-        self._owed: dict[int, Overtime] = collections.defaultdict(Overtime)  # by seat, from the last games
 
     @abstractmethod
     def wake(self, place: Place, seconds: float) -> bool:
@@ -97,7 +97,7 @@ class Guarded(Contender):
         """An action for each entry, or FORFEIT where the answer is not probabilities."""
 
     def decide(self, seating: Seating, ply: Ply, own: Array, uniforms: Array, lone: Array) -> Array:
-        actions, by_place = np.full(len(own), FORFEIT), collections.defaultdict(list)
+        actions, by_place = np.full(len(own), LATER), collections.defaultdict(list)
         if self.entrant.is_code:
             for index, place in enumerate(
                 zip(lone[ply.rows[own]].tolist(), ply.seats[own].tolist(), strict=True)
@@ -111,32 +111,27 @@ class Guarded(Contender):
                 try:
                     actions[some] = self._timed(seating, ply, own[some], place, uniforms[some])
                 except Fault as fault:
-                    self._blame(ply.rows[own[some]].tolist(), fault)
+                    if len(some) > 1:
+                        return actions
+                    actions[some] = FORFEIT
+                    self._blame(ply.rows[own[some]], fault)
+                    self.forfeits_in_a_row.append(fault)
         return actions
 
     def end_game(self) -> dict[int, Fault]:
         self.slowest_game = max([self.slowest_game, *self._spent.values()])
-        faults, self.faults, self._spent = self.faults, {}, {}
-        for seat in {seat for _, seat in self.agents}:
-            self._owed[seat] = Overtime(fault=self._owed[seat].fault)
-        for (_, seat), agent in self.agents.items():
-            if isinstance(agent, ProgramAgent | GuardedPolicy):
-                last, owed, agent.overtime = agent.overtime, self._owed[seat], Overtime()
-                self._owed[seat] = Overtime(max(owed.seconds, last.seconds), owed.fault or last.fault)
-        if self.timeouts_in_a_row < PATIENCE and all(fault.kind != "timeout" for fault in faults.values()):
-            self.timeouts_in_a_row = 0
+        faults, self._faults, self._spent = self._faults, {}, {}
+        for agent in self.agents.values():
+            if isinstance(agent, ProgramAgent | GuardedPolicy) and agent.late_fault:
+                self.late_faults.append(agent.late_fault)
+                agent.late_fault = None
         return faults
 
     def _timed(self, seating: Seating, ply: Ply, own: Array, place: Place, uniforms: Array) -> Array:
-        if self.timeouts_in_a_row >= PATIENCE:
-            raise Fault("timeout", f"was not asked, after {PATIENCE} timeouts in a row")
-        owed = self._owed[place[1]]
-        if fault := owed.fault:
-            owed.fault = None
-            raise fault
+        """The games of one call share its time evenly."""
         accounts = list(zip(ply.rows[own].tolist(), ply.seats[own].tolist(), strict=True))
-        spent = [self._spent.get(account, owed.seconds) for account in accounts]
-        left, a_move = self.bank - min(spent), self.season.limits.move_seconds
+        spent = np.array([self._spent.get(account, 0) for account in accounts], float)
+        left, a_move = (self._bank - spent.min()) * len(own), self.season.limits.move_seconds
         was_running, began = self.wake(place, min(a_move, left)), time.perf_counter()
         try:
             actions = self.ask(seating, ply, own, place, uniforms)
@@ -147,31 +142,31 @@ class Guarded(Contender):
         seconds = time.perf_counter() - began if was_running else 0
         self.moves, self.seconds = self.moves + len(own) * was_running, self.seconds + seconds
         self.slowest_move = max(self.slowest_move, seconds)
-        self._spent.update(zip(accounts, (before + seconds for before in spent), strict=True))
-        if max(spent) + seconds > self.bank:
-            late = np.array(spent) + seconds > self.bank
-            self._blame(ply.rows[own[late]].tolist(), self._overdrawn(""))
+        spent += seconds / len(own)
+        self._spent.update(zip(accounts, spent.tolist(), strict=True))
+        if (late := spent > self._bank).any():
+            self._blame(ply.rows[own[late]], self._overdrawn(""))
             actions[late] = FORFEIT
         return actions
 
     def _overdrawn(self, log: str) -> Fault:
-        return Fault("timeout", f"used up its time bank of {self.bank:g} s for the game", log)
+        return Fault("timeout", f"used up its time bank of {self._bank:g} s for the game", log)
 
-    def _blame(self, rows: Sequence[int], fault: Fault) -> None:
-        self.faults |= dict.fromkeys(rows, fault)
-        self.timeouts_in_a_row += fault.kind == "timeout"
+    def _blame(self, rows: Array, fault: Fault) -> None:
+        self._faults |= dict.fromkeys(rows.tolist(), fault)
 
 
 class Policies(Guarded):
     """A module has a process for each place. An ONNX file is data, so one process serves for all of them."""
 
     def take_seats(self, places: Sequence[Place], seeds: Array) -> None:
-        self.policies = {place: KEPT.policy(self.entrant, self.season, place[1], seeds) for place in places}
+        self.policies = {
+            place: loaded().policy(self.entrant, self.season, place[1], seeds) for place in places
+        }
         self.agents = dict(self.policies)
-        if self.timeouts_in_a_row < PATIENCE:
-            with contextlib.suppress(Fault):  # it comes again with the first question
-                for policy in self.policies.values():
-                    policy.start()
+        with contextlib.suppress(Fault):  # it comes again with the first question
+            for policy in self.policies.values():
+                policy.start()
         self._seated = {place for place, policy in self.policies.items() if policy.seated}
 
     def wake(self, place: Place, seconds: float) -> bool:
@@ -188,7 +183,7 @@ class Policies(Guarded):
         actions, sound = draw_actions(chances, uniforms), are_distributions(chances, masks)
         if not sound.all():
             garbled = Fault("garbled", "gave no probabilities over its legal actions")
-            self._blame(ply.rows[own[~sound]].tolist(), garbled)
+            self._blame(ply.rows[own[~sound]], garbled)
             actions[~sound] = FORFEIT
         return actions
 
@@ -198,8 +193,8 @@ class Programs(Guarded):
 
     def take_seats(self, places: Sequence[Place], seeds: Array) -> None:
         entrant, season = self.entrant, self.season
-        self.listens = entrant.listens
-        self.programs = {place: KEPT.program(entrant, season, place[1], seeds) for place in places}
+        self.listens = Command.read(entrant.spec).listens
+        self.programs = {place: loaded().program(entrant, season, place[1], seeds) for place in places}
         self.agents = {
             place: ProgramAgent(season.game, entrant.spec, {place[1]: program}, self.listens)
             for place, program in self.programs.items()
@@ -223,7 +218,7 @@ class Programs(Guarded):
             program.close()
 
 
-def contender_for(entrant: Entrant, season: Season) -> Contender:
+def side_for(entrant: Entrant, season: Season) -> Side:
     if entrant.kind == "program":
         return Programs(entrant, season)
-    return Policies(entrant, season) if entrant.is_stranger else Trusted(KEPT.agent(entrant, season))
+    return Policies(entrant, season) if entrant.is_stranger else Trusted(loaded().agent(entrant, season))
