@@ -47,7 +47,7 @@ def figures(game: str) -> list[str]:
     seen, masks = real_decisions(agent, GAMES[game])
     free = np.flatnonzero(masks.sum(axis=1) > 1)[:1]
     return [
-        agent.game.title,
+        f"`{game}`",
         f"{seconds(lambda: agent.sample(seen, masks, rng), 20) / ROWS * 1e6:.1f} µs",
         f"{seconds(lambda: agent.sample(seen[free], masks[free], rng), 500) * 1e6:.0f} µs",
         f"{seconds(lambda: load('champion', game, players=PLAYERS), 2) * 1e3:.0f} ms",

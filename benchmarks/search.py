@@ -40,13 +40,6 @@ class TimedSearch(PresidencySearch):
         return answer
 
 
-def timed_search(game: Game[Any]) -> TimedSearch:
-    """One game goes first, so that loading compiled code does not count as thinking."""
-    short = make_game("presidency", max_turns=4)
-    play(short, [load_for("search", short)], np.zeros((1, short.players), int), np.zeros(1))
-    return TimedSearch(game)
-
-
 class Matches:
     """Plays matches, and keeps their figures for as long as Presidency's agents stay the same."""
 
@@ -62,7 +55,7 @@ class Matches:
         path = self.folder and self.folder / f"{hashlib.sha256(about.encode()).hexdigest()[:16]}.json"
         if path and path.exists():
             return json.loads(path.read_text())
-        player = timed_search(game) if agent == "search" else load_for(agent, game)
+        player = TimedSearch(game) if agent == "search" else load_for(agent, game)
         figures = [*measure(game, player, load_for(rival, game), games, seed)[:3]]
         figures += np.sum(player.calls, axis=0).tolist() if isinstance(player, TimedSearch) else []
         print(f"{agent} against {rival}, {game.players} players: {plus_minus(figures)}", flush=True)
@@ -135,7 +128,7 @@ def single_table(match: Matches, scale: float) -> None:
     rows, games = [], max(round(3 * scale), 1)
     for rules in ({"players": 2}, {"players": 3}, {"players": 6}, {"players": 6, "starting_cards": 80}):
         game = make_game("presidency", **rules)
-        players = [load_for("champion", game), search := timed_search(game)]
+        players = [load_for("champion", game), search := TimedSearch(game)]
         for seed in range(SEED, SEED + games):
             play(game, players, [np.arange(game.players) == 0], np.array([seed]))
         seconds = np.array(search.calls)[:, 0]

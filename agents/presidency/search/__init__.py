@@ -1,5 +1,6 @@
 """Presidency's `search`: it plays a few moves to the end of the turn, and asks the champion's critic."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from bidzoo.agents.presidency import critic
 from bidzoo.agents.presidency.search.dealer import HandDealer
 from bidzoo.agents.search import Rollouts, Search
 from bidzoo.envs import Game
+from bidzoo.envs.positions import view_of
 from bidzoo.envs.presidency_v0.state import ASK, BID, BLIND, PASS, PHASES
 from bidzoo.support.arrays import Array
 
@@ -48,6 +50,17 @@ class PresidencySearch(Search):
         self._moves[ASK] = False
         self._moves[BID] = np.isin(steps, _RAISES)
         self._moves[BLIND] = (steps >= 0) & (steps % -(-options.bid_steps // _BLIND_BIDS) == 0)
+        self._warm_up()
+
+    def _warm_up(self) -> None:
+        """Compiled code is made or loaded now, so that the first move takes no longer than the others."""
+        state, first = self.game.deal(0), np.zeros(1, np.int64)
+        seat, rollouts = int(state["seat"][0]), copy.copy(self.rollouts)
+        seen, masks = (part[None] for part in self.game.observe(state, seat, asked=True).values())
+        self.candidates(seen, masks, self.policy.probabilities(seen, masks))
+        dealer = self.dealer([view_of(self.game, state, seat)], [seat], self.policy, self.seed)
+        rollouts.rivals = self.policy  # a caller's model is asked only about real games
+        rollouts.payoffs(dealer.deal(first, first), masks.argmax(axis=1))
 
     def candidates(self, observations: Array, masks: Array, chances: Array) -> Array:
         facts = Facts(self._layout, observations)

@@ -58,9 +58,9 @@ class HandDealer(Dealer):
         """Each hand counts as far as `rivals` would have stayed in with it up to the seat's highest bid."""
         bidding = _are_bidding(self.pool, self.game.players) & (weights > 0)
         rows, seats = np.divmod(np.flatnonzero(bidding), self.game.players)
+        earlier = self.pool.take(rows)
+        _take_back_bids(earlier, seats)
         if len(rows):
-            earlier = self.pool.take(rows)
-            _take_back_bids(earlier, seats)
             weights[rows, seats] *= _UNLIKE_THE_MODEL + 1 - self.chances(earlier, seats)[:, PASS]
         return weights
 
