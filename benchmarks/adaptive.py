@@ -1,24 +1,25 @@
-"""The tables and the picture of docs/adaptive.md: `adaptive` beside the champion, in series of 20 games."""
+"""`adaptive` beside the champion, in series of 20 games: its sections of docs/results.md, and its picture."""
 
 import argparse
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from adaptive_rivals import baiters, changers
+from adaptive_rivals import Reckless, Thrice, baiters, changers
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from results import plus_minus, table, write_section
 
 from bidzoo.agents import Agent, Seating, load_for
 from bidzoo.agents.heuristics import roster_of
-from bidzoo.agents.outside.checks import forgetful
-from bidzoo.agents.paper_auction.crowd import HABITS, HELD_OUT
+from bidzoo.agents.paper_auction.crowd import HELD_OUT, STYLES
 from bidzoo.agents.playing import play_seated, play_series
 from bidzoo.envs import make_game
 from bidzoo.eval.rotation import lineup_around
 from bidzoo.support.arrays import Array
+from bidzoo.support.intervals import interval
 
 SEED, LENGTH = 2028, 20  # nothing was tuned on these deals
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "adaptive.png"
@@ -36,12 +37,13 @@ LARGEST = {"players": 6, "tokens": 1000, "prizes": list(range(1, 21))}
 
 class Score(NamedTuple):
     by_game: Array
-    error: float
-    """The standard error of their mean, over series."""
+    variance: float
+    """Between series at the same table."""
     series: int
 
     def __str__(self) -> str:
-        return f"{self.by_game.mean():.3f} ± {1.96 * self.error:.3f}"
+        mean = self.by_game.mean()
+        return plus_minus([mean, *interval(mean, self.variance, self.series)])
 
 
 Pair = tuple[Score, Score]
@@ -52,7 +54,7 @@ class Bench:
     def __init__(self, scale: float, **rules: Any) -> None:
         self.scale, self.game = scale, make_game("paper_auction", **rules)
         self.adaptive = self.named("adaptive")
-        self.champion = forgetful(self.adaptive)  # which is the champion, and plays under any payment
+        self.champion = self.named("champion")
 
     def named(self, name: str) -> Agent:
         return load_for(name, self.game)
@@ -70,9 +72,9 @@ class Bench:
             self.game, agents, np.concatenate(lineups), np.concatenate(seeds).repeat(turns, 0)
         )
         scores = []
-        for table in np.split(shares, len(tables)):
-            own = table[np.arange(len(seats)), :, seats].reshape(count, turns, LENGTH).mean(axis=1)
-            scores.append(Score(own.mean(axis=0), own.mean(axis=1).std(ddof=1) / count**0.5, len(seats)))
+        for each in np.split(shares, len(tables)):
+            own = each[np.arange(len(seats)), :, seats].reshape(count, turns, LENGTH).mean(axis=1)
+            scores.append(Score(own.mean(axis=0), own.mean(axis=1).var(ddof=1), count))
         return scores
 
     def each(self, tables: Mapping[str, Sequence[Agent]], series: int, turns: int = 1) -> dict[str, Pair]:
@@ -82,14 +84,33 @@ class Bench:
         champions = self.scores(self.champion, rivals, series * (1 if rivals[0][0].seated else 5), turns)
         return dict(zip(tables, zip(own, champions, strict=True), strict=True))
 
-    def timed(self, rival: str, length: int) -> tuple[float, int]:
+    def timed(self, rivals: Sequence[str], length: int) -> tuple[float, int]:
         """The CPU seconds of one series, and how many decisions `adaptive` made in it."""
-        lineup, asked = lineup_around(np.zeros(1, int), self.game.players, 2), []
-        with Seating(self.game, [self.adaptive, self.named(rival)], lineup) as seating:
+        lineup, asked = lineup_around(np.zeros(1, int), self.game.players, 1 + len(rivals)), []
+        with Seating(self.game, [self.adaptive, *map(self.named, rivals)], lineup) as seating:
             began = time.process_time()
             for seeds in SEED + np.arange(length, dtype=np.uint64)[:, None]:
                 play_seated(seating, seeds, listener=lambda ply, *_: asked.append(ply.seats[0]))
             return time.process_time() - began, asked.count(0)
+
+    def beside(self, other: str, series: int) -> dict[str, Pair]:
+        """Each held-out bidder with one `other` rival, in both orders."""
+        orders = [order for name in STRANGERS for order in ((other, name), (name, other))]
+        return self.each({str(order): list(map(self.named, order)) for order in orders}, series)
+
+    def at_the_default_table(self, person: Agent, series: int, length: int) -> Iterator[list[Any]]:
+        """As in `bidzoo play`: after each game, the memory of both `adaptive` rivals, for each series."""
+        count = round(series * self.scale)
+        with Seating(self.game, [self.adaptive, person], [[1, 0, 0]] * count) as seating:
+            for seeds in np.random.default_rng(SEED).integers(2**32, size=(length, count), dtype=np.uint64):
+                play_seated(seating, seeds)
+                yield [
+                    [
+                        self.adaptive.read_memory(seating.write_memory(at, seat)["content"], seat)
+                        for seat in (1, 2)
+                    ]
+                    for at in range(count)
+                ]
 
     def tables_of(self, names: Sequence[str], series: int) -> dict[str, Pair]:
         return self.each({f"`{name}`": [self.named(name)] for name in names}, series)
@@ -97,21 +118,20 @@ class Bench:
 
 def mean_of(results: Mapping[str, Pair]) -> Pair:
     def mean(scores: Sequence[Score]) -> Score:
-        by_game, errors, series = zip(*scores, strict=True)
-        return Score(np.mean(by_game, axis=0), float(np.linalg.norm(errors)) / len(errors), sum(series))
+        by_game, variances, series = zip(*scores, strict=True)
+        return Score(np.mean(by_game, axis=0), float(np.mean(variances)), sum(series))
 
     own, champions = zip(*results.values(), strict=True)
     return mean(own), mean(champions)
 
 
-def show(title: str, results: Mapping[str, Pair]) -> None:
-    print(f"\n| {title} | `adaptive` | `champion` | Series |\n|---|---|---|---|")
-    for name, (own, champion) in results.items():
-        print(f"| {name} | {own} | {champion} | {own.series} |", flush=True)
+def shown(title: str, results: Mapping[str, Pair]) -> str:
+    rows = [[name, own, champion, own.series] for name, (own, champion) in results.items()]
+    return table([title, "`adaptive`", "`champion`", "Series"], rows)
 
 
 def draw(panels: Mapping[str, Pair]) -> None:
-    figure, games = Figure((11, 3.8), dpi=110, layout="constrained"), np.arange(1, LENGTH + 1)
+    figure, games = Figure((13, 3.8), dpi=110, layout="constrained"), np.arange(1, LENGTH + 1)
     for axes, (title, pair) in zip(figure.subplots(1, len(panels), sharey=True), panels.items(), strict=True):
         for result, name, colour in zip(pair, ("adaptive", "champion"), ("#d1495b", "#30638e"), strict=True):
             axes.plot(games, result.by_game, "o-", color=colour, markersize=3, label=name)
@@ -120,30 +140,45 @@ def draw(panels: Mapping[str, Pair]) -> None:
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set_ylabel("win share")
-    figure.axes[0].legend(loc="center right", frameon=False)
+    figure.axes[0].legend(loc="lower right", frameon=False)
     figure.savefig(PICTURE, metadata={"Software": None})
 
 
 def strength(scale: float) -> None:
     bench = Bench(scale)
     strangers = bench.tables_of(STRANGERS, 12)
-    show("Held out", strangers | {"Mean": mean_of(strangers)})
+    mixed = {other: mean_of(bench.beside(other, 3)) for other in ("champion", "medium", "expert")}
     changing = bench.each({title: [rival] for title, rival in changers(bench.named).items()}, 9)
-    show("Change after game 10", changing)
     champions = bench.each({"`champion`, each series from each seat": [bench.champion]}, 30, turns=3)
-    show("Against a table of", champions)
-    titles = "Held-out bidders", "Rivals who change style after game 10", "Two champions"
-    draw(dict(zip(titles, map(mean_of, (strangers, changing, champions)), strict=True)))
-
-
-def safety(scale: float) -> None:
-    bench = Bench(scale)
-    show("Against a table of", bench.tables_of(["random", *roster_of(bench.game).players, "medium"], 12))
-    show("Bait and punish", bench.each({title: [rival] for title, rival in baiters(bench.named).items()}, 24))
+    others = bench.tables_of(["random", *roster_of(bench.game).players, "medium"], 12)
+    write_section(
+        "`adaptive` in series of 20 games",
+        "Win shares of three players under the standard rules, over all 20 games. Copies of a rival hold the "
+        "other seats. The champion plays the same deals, and five times as many against rivals without "
+        "memory.",
+        shown("Held out of the crowd", strangers | {"Mean": mean_of(strangers)}),
+        "`adaptive` takes a rival whom it cannot read to play as the champion, and so foresees a real "
+        "champion exactly. Beside `medium` or `expert` it has no such help.",
+        shown("One held-out bidder, and one", {f"`{other}`": pair for other, pair in mixed.items()}),
+        shown("Against a table of", champions | others),
+        shown("Change after game 10", changing),
+        "The bait is `crowd/fives` or `crowd/majority`; `benchmarks/adaptive_rivals.py` has each baiter.",
+        shown(
+            "Bait and punish", bench.each({key: [rival] for key, rival in baiters(bench.named).items()}, 24)
+        ),
+    )
+    draw(
+        {
+            "Held-out bidders": mean_of(strangers),
+            "One of those, and a champion": mixed["champion"],
+            "Rivals who change after game 10": mean_of(changing),
+            "Two champions": mean_of(champions),
+        }
+    )
 
 
 def tables(scale: float) -> None:
-    bench, known = Bench(scale), [f"crowd/{name}" for name in HABITS if name not in HELD_OUT]
+    bench, known = Bench(scale), [f"crowd/{name}" for name in STYLES if name not in HELD_OUT]
     pairs = zip(STRANGERS, np.roll(STRANGERS, 5).tolist(), strict=True)
     results = {
         "The rest of the crowd": bench.tables_of(known, 3),
@@ -152,36 +187,66 @@ def tables(scale: float) -> None:
         ),
         "Held-out bidders, four players": Bench(scale, players=4).tables_of(STRANGERS, 4),
     }
-    show("Mean against", {title: mean_of(each) for title, each in results.items()})
-
-
-def rules(scale: float) -> None:
-    results = {}
+    by_rules = {}
     for options in OTHER_RULES:
-        bench = Bench(scale, **options)
-        results[", ".join(f"`{name}={value}`" for name, value in options.items())] = mean_of(
-            bench.tables_of(STRANGERS[::4], 2)
-        )
-    show("Mean against three held-out bidders", results)
+        title = ", ".join(f"`{name}={value}`" for name, value in options.items())
+        by_rules[title] = mean_of(Bench(scale, **options).tables_of(STRANGERS[::4], 3))
+    write_section(
+        "`adaptive` at other tables",
+        "Win shares in series of 20 games.",
+        shown("Mean against", {title: mean_of(each) for title, each in results.items()}),
+        shown("Mean against three held-out bidders", by_rules),
+    )
+
+
+def review(scale: float) -> None:
+    bench, rows = Bench(scale), []
+    for title, person in {
+        "3 times the prize": Thrice(bench.game),
+        "At random, up to their tokens": bench.named("random"),
+        "At random from 0 to 30, cut by their tokens": Reckless(bench.game, 30),
+        "At random from 0 to 15, cut by their tokens": Reckless(bench.game, 15),
+    }.items():
+        games = list(bench.at_the_default_table(person, 100, 6))
+        planned = [[any(own.games[-1].planned for own in pair) for pair in game] for game in games[:3]]
+        said = [
+            [" ".join(line for own in pair for line in bench.adaptive.noticed(own, 0)) for pair in game]
+            for game in games
+        ]
+        told = [["first bids were" in review for review in game] for game in said]
+        rows.append([title, len(told[0]), *(np.any(each, axis=0).sum() for each in (planned, told))])
+    write_section(
+        "What `adaptive` makes of a person",
+        "A scripted person plays series of six games against two `adaptive` rivals, as at `bidzoo play`. "
+        "A series counts if either rival plans, or if any of its reviews names a habit.",
+        table(["The person bids", "Series", "Planned against by game 3", "Told a habit"], rows),
+    )
 
 
 def speed(scale: float) -> None:
-    """At one table, so that nothing is shared by a batch. The engine and the rivals are timed too."""
-    print("\n| Rules | Rivals | CPU time a decision |\n|---|---|---|")
-    for title, options, names, length in (
-        ("Standard", {}, STRANGERS, LENGTH),
+    rows = []
+    for title, options, rivals, length in (
+        ("Standard", {}, ["crowd/shaky"], LENGTH),
         ("Standard", {}, ["champion"], LENGTH),
+        ("Standard", {}, ["crowd/shaky", "champion"], LENGTH),
         ("6 players, 1,000 tokens, 20 prizes", LARGEST, ["crowd/shaky"], 3),
     ):
         bench = Bench(scale, **options)
-        bench.timed("crowd/shaky", 2)  # compiles, or loads what was compiled
-        seconds, decisions = np.sum([bench.timed(name, length) for name in names], axis=0)
-        rivals = "Held out" if len(names) > 1 else f"`{names[0]}`"
-        print(f"| {title} | {rivals} | {1000 * seconds / decisions:.1f} ms |", flush=True)
+        bench.timed(["crowd/shaky"], 2)  # compiles, or loads what was compiled
+        seconds, decisions = bench.timed(rivals, length)
+        rows.append(
+            [title, ", ".join(f"`{name}`" for name in rivals), f"{1000 * seconds / decisions:.1f} ms"]
+        )
+    write_section(
+        "The speed of `adaptive`",
+        "At a single table, with the time of the engine and the rivals counted in.",
+        table(["Rules", "Rivals", "CPU time a decision"], rows),
+        timed=True,
+    )
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (strength, safety, tables, rules, speed)}
+    parts = {part.__name__: part for part in (strength, tables, review, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--only", nargs="+", choices=parts, default=list(parts), help="strength draws the picture"

@@ -1,4 +1,4 @@
-"""Paper auction rivals that try to profit from being read, by a change of style or by bait."""
+"""Paper auction rivals for `adaptive`: those that change style or bait it, and scripted people."""
 
 import dataclasses
 from collections.abc import Callable
@@ -6,6 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from bidzoo.agents import Agent, Decisions, SeatedAgent
+from bidzoo.agents.facts import Facts, Layout
+from bidzoo.envs import Game
 from bidzoo.envs.events import Event
 from bidzoo.support.arrays import Array
 
@@ -60,6 +62,32 @@ class Overbidder(Agent):
         bids = self.pattern.probabilities(observations, masks).argmax(axis=1) + self.margin
         chosen: Array = np.arange(masks.shape[1]) == np.minimum(bids, masks.sum(axis=1) - 1)[:, None]
         return chosen.astype(np.float32)
+
+
+class Reckless(Agent):
+    """Draws a bid from 0 to `most` whatever its tokens, and bids them all if they fall short."""
+
+    def __init__(self, game: Game, most: int) -> None:
+        super().__init__(game, f"reckless to {most}")
+        self.most = most
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        bids = np.arange(masks.shape[1])
+        at_most = np.where(
+            bids >= masks.sum(axis=1)[:, None] - 1, 1, np.minimum((bids + 1) / (self.most + 1), 1)
+        )
+        return np.diff(at_most, prepend=0).astype(np.float32)
+
+
+class Thrice(Agent):
+    """Bids three times the prize, as far as its tokens go."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, "thrice")
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        bids = np.minimum(3 * Facts(Layout(self.game), observations)["prize"], masks.sum(axis=1) - 1)
+        return np.eye(masks.shape[1], dtype=np.float32)[bids.astype(int)]
 
 
 def changers(named: Callable[[str], Agent]) -> dict[str, Agent]:

@@ -5,6 +5,7 @@ import pytest
 
 from bidzoo.agents import Seating, load, load_for
 from bidzoo.agents.paper_auction.adaptive import Adaptive
+from bidzoo.agents.paper_auction.adaptive.champion import champion_bids
 from bidzoo.agents.paper_auction.adaptive.habits.forecasts import check_forecasts
 from bidzoo.agents.playing import play_seated, play_series
 from bidzoo.envs import InputError, make_game, paper_auction_v0
@@ -78,6 +79,30 @@ def test_it_wins_against_simple_bidders_once_it_has_seen_them(agent, rivals):
     seating, seeds = series(agent, rivals, 10)
     shares = [play_seated(seating, deal)[0, 0] for deal in seeds]
     assert sum(shares[3:]) >= 6
+
+
+def test_it_plans_against_a_simple_bidder_beside_a_champion(agent):
+    seating, seeds = series(agent, ["crowd/double", "champion"], 12, tables=3)
+    shares = np.array([play_seated(seating, deal)[:, 0] for deal in seeds])
+    assert shares[2:].mean() > 0.65  # the champion takes half at most
+
+
+def test_two_of_it_plan_against_a_person_by_the_third_game(agent):
+    seating = Seating(agent.game, [agent, load_for("crowd/quadruple", agent.game)], [[1, 0, 0]])
+    for seed in range(3):
+        play_seated(seating, np.array([seed], np.uint64))
+    assert all(seating.write_memory(0, seat)["content"]["games"][-1][1] for seat in (1, 2))
+
+
+def test_it_foresees_the_champion_in_a_rivals_place_in_a_tie_too(agent):
+    env = paper_auction_v0.env()
+    env.reset(seed=4)
+    for bid in (3, 9, 4, 6, 6, 2, 7):
+        env.step(bid)
+    view, seen = env.unwrapped.view("player_0"), env.observe("player_1")
+    sale = agent.reader.sale_in(agent.sit(0), view)
+    expected = agent.champion.probabilities(seen["observation"][None], seen["action_mask"][None])
+    assert np.array_equal(champion_bids(agent.champion, sale, np.array([1]), [0, 1], 1), expected)
 
 
 def test_it_stays_the_champion_among_champions(agent):
@@ -167,6 +192,40 @@ def test_it_says_what_it_has_noticed_and_nothing_where_there_is_nothing(agent):
     assert "no simple pattern" in agent.noticed(memory, 2, "Ada")[0]
 
 
+@pytest.mark.parametrize(
+    ("habit", "told"),
+    [
+        (
+            lambda prize, tokens: tokens // 3,
+            "You bid about a third of your tokens, rounded down: 30 of your last 30",
+        ),
+        (lambda prize, tokens: 4 * prize, "You bid about 4 times the prize: "),
+        (
+            lambda prize, tokens: tokens if prize == 5 else 3,
+            "On prizes of 5 or more, you bid all your tokens: ",
+        ),
+    ],
+)
+def test_it_tells_a_habit_as_a_person_would_put_it(agent, habit, told):
+    assert told in " ".join(agent.noticed(watch(agent, agent.sit(0), 6, habit, lambda *_: 2), 1))
+
+
+def test_bids_that_the_tokens_cut_short_are_not_counted(agent):
+    [told] = agent.noticed(watch(agent, agent.sit(0), 4, lambda *_: 12, lambda *_: 2), 1)
+    assert told == (
+        "You bid about 12: 8 of your last 8 first bids were exactly that, "
+        "not counting 12 with too few tokens to tell."
+    )
+
+
+@pytest.mark.parametrize("most", [15, 30, 45])
+def test_random_bidders_who_run_out_of_tokens_are_told_no_habit(agent, most):
+    rng = np.random.default_rng(most)
+    for seed in range(8):
+        memory = watch(agent, agent.sit(0), 2 + seed, *[lambda *_: rng.integers(most + 1)] * 2, seed=seed)
+        assert all("no simple pattern" in agent.noticed(memory, seat)[0] for seat in (1, 2))
+
+
 def test_it_describes_a_changed_style_as_it_is_now(agent):
     memory = watch(agent, agent.sit(0), 5, lambda prize, _: prize, lambda *_: 2)
     watch(agent, memory, 2, lambda *_: 5, lambda *_: 2)
@@ -178,7 +237,7 @@ def test_it_describes_a_changed_style_as_it_is_now(agent):
 @pytest.mark.parametrize(
     "rules",
     [
-        {"players": 2, "tokens": [9, 0], "prizes": [3]},
+        {"players": 2, "tokens": [9, 6], "prizes": [3, 3]},
         {"players": 4, "tokens": [40, 10, 25, 25], "prizes": [2, 2, 2, 9], "max_rebids": 0, "history": True},
         {"payment": "second"},
         {"payment": "all"},
@@ -187,7 +246,11 @@ def test_it_describes_a_changed_style_as_it_is_now(agent):
 )
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_it_plans_under_any_rules(rules):
-    seating, seeds = series(Adaptive(make_game("paper_auction", **rules)), ["crowd/third"], 3)
+    seating, seeds = series(
+        Adaptive(make_game("paper_auction", **rules)),
+        ["crowd/third", "random"][: rules.get("players", 3) - 1],
+        3,
+    )
     for deal in seeds:
         play_seated(seating, deal)
     assert notes(seating)[-1][1] > 0
@@ -199,5 +262,5 @@ def test_its_values_are_those_of_the_game(agent):
     env = paper_auction_v0.env()
     players = [{"tokens": 11, "points": 0}, {"tokens": 20, "points": 6}, {"tokens": 0, "points": 0}]
     env.reset(options={"position": {"prize": 4, "bag": [5], "players": players}})
-    values = agent.reader.bid_values(memory, env.unwrapped.view("player_0"), np.array([4]))
+    values = agent.reader.bid_values(memory, env.unwrapped.view("player_0"), np.array([4]), np.ones(3, bool))
     assert values[4:8] == pytest.approx([0, 0.5, 0.5, 0], abs=0.02)

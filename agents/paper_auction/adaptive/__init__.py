@@ -1,4 +1,4 @@
-"""`adaptive`: plays as the champion until it can foresee its rivals, and then plans against them."""
+"""`adaptive`: plays as the champion until it can foresee a rival, and then plans against that one."""
 
 from typing import Any
 
@@ -25,10 +25,12 @@ class Adaptive(SeatedAgent):
 
     def __init__(self, game: PaperAuction) -> None:
         super().__init__(game, "adaptive")
-        rules = {name: getattr(game.options, name) for name in ("players", "tokens", "prizes", "max_rebids")}
-        # Champions are for first price. Under another payment it still falls back on their bids.
+        rules = {
+            name: getattr(game.options, name)
+            for name in ("players", "tokens", "prizes", "max_rebids", "payment")
+        }
         self.champion = shipped.load_level("champion", type(game)(**rules))
-        self.reader = TableReader(game.options)
+        self.reader = TableReader(self.champion)
 
     def sit(self, seat: int) -> Memory:
         return Memory(seat, [[] for _ in range(self.game.players)])
@@ -49,9 +51,9 @@ class Adaptive(SeatedAgent):
         for row in rows:
             memory = asked.memories[row]
             note = memory.this_game._replace(bids=memory.this_game.bids + 1)
-            if trust.trusts(memory):
+            if (known := trust.known_rivals(memory)).any():
                 favourite = chances[row].argmax(keepdims=True)
-                values = self.reader.bid_values(memory, asked.view(row), favourite)
+                values = self.reader.bid_values(memory, asked.view(row), favourite, known)
                 bid = favourite[0] if values[favourite[0]] == values.max() else values.argmax()
                 chances[row] = np.arange(chances.shape[1]) == bid
                 hope = note.hope if note.planned else round(float(values[bid].clip(0, 1)), 3)

@@ -42,19 +42,21 @@ class Memory:
     raises: list[list[int]]
     """For each seat, what it last added to tied bids."""
     sales: Array = dataclasses.field(default_factory=no_sales)
+    """(sales,) of SALE, the oldest first."""
     studied: int = 0
     """The model is learned from this many of `sales`."""
     game: int = 0
     on_sale: Array = dataclasses.field(default_factory=no_sales)
-    """The prize that is up, until its first bids are shown."""
+    """(0 or 1,) of SALE: the prize that is up, until its first bids are shown."""
     last_price: int = 0
     last_winner: int = NOTHING
     tied_bid: int = NOTHING
     this_game: GameNote = dataclasses.field(default_factory=GameNote)
     games: list[GameNote] = dataclasses.field(default_factory=list)
     habits: Array | None = None
+    """(nodes,) of HABIT."""
     setting: Array | None = None
-    """These two follow from the rest. They are made when they are needed, and do not travel."""
+    """(1,) of SETTING. It and `habits` are made from the rest when they are needed, and do not travel."""
 
     def add(self, sale: Array) -> None:
         self.sales = np.frombuffer(

@@ -1,44 +1,21 @@
 """Puts a rival's habits into words. Each count checks the bids that were made against those very words."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from bidzoo.agents.paper_auction.adaptive import trust
 from bidzoo.agents.paper_auction.adaptive.habits import sales as by
-from bidzoo.agents.paper_auction.adaptive.habits.forecasts import LEAF, Habit
-from bidzoo.agents.paper_auction.adaptive.habits.formulas import BID, make_sheet
+from bidzoo.agents.paper_auction.adaptive.habits.forecasts import LEAF
+from bidzoo.agents.paper_auction.adaptive.habits.formulas import make_sheet
 from bidzoo.agents.paper_auction.adaptive.memory import Memory
+from bidzoo.agents.paper_auction.adaptive.plain_habits import PlainHabit, plain_habit
 from bidzoo.agents.paper_auction.adaptive.reading import TableReader
 from bidzoo.support.arrays import Array
 from bidzoo.support.text import counted, joined
 
-LEAST_BIDS, LEAST_HITS, MOST_HABITS = 4, 0.75, 2
-
-_TERMS = {
-    by.PRIZE: "the prize",
-    by.TOKENS: "{own} tokens",
-    by.SHARE: "the prize's share of {own} tokens (by the points left)",
-    by.TOKENS_A_PRIZE: "{own} tokens divided by the prizes left",
-    by.TOKENS_BY_PRIZE: "{own} tokens times the prize",
-    by.SOLD: "the number of prizes sold",
-    by.PACE: "the prize's share of {own} tokens (by the points needed for a majority, or else those left)",
-    by.PRIZE_SQUARED: "the square of the prize",
-    by.RICHEST: "{own} richest rival's tokens",
-    by.RICHEST_SHARE: "the prize's share of {own} richest rival's tokens",
-    by.TABLE_SHARE: "the prize's share of all tokens at the table",
-    by.PART_OF_REST: "the prize's share of the points left",
-    by.POOREST: "{own} poorest rival's tokens",
-    by.MEAN_TOKENS: "the mean of {own} rivals' tokens",
-    by.LAST_PRICE: "the last winning bid",
-    by.GOING_RATE: "the prize's price at the going rate",
-    by.BID_BEFORE: "its own bid on that prize in the game before",
-    by.PRICE_BEFORE: "the highest first bid on that prize in the game before",
-    by.POINTS: "{own} points",
-    by.LEAD: "{own} lead in points",
-    by.TOKEN_LEAD: "{own} lead in tokens",
-}
+MOST_HABITS, MOST_BOUNDS = 2, 2
+LEAST_EVIDENCE, BOUND_COST = 4.5, 3.0
+"""In nats. The tree has picked each bound from many, so a habit under one must show more."""
 
 
 class _Bound(NamedTuple):
@@ -72,79 +49,65 @@ class _Bound(NamedTuple):
         return over if self.over else under
 
 
+class _Told(NamedTuple):
+    bounds: list[_Bound]
+    habit: PlainHabit
+    cut: int
+    """The bids that the habit's count leaves out."""
+
+    @property
+    def evidence(self) -> float:
+        """Beyond what it takes to be told."""
+        return self.habit.evidence - LEAST_EVIDENCE - BOUND_COST * len(self.bounds)
+
+
 def noticed(reader: TableReader, memory: Memory, seat: int, name: str | None) -> list[str]:
     setting, habits = reader.setting(memory), reader.habits(memory)
     sheet = make_sheet(memory.sales, setting)
     sheet = sheet[:, sheet[by.SEAT] == seat]
-    subject, own, whose = (
-        ("you bid", "your", "your") if name is None else (f"{name} bids", "their", f"{name}'s")
-    )
-    found = []
-    # A formula can be found in any few bids. It is worth telling only if the model has foreseen some.
-    if len(memory.sales) and trust.edges(memory)[-1, seat] > 1:
-        for bounds, habit, bids in sorted(
-            _leaves(habits, 0, seat, sheet, []), key=lambda leaf: -leaf[2].shape[1]
-        ):
-            formula, amounts = _formula(habit, bids)
-            if evidence := _evidence(amounts, bids, max(reader.options.tokens), bool(bounds)):
-                sentence = f"{joined(bounds)}, " if bounds else ""
-                sentence += f"{subject} {formula.format(own=own)}: {evidence.format(own=own)}."
-                found.append(sentence[0].upper() + sentence[1:] if bounds or name is None else sentence)
+
+    def under(at: int, bids: Array, bounds: list[_Bound]) -> list[_Told]:
+        """The habits that the seat bids by now, in this node's branches or in the whole of it."""
+        node = habits[at]
+        if node.asks == by.SEAT:
+            return under(node.over if seat >= node.threshold else node.under, bids, bounds)
+        habit = None if node.asks == by.GAME else plain_habit(bids, sheet, max(reader.options.tokens))
+        whole = [_Told(bounds, habit, bids.shape[1] - habit.count)] if habit else []
+        whole = [each for each in whole if each.evidence > 0]
+        if node.asks == LEAF:
+            return whole
+        parts = []
+        for over in [True] if node.asks == by.GAME else [False, True]:
+            wider = [bound for bound in bounds if (bound.asks, bound.over) != (node.asks, over)]
+            if len(wider) < MOST_BOUNDS:
+                side = bids[:, (bids[node.asks] >= node.threshold) == over]
+                bound = _Bound(int(node.asks), node.threshold, over)
+                parts += under(node.over if over else node.under, side, [*wider, bound])
+        has_changed = any(bound.asks == by.GAME for each in parts for bound in each.bounds[len(bounds) :])
+        return (
+            parts if has_changed else max(whole, parts, key=lambda some: sum(each.evidence for each in some))
+        )
+
+    told = sorted(under(0, sheet, []), key=lambda each: -each.habit.count)[:MOST_HABITS]
+    found, whose = [_sentence(each, name) for each in told], "your" if name is None else f"{name}'s"
     if not sheet.size:
         found = [f"It has seen none of {whose} bids yet."]
     elif not found:
-        seen = f"{sheet.shape[1]} of {whose} first bids"
-        found = [f"It remembers {seen}, and sees no simple pattern in them."]
-    return [*found[:MOST_HABITS], *_conduct(memory)]
+        found = [f"It remembers {sheet.shape[1]} of {whose} first bids, and sees no simple pattern in them."]
+    return [*found, *_conduct(memory)]
 
 
-def _leaves(
-    habits: Array, at: int, seat: int, sheet: Array, bounds: list[_Bound]
-) -> Iterator[tuple[list[_Bound], Habit, Array]]:
-    """Those that a seat bids by now: when, how, and the bids."""
-    habit = habits[at]
-    if habit.asks == LEAF:
-        yield bounds, habit, sheet
-        return
-    for over in {by.SEAT: [seat >= habit.threshold], by.GAME: [True]}.get(habit.asks, [False, True]):
-        bound = _Bound(int(habit.asks), habit.threshold, bool(over))
-        kept = [wider for wider in bounds if (wider.asks, wider.over) != (bound.asks, bound.over)]
-        side = sheet[:, (sheet[habit.asks] >= habit.threshold) == over]
-        narrowed = bounds if habit.asks == by.SEAT else [*kept, bound]
-        yield from _leaves(habits, habit.over if over else habit.under, seat, side, narrowed)
-
-
-def _formula(habit: Habit, bids: Array) -> tuple[str, Array]:
-    """In round numbers, and what exactly those words come to for each bid."""
-    offset = 0 if 0 <= habit.offset < 1 else int(np.floor(habit.offset))
-    words, amounts = "", np.full(bids.shape[1], float(offset))
-    for term, exact in ((habit.term, habit.slope), (habit.second_term, habit.second_slope)):
-        if slope := float(f"{exact:.3g}" if abs(exact) >= 1 else f"{exact:.2g}"):
-            size = abs(slope)
-            times = "" if size == 1 else f"{size:g} times " if size > 1 else f"{100 * size:g}% of "
-            words += f" {'plus' if slope > 0 else 'less'} {times}{_TERMS[term]}"
-            amounts += slope * bids[term]
-    if words == " plus " + _TERMS[by.TOKENS] and offset >= 0:
-        return "all {own} tokens", amounts
-    if not words:
-        return ("about " + str(offset) if offset > 0 else "nothing"), amounts
-    if words.startswith(" less"):
-        return f"about {offset}{words}", amounts
-    extra = f", {'plus' if offset > 0 else 'less'} {abs(offset)}" if offset else ""
-    return f"about {words.removeprefix(' plus ')}{extra}", amounts
-
-
-def _evidence(amounts: Array, bids: Array, budget: int, conditional: bool) -> str | None:
-    count, tokens = bids.shape[1], bids[by.TOKENS]
-    misses = np.abs(bids[BID] - amounts.clip(0, tokens))
-    for reach in sorted({0, 1, max(budget // 15, 1)}) if count >= LEAST_BIDS else ():
-        near = misses <= reach + 1e-9
-        if near.sum() >= LEAST_HITS * count:
-            how = f"within {counted(reach, 'token')} of that" if reach else "exactly that"
-            if (amounts > tokens)[near].any():
-                how += ", as far as the tokens went"
-            return f"{near.sum()} of {{own}} last {count} {'such ' * conditional}first bids were {how}"
-    return None
+def _sentence(told: _Told, name: str | None) -> str:
+    (bounds, habit, cut), (subject, own) = (
+        told,
+        ("you bid", "your") if name is None else (f"{name} bids", "their"),
+    )
+    how = f"within {counted(habit.reach, 'token')} of that" if habit.reach else "exactly that"
+    sentence = f"{joined(bounds)}, " if bounds else ""
+    sentence += f"{subject} {habit.words.format(own=own)}: {habit.hits} of {own} last {habit.count} "
+    sentence += f"{'such ' * bool(bounds)}first bids were {how}"
+    sentence += f", not counting {cut} with too few tokens to tell." if cut else "."
+    return sentence[0].upper() + sentence[1:] if bounds or name is None else sentence
 
 
 def _conduct(memory: Memory) -> list[str]:

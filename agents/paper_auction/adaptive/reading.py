@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.agents.paper_auction.adaptive.habits.forecasts import LEAF, check_forecasts
+from bidzoo.agents.base import Agent
+from bidzoo.agents.paper_auction.adaptive.champion import champion_bids
+from bidzoo.agents.paper_auction.adaptive.habits.forecasts import LEAF, LISTED, check_forecasts
 from bidzoo.agents.paper_auction.adaptive.habits.sales import SALE, SETTING, WIDTHS, put_up
 from bidzoo.agents.paper_auction.adaptive.learning import (
     learn,
@@ -35,13 +37,16 @@ STARTLING = 230
 FIRST_SALES = 8
 """So is each of this many at the start."""
 ROLLOUTS = 12
+MOST_ASKED = 2**20
+"""Of the champion's chances for one decision, which bounds its time under any rules."""
 
 
 class TableReader:
     """Holds what follows from the rules alone, and serves any number of memories."""
 
-    def __init__(self, options: Options) -> None:
-        self.options, self._splits = options, standing_splits(options)
+    def __init__(self, champion: Agent) -> None:
+        options: Options = champion.game.options
+        self.champion, self.options, self._splits = champion, options, standing_splits(options)
         self._luck = np.random.default_rng(0).random((ROLLOUTS, len(options.prizes), 2))
         self._setting = np.zeros(1, SETTING)
         setting = self._setting[0]
@@ -58,7 +63,7 @@ class TableReader:
                 self._next_game(memory)
                 view = event.get("view", {})
                 if view.get("prize") and not view.get("tie"):
-                    memory.on_sale = self._sale_in(memory, view)
+                    memory.on_sale = self.sale_in(memory, view)
             case "prize":
                 memory.on_sale = self._sale(memory, event, event["tokens"], event["points"])
             case "bids" if event["round"]:
@@ -92,27 +97,40 @@ class TableReader:
                 )
         return memory.setting
 
-    def bid_values(self, memory: Memory, view: Position, wanted: Array) -> Array:
-        """The share of the win that the model promises for each bid, or -1 for one that was not tried."""
+    def bid_values(self, memory: Memory, view: Position, wanted: Array, known: Array) -> Array:
+        """The share of the win that each bid promises, or -1 for one that was not tried.
+
+        Rivals bid by the model where they are `known`, and else as the champion.
+        """
         setting, habits, seats = self.setting(memory), self.habits(memory), range(self.options.players)
         setting["raises"][0, : len(seats)] = [usual_raise(raises) or 0 for raises in memory.raises]
-        tie = view.get("tie") or {"seats": seats, "rebids": 0}
-        leaves = np.array(
-            [LEAF if seat in tie["seats"] and seat != memory.seat else ABSENT for seat in seats]
-        )
+        now, tie = self.sale_in(memory, view), view.get("tie") or {"seats": seats, "rebids": 0}
+        unknown = [seat for seat in seats if seat != memory.seat and not known[seat] and now[0].tokens[seat]]
+        leaves = np.full(len(seats), ABSENT)
+        for seat in set(tie["seats"]) - {memory.seat}:
+            leaves[seat] = LISTED if seat in unknown else LEAF
         for seat in np.flatnonzero(leaves == LEAF) if tie["rebids"] and memory.tied_bid != NOTHING else ():
             if (habit := rebid_habit(memory.raises[seat], memory.tied_bid, setting)) is not None:
                 leaves[seat], habits = len(habits), np.concatenate([habits, habit], dtype=habit.dtype)
-        return bid_values(
-            habits,
-            self._sale_in(memory, view),
-            setting,
-            leaves,
-            tie["rebids"],
-            wanted,
-            self._luck,
-            working_space(),
-        )
+        setting["columns"] = NOTHING
+        setting["columns"][0, unknown] = range(len(unknown))
+        odds, ahead = self._odds(now, unknown, tie["seats"], tie["rebids"]), True
+        while True:  # each pass gets one prize further, and gives the sales in which it needs the champion
+            values, unanswered = bid_values(
+                habits, now, setting, leaves, tie["rebids"], wanted, odds, ahead, self._luck, working_space()
+            )
+            if not len(unanswered):
+                return values
+            if ahead := odds[0].size * (len(odds) + len(unanswered)) <= MOST_ASKED:
+                odds = np.concatenate([odds, self._odds(unanswered, unknown)])
+
+    def _odds(self, sales: Array, seats: list[int], tied: Sequence[int] = (), rebids: int = 0) -> Array:
+        """The champion's chances: sales × seats × bids."""
+        shape = len(sales), len(seats), self.champion.game.action_count
+        if not seats:
+            return np.zeros(shape, np.float32)
+        each = sales.repeat(len(seats)), np.tile(seats, len(sales))
+        return champion_bids(self.champion, *each, tied, rebids).reshape(shape)
 
     def _next_game(self, memory: Memory) -> None:
         memory.study()
@@ -121,7 +139,7 @@ class TableReader:
         memory.on_sale, memory.this_game, memory.setting = no_sales(), GameNote(), None
         memory.last_price, memory.last_winner, memory.tied_bid = 0, NOTHING, NOTHING
 
-    def _sale_in(self, memory: Memory, view: Position) -> Array:
+    def sale_in(self, memory: Memory, view: Position) -> Array:
         tokens, points = ([player[name] for player in view["players"]] for name in ("tokens", "points"))
         return self._sale(memory, view, tokens, points)
 

@@ -1,17 +1,18 @@
-"""Whether the model has earned the right to overrule the champion."""
+"""Which rivals the model foresees better than the champion does."""
 
 import math
 
 import numpy as np
 
 from bidzoo.agents.base import Agent
+from bidzoo.agents.paper_auction.adaptive.champion import champion_bids
+from bidzoo.agents.paper_auction.adaptive.habits.sales import SALE
 from bidzoo.agents.paper_auction.adaptive.memory import MOST_SALES, MOST_SURPRISE, Memory
-from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.records import NOTHING
 from bidzoo.support.arrays import Array
 
 EDGES_OVER_CHAMPION = {0.97: 0.0, 0.85: 1.0, 0.55: -2.0}
-"""By how much the past fades with each sale: the edge that it needs on every rival.
+"""By how much the past fades with each sale: the edge that it needs on a rival.
 
 The slow one remembers having been baited. The quick one notices within a game that a pattern has ended.
 """
@@ -32,26 +33,17 @@ def surprise_at(chance: float) -> int:
 
 def ask_champion(champion: Agent, memories: list[Memory]) -> None:
     """Note how surprised the champion would be, in each rival's seat, by the bids that are new."""
-    game, places, seen = champion.game, [], []
-    states, kinds = game.deal(0), game.rules["prizes"][0, : len(game.options.prizes)].tolist()
-    state = states[0]
-    state.bidders = sets.first(game.players)
-    for memory in memories:
-        unasked = (memory.sales["champion_surprise"] == NOTHING) & (memory.sales["surprise"] != NOTHING)
-        for row, seat in np.argwhere(unasked).tolist():
-            sale = memory.sales[row]
-            order = [
-                game.options.values.index(sale.prize),
-                *(kinds[place] for place in sets.listed(sale.bag)),
-            ]
-            state.tokens, state.points, state.sold = sale.tokens, sale.points, len(kinds) - len(order)
-            state.order[state.sold : len(kinds)] = order
-            seen.append(game.observe(states, seat, asked=True))
-            places.append((sale, seat))
+    places = [
+        (memory.sales[row], seat)
+        for memory in memories
+        for row, seat in np.argwhere(
+            (memory.sales["champion_surprise"] == NOTHING) & (memory.sales["surprise"] != NOTHING)
+        ).tolist()
+    ]
     if not places:
         return
-    batch = (np.array([one[name] for one in seen]) for name in ("observation", "action_mask"))
-    for (sale, seat), chances in zip(places, champion.probabilities(*batch), strict=True):
+    sales, seats = np.array([sale for sale, _ in places], SALE), np.array([seat for _, seat in places])
+    for (sale, seat), chances in zip(places, champion_bids(champion, sales, seats), strict=True):
         bid, choices = sale.bids[seat], sale.tokens[seat] + 1
         near = chances[max(bid - 2, 0) : bid + 3].sum() / 5
         sale.champion_surprise[seat] = surprise_at(0.6 * chances[bid] + 0.3 * near + 0.1 / choices)
@@ -78,9 +70,10 @@ def shortfall(memory: Memory) -> float:
     return total
 
 
-def trusts(memory: Memory) -> bool:
-    if not len(memory.sales) or shortfall(memory) > MOST_SHORTFALL:
-        return False
+def known_rivals(memory: Memory) -> Array:
+    """For each seat, whether to take it to bid by the model, and not as the champion."""
     players = len(memory.raises)
-    has_bid = (memory.sales["surprise"][:, :players] != NOTHING).any(axis=0)
-    return bool((edges(memory)[:, :players] > _LEAST_EDGES)[:, has_bid].all())
+    if not len(memory.sales) or shortfall(memory) > MOST_SHORTFALL:
+        return np.zeros(players, bool)
+    known: Array = (edges(memory)[:, :players] > _LEAST_EDGES).all(axis=0)
+    return known

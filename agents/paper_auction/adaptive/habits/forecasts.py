@@ -13,6 +13,9 @@ from bidzoo.support.arrays import Array
 SUBJECT = "the adaptive agent"
 NUDGE = 1e-6  # so that a third of 30 rounds down to 10
 LEAF = -1
+LISTED = -3
+"""In place of a leaf, for a rival whose bids come as a list of chances."""
+MOST_LISTED = 5
 
 Real = Annotated[float, np.float64]
 
@@ -38,12 +41,14 @@ class Habit(Protocol):
 class Forecast(Protocol):
     """One rival's next bid."""
 
-    habit: int
+    habit: int  # or LISTED
     wish: Real
     unit: Real  # of the noise
     ceiling: int  # negative for a seat that does not bid
     usual: int
     high: int  # it bids more only one time in ten
+    bids: Annotated[Array, np.int32, MOST_LISTED]  # if LISTED, the likeliest
+    chances: Annotated[Array, np.float64, MOST_LISTED]
 
 
 HABIT, FORECAST = record_type(Habit), record_type(Forecast)
@@ -78,11 +83,39 @@ def foresee(forecast: Forecast, habits: Array, leaf: int, sale: OnSale, setting:
 
 
 @rule
+def foresee_listed(forecast: Forecast, odds: Array, tokens: int) -> None:
+    """From a chance for each bid."""
+    forecast.habit, forecast.ceiling, total = LISTED, tokens, 0.0
+    for place in range(MOST_LISTED):
+        forecast.bids[place], forecast.chances[place] = 0, 0.0
+    for bid in range(tokens + 1):
+        place = MOST_LISTED
+        while place and odds[bid] > max(forecast.chances[place - 1], 0.005):
+            place -= 1
+            if place + 1 < MOST_LISTED:
+                forecast.bids[place + 1] = forecast.bids[place]
+                forecast.chances[place + 1] = forecast.chances[place]
+            forecast.bids[place], forecast.chances[place] = bid, odds[bid]
+    for place in range(MOST_LISTED):
+        total += forecast.chances[place]
+    forecast.usual = forecast.high = forecast.bids[0]
+    for place in range(MOST_LISTED):
+        forecast.chances[place] /= total
+        if forecast.chances[place] >= 0.1:
+            forecast.high = max(forecast.high, forecast.bids[place])
+
+
+@rule
 def chance_under(forecast: Forecast, habits: Array, setting: Setting, bid: int) -> float:
     if bid > forecast.ceiling:
         return 1.0
     if bid <= 0:
         return 0.0
+    if forecast.habit == LISTED:
+        under = 0.0
+        for place in range(MOST_LISTED):
+            under += forecast.chances[place] * (forecast.bids[place] < bid)
+        return under
     gap = (bid - forecast.wish) / forecast.unit
     habit, side, size = habits[forecast.habit], int(gap > 0), abs(gap)
     tail: float = habit.tails[side, WIDTHS - 1]

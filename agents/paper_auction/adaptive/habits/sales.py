@@ -30,6 +30,7 @@ class Setting(Protocol):
     prices_before: PerPrize
     thrifty: PerSeat  # 1 for a rival who never bids more than it takes to beat the richest
     raises: PerSeat  # what each rival adds to a tied bid
+    columns: PerSeat  # where each rival's bids are in the champion's odds; NOTHING for one who is known
     widths: Annotated[Array, np.float64, WIDTHS]  # rising from 0: the sizes in which noise comes
 
 

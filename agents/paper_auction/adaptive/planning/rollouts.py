@@ -20,7 +20,7 @@ AIMS = (0.45, 0.75, 1.1, 1.6)
 
 @rule
 def rolled_out(
-    sales: Array, start: int, rivals: Array, habits: Array, setting: Setting, luck: Array
+    sales: Array, start: int, rivals: Array, habits: Array, setting: Setting, luck: Array, no_odds: Array
 ) -> float:
     """`sales[0]` is overwritten. `luck` is rollouts × prizes × 2, the same for all that are compared."""
     best = 0.0
@@ -28,13 +28,17 @@ def rolled_out(
         total = 0.0
         for rollout in range(len(luck)):
             sales[0] = sales[start]
-            total += _play_out(sales[0], rivals, habits, setting, luck[rollout], aim / setting.players)
+            total += _play_out(
+                sales[0], rivals, habits, setting, luck[rollout], no_odds, aim / setting.players
+            )
         best = max(best, total / len(luck))
     return best
 
 
 @rule
-def _play_out(sale: OnSale, rivals: Array, habits: Array, setting: Setting, luck: Array, aim: float) -> float:
+def _play_out(
+    sale: OnSale, rivals: Array, habits: Array, setting: Setting, luck: Array, no_odds: Array, aim: float
+) -> float:
     me = int(setting.me)
     while sale.bag:
         drawn = -1
@@ -42,7 +46,7 @@ def _play_out(sale: OnSale, rivals: Array, habits: Array, setting: Setting, luck
             if sale.bag >> place & 1 and (drawn < 0 or luck[place, 0] < luck[drawn, 0]):
                 drawn = place
         put_up(sale, setting, drawn)
-        size_up(rivals, habits, sale, setting)
+        size_up(rivals, habits, sale, setting, no_odds)
         usual, high = to_beat(rivals, setting)
         limit = int(sale.tokens[me] * sale.prize / max(aim * sale.to_come, sale.prize))
         bid = min(high + 1 if limit > usual else yielding_bid(usual, high, setting), limit)

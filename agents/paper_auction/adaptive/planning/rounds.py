@@ -10,11 +10,12 @@ from bidzoo.agents.paper_auction.adaptive.habits.forecasts import (
     Real,
     chance_under,
     foresee,
+    foresee_listed,
     leaf_for,
 )
 from bidzoo.agents.paper_auction.adaptive.habits.sales import OnSale, Setting, best_rival_points
 from bidzoo.envs.engine.jit import rule
-from bidzoo.envs.engine.records import NOBODY, record_type
+from bidzoo.envs.engine.records import NOBODY, NOTHING, record_type
 from bidzoo.envs.paper_auction_v0.rules import ALL_PAY, SECOND_PRICE
 from bidzoo.support.arrays import Array
 
@@ -31,11 +32,16 @@ RIVAL_BID = record_type(RivalBid)
 
 
 @rule
-def size_up(rivals: Array, habits: Array, sale: OnSale, setting: Setting) -> None:
-    """Forecast the first bids. My own entry of `rivals` is a seat that does not bid."""
+def size_up(rivals: Array, habits: Array, sale: OnSale, setting: Setting, odds: Array) -> None:
+    """Forecast the first bids. `odds` are the champion's, for unknown rivals × bids, or else empty.
+
+    My own entry of `rivals` is a seat that does not bid.
+    """
     for seat in range(setting.players):
         if seat == setting.me:
             withdraw(rivals[seat])
+        elif len(odds) and setting.columns[seat] != NOTHING:
+            foresee_listed(rivals[seat], odds[setting.columns[seat]], sale.tokens[seat])
         else:
             foresee(rivals[seat], habits, leaf_for(habits, sale, setting, seat), sale, setting, seat)
     rank(rivals, habits, setting, setting.max_rebids)

@@ -9,7 +9,15 @@ from typing import Annotated, NamedTuple, Protocol
 
 import numpy as np
 
-from bidzoo.agents.paper_auction.adaptive.habits.forecasts import LEAF, SUBJECT, Real, foresee, leaf_for
+from bidzoo.agents.paper_auction.adaptive.habits.forecasts import (
+    LEAF,
+    LISTED,
+    SUBJECT,
+    Real,
+    foresee,
+    foresee_listed,
+    leaf_for,
+)
 from bidzoo.agents.paper_auction.adaptive.habits.sales import (
     LAST_PRICE,
     SALE,
@@ -41,6 +49,7 @@ MOST_POSITIONS = 2**14
 ABSENT = -2
 """In place of a rival's leaf, when it is out of a tie."""
 
+_TOO_MANY = -1
 _OWN_STEPS = 9  # about how many bids are tried across the range of the rivals'
 _SCRAMBLE = 0x2545F4914F6CDD1D
 
@@ -60,12 +69,17 @@ _OPTION = record_type(Option)
 
 class _Tree(NamedTuple):
     sales: Array
-    """The first is the sale in hand. The others are positions: sales that are settled."""
+    """(room,) The first is the sale in hand. The others are positions: sales that are settled."""
     keys: Array
+    """(room,) Each position's hash."""
     places: Array
-    """A hash table of the positions."""
+    """(2 × room,) A hash table of the positions."""
     recalls: bool
     """Whether a habit goes by the last sale, which then tells positions apart."""
+    odds: Array
+    """(sales, unknown rivals, bids) The champion's chances, in the order in which the sales are met."""
+    unanswered: Array
+    """(4 × room,) For the sales that `odds` do not reach yet."""
 
 
 _threads = threading.local()
@@ -74,7 +88,7 @@ _threads = threading.local()
 def working_space() -> tuple[Array, ...]:
     """This thread's own. Fresh pages for each search would cost more than most searches do."""
     if not hasattr(_threads, "space"):
-        shapes = ((1, SALE), (1, np.int64), (2, np.int32), (4, _OPTION))
+        shapes = ((1, SALE), (1, np.int64), (2, np.int32), (4, _OPTION), (4, SALE))
         _threads.space = tuple(np.empty(size * MOST_POSITIONS, kind) for size, kind in shapes)
     return tuple(_threads.space)
 
@@ -141,18 +155,27 @@ def _value(option: Option, values: Array) -> float:
 @rule
 def _search(
     tree: _Tree, count: int, options: Array, values: Array, rivals: Array, habits: Array, setting: Setting
-) -> bool:
-    """Add up the `values` of the listed positions, unless there are too many after them."""
-    position, listed, sale = 1, 0, tree.sales[0]
+) -> int:
+    """Add up the `values` of the listed positions. Returns how many sales are unanswered, or _TOO_MANY."""
+    position, listed, sale, met, unanswered = 1, 0, tree.sales[0], 0, 0
     while position < count:
         for place in range(setting.prize_count):
             if not tree.sales[position].bag >> place & 1:
                 continue
-            if count + 12 >= len(tree.sales) or listed + 4 >= len(options):
-                return False
+            if (
+                count + 12 >= len(tree.sales)
+                or listed + 4 >= len(options)
+                or unanswered == len(tree.unanswered)
+            ):
+                return _TOO_MANY
             tree.sales[0] = tree.sales[position]
             put_up(sale, setting, place)
-            size_up(rivals, habits, sale, setting)
+            met += tree.odds.shape[1] > 0
+            if met >= len(tree.odds):
+                tree.unanswered[unanswered] = sale
+                unanswered += 1
+                continue
+            size_up(rivals, habits, sale, setting, tree.odds[met])
             usual, high = to_beat(rivals, setting)
             tokens, tried, begin = int(sale.tokens[setting.me]), -1, listed
             for wish in (yielding_bid(usual, high, setting), usual + 1, high + 1, 0 if sale.bag else tokens):
@@ -162,13 +185,15 @@ def _search(
                     option.position, listed = position, listed + 1
             options[begin].draw = 1 / sale.left
         position += 1
+    if unanswered:
+        return unanswered
     best = 0.0
     for at in range(listed - 1, -1, -1):
         best = max(best, _value(options[at], values))
         if options[at].draw:
             values[options[at].position] += options[at].draw * best
             best = 0.0
-    return True
+    return 0
 
 
 @rule
@@ -188,18 +213,24 @@ def bid_values(
     leaves: Array,
     rebids: int,
     wanted: Array,
+    odds: Array,
+    ahead: bool,
     luck: Array,
     space: tuple[Array, ...],
-) -> Array:
-    """My share of the win after each bid, or -1 for a bid that was not worth trying.
+) -> tuple[Array, Array]:
+    """My share of the win after each bid, or -1 for a bid that was not worth trying; and further sales.
+
+    If there are any, the values are void: call again with the champion's odds in those sales added.
 
     Args:
         habits: The model of the rivals.
         now: One sale.
         settings: One setting.
-        leaves: For each seat: the leaf that it bids by now, or LEAF to ask the tree, or ABSENT.
+        leaves: For each seat: the leaf that it bids by now, or LEAF to ask the tree, LISTED or ABSENT.
         rebids: How many there have been.
         wanted: Bids to try in any case.
+        odds: The champion's, as `_Tree` has them.
+        ahead: Whether to search. Rollouts take every rival to bid by the model.
         luck: For the rollouts.
         space: From `working_space`.
     """
@@ -208,6 +239,8 @@ def bid_values(
         leaf = leaf_for(habits, sale, setting, seat) if leaves[seat] == LEAF else leaves[seat]
         if leaf == ABSENT:
             withdraw(rivals[seat])
+        elif leaf == LISTED:
+            foresee_listed(rivals[seat], odds[0, setting.columns[seat]], sale.tokens[seat])
         else:
             foresee(rivals[seat], habits, leaf, sale, setting, seat)
     rank(rivals, habits, setting, setting.max_rebids - rebids)
@@ -222,19 +255,22 @@ def bid_values(
     for at in range(len(wanted)):
         values[min(wanted[at], tokens)] = 0
 
-    sales, keys, places, options = space
+    sales, keys, places, options, further = space
     room = MOST_POSITIONS if 3 < sale.left <= SEARCHED_PRIZES else MOST_POSITIONS // 8
     places[: 2 * room] = 0
-    tree = _Tree(sales[:room], keys, places[: 2 * room], _recalls(habits))
+    tree = _Tree(sales[:room], keys, places[: 2 * room], _recalls(habits), odds, further)
     own, worth, count = np.empty(tokens + 1, _OPTION), np.zeros(room), 1
     tree.sales[0] = sale
     for bid in range(tokens + 1):
         if values[bid] == 0:
             count = _follow(own[bid], bid, True, tree, count, rivals, habits, setting)
-    if sale.left > SEARCHED_PRIZES or not _search(tree, count, options, worth, rivals, habits, setting):
+    unanswered = _TOO_MANY
+    if ahead and sale.left <= SEARCHED_PRIZES:
+        unanswered = _search(tree, count, options, worth, rivals, habits, setting)
+    if unanswered == _TOO_MANY:
         for position in range(1, count):
-            worth[position] = rolled_out(tree.sales, position, rivals, habits, setting, luck)
+            worth[position] = rolled_out(tree.sales, position, rivals, habits, setting, luck, odds[0, :0])
     for bid in range(tokens + 1):
         if values[bid] == 0:
             values[bid] = _value(own[bid], worth)
-    return values
+    return values, further[: max(unanswered, 0)]
