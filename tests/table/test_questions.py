@@ -173,6 +173,7 @@ def test_the_layouts_of_quiz_tools_are_read(layout, wrong):
         ("Right answer,Option B,Option C", "Paris,Rome,Oslo"),
         ("Best answer,Other answer one,Other answer two", "Paris,Rome,Oslo"),
         ("choices,answer", "Paris|Rome|Oslo,0"),
+        ("Q,Clue,Solution,Answer,wrong answers", "1,Seine,It has been since 987,Paris,Rome|Oslo"),
     ],
 )
 def test_their_relatives_are_read(read, headings, cells):
@@ -275,7 +276,7 @@ def test_the_right_choice_is_the_one_that_the_host_meant(layout, right_first):
         ("question,correct,option 1,option 2\n1+1?,2,3,4\n7+2?,9,8,10\n", ["2", "9"]),
         ("question,correct,option 1,option 2\n1+1?,2,3,4\nWho?,1,Ann,Bo\n", ["4", "Ann"]),
         ("question,option 1,option 2,correct\n2+2?,3,4,2\n7+2?,9,8,1\n", ["4", "9"]),
-        ("question,answer\nWhich+city+is+it%3F,Montr%C3%A9al\n1+2+3?,6%\n", ["Montréal", "6%"]),
+        ("question,answer\nWhich+city+is+it%3F,Montr%C3%A9al\nx+y+x,2x+y\n", ["Montréal", "2x+y"]),
         ("Which city?,Rome,Oslo,B\nWhich sea?,Red,Dead,A\n", ["Oslo", "Red"]),
         ('Which city?\tRome\n"Jaws" is a\tfilm\n', ["Rome", "film"]),
         ("Questions,Answers\nWhich city?,Rome\n", ["Rome"]),

@@ -9,7 +9,7 @@ from bidzoo.support.errors import InputError, shown
 from bidzoo.support.text import printable
 
 _LIST_ENTRY = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,\s][^,]*)""")
-_ESCAPED_QUESTION = re.compile(r"(?=.*%20)[!-~]+|(?P<plus>(?=.*[a-z]\+[a-z].*\+)(?!.*[?'])[!-~]+)")
+_ESCAPED_QUESTION = re.compile(r"(?=.*%20)[!-~]+|(?P<plus>(?=.*[a-z]\+)(?=.*%[2-9A-F][0-9A-F])[!-~]+)")
 
 
 def tidy(cell: str) -> str:

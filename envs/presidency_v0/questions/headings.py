@@ -9,12 +9,12 @@ from bidzoo.envs.presidency_v0.questions.cells import tidy
 
 NEEDED = ("question", "answer")
 
-_LABEL = r"(?P<label>\d{1,3}|[a-z])"
+_LABEL = r"(?P<label>\d{1,3}|[a-j])"
 _CHOICE = r"(answer|option|choice|response|alternative|ans)"
 _ROLES = {
     "subject": r"((question|quiz|main) )?(category|subject|topic|theme)( name| area| title)?|categories",
     "difficulty": r"(question )?(difficulty( level| rating)?|level( of difficulty)?)",
-    "question": r"(quiz |trivia )?(questions?|prompt|clue|stem)( ?(text|title|stem))?|front|q",
+    "question": r"(quiz |trivia )?(questions?|prompt|clue|stem)( ?(text|title|stem))?|front",
     "answer": rf"(right|correct|best|true)( ?{_CHOICE}s?)?( text| letter| number| index| idx| id)?"
     rf"|(answer|ans)( ?key| text| letter| number| index| idx)?|solution|key|back",
     "wrong list": rf"(wrong|incorrect|other|false) ?{_CHOICE}s|distractors",
@@ -26,6 +26,12 @@ _ROLES = {
     r"|source|(answer )?explanation|feedback|author|tags?|(air )?date|round|value|points|marks|score"
     r"|time( limit| in seconds)?|image( link| url)?",
 }
+_FOREMOST = {
+    "question": r"question( text)?",
+    "answer": r"((right|correct|best) )?answer|correct",
+    "difficulty": r"difficulty.*",
+}
+"""Of several columns for one role, these hold it: beside an Answer, a Solution only explains."""
 _COUNTS = "one|first two|second three|third four|fourth five|fifth six|sixth"
 _LIMIT = re.compile(r"\(.*?\)|\[.*?\]|\s[-–]\s(?=\D\w).*")  # as in "Answer 1 - max 75 characters"
 _MARKED = re.compile(r"(?i)^(answer|option|choice) ?\w? ?[-(\[] ?(correct|right|incorrect|wrong)\b.*")
@@ -41,6 +47,14 @@ class Column(NamedTuple):
 
 def columns_of(cells: Sequence[str]) -> list[Column]:
     columns = [_column(tidy(cell[:200]), place) for place, cell in enumerate(cells)]
+    for role, form in _FOREMOST.items():
+        lesser = [
+            at
+            for at, own in enumerate(columns)
+            if own.role == role and not re.fullmatch(form, _name(own.heading))
+        ]
+        for place in lesser if len(lesser) < sum(own.role == role for own in columns) else ():
+            columns[place] = columns[place]._replace(role="")
     roles = [column.role for column in columns]
     labels = {column.label.lstrip("0") for column in columns if column.role == "choice"}
     for place, column in enumerate(columns):
