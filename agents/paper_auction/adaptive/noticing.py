@@ -72,7 +72,7 @@ def noticed(reader: TableReader, memory: Memory, seat: int, name: str | None) ->
         if node.asks == by.SEAT:
             return under(node.over if seat >= node.threshold else node.under, bids, bounds)
         habit = None if node.asks == by.GAME else plain_habit(bids, sheet, max(reader.options.tokens))
-        whole = [_Told(bounds, habit, bids.shape[1] - habit.count)] if habit else []
+        whole = [_Told(bounds, habit, bids.shape[1] - habit.free)] if habit else []
         whole = [each for each in whole if each.evidence > 0]
         if node.asks == LEAF:
             return whole
@@ -88,7 +88,7 @@ def noticed(reader: TableReader, memory: Memory, seat: int, name: str | None) ->
             parts if has_changed else max(whole, parts, key=lambda some: sum(each.evidence for each in some))
         )
 
-    told = sorted(under(0, sheet, []), key=lambda each: -each.habit.count)[:MOST_HABITS]
+    told = sorted(under(0, sheet, []), key=lambda each: -each.habit.free)[:MOST_HABITS]
     found, whose = [_sentence(each, name) for each in told], "your" if name is None else f"{name}'s"
     if not sheet.size:
         found = [f"It has seen none of {whose} bids yet."]
@@ -104,7 +104,7 @@ def _sentence(told: _Told, name: str | None) -> str:
     )
     how = f"within {counted(habit.reach, 'token')} of that" if habit.reach else "exactly that"
     sentence = f"{joined(bounds)}, " if bounds else ""
-    sentence += f"{subject} {habit.words.format(own=own)}: {habit.hits} of {own} last {habit.count} "
+    sentence += f"{subject} {habit.words.format(own=own)}: {habit.hits} of {own} last {habit.free} "
     sentence += f"{'such ' * bool(bounds)}first bids were {how}"
     sentence += f", not counting {cut} with too few tokens to tell." if cut else "."
     return sentence[0].upper() + sentence[1:] if bounds or name is None else sentence

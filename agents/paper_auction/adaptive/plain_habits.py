@@ -56,8 +56,8 @@ class PlainHabit(NamedTuple):
     evidence: float
     """In nats: how much better than bidding at random it explains the bids, less the cost of stating it."""
     hits: int
-    count: int
-    """Of the bids that were free."""
+    free: int
+    """How many of the bids count, since the tokens left them free."""
     reach: int
     """How far from the words a hit may be."""
 
@@ -99,7 +99,8 @@ def _formulas(bids: Array, budget: int) -> Iterator[tuple[str, Array, float]]:
 
 def _offset(bids: Array, amounts: Array) -> int:
     free = bids[BID] < bids[by.TOKENS]
-    return round(statistics.median((bids[BID] - amounts)[free].tolist() or [0]))
+    gaps: list[float] = (bids[BID] - amounts)[free].tolist()
+    return round(statistics.median(gaps or [0]))
 
 
 def _all_in(bids: Array, every_bid: Array, budget: int) -> PlainHabit | None:
@@ -120,5 +121,5 @@ def _best(
     hits, counts = (near & free).sum(axis=1), free.sum(axis=1)
     borne_out = (counts >= LEAST_BIDS) & (hits >= LEAST_HITS * counts)
     evidence = np.where(borne_out, (nats * free).sum(axis=1) - costs, -np.inf)
-    at = evidence.argmax()
+    at = int(evidence.argmax())
     return PlainHabit(words[at], evidence[at], hits[at], counts[at], reach) if borne_out[at] else None

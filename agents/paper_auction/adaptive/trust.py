@@ -75,5 +75,4 @@ def known_rivals(memory: Memory) -> Array:
     players = len(memory.raises)
     if not len(memory.sales) or shortfall(memory) > MOST_SHORTFALL:
         return np.zeros(players, bool)
-    known: Array = (edges(memory)[:, :players] > _LEAST_EDGES).all(axis=0)
-    return known
+    return np.asarray((edges(memory)[:, :players] > _LEAST_EDGES).all(axis=0))
