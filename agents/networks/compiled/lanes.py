@@ -7,13 +7,13 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, Union
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic
 
 LANES = 32
-TILE = 8 if binding.get_host_cpu_features().get("avx512f") else 2
+TILE = 8 if "+avx512f" in codegen.get_host_cpu_features() else 2
 """How many outputs of a layer are summed at once: as many as the processor's own registers hold."""
 
 _FLOATS, _WHOLES = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
