@@ -23,7 +23,6 @@ from typing import Any
 from results import table, write_section
 
 from bidzoo.agents import load
-from bidzoo.envs import GAMES
 from bidzoo.play.frontends.export.samples import sample_decisions
 
 CLIENTS, STEADY, ROUNDS = 16, 4, 5
@@ -118,7 +117,7 @@ def main() -> None:
             rounds = [[measure(port, game, requests, args.seconds) for port in ports] for _ in range(ROUNDS)]
             for figures in zip(*rounds, strict=True):
                 rate, kept, wait = map(statistics.median, zip(*figures, strict=True))
-                rows.append([GAMES[game].title, f"{rate:,.0f}", f"{kept:.2f}", f"{1000 * wait:.0f} ms"])
+                rows.append([f"`{game}`", f"{rate:,.0f}", f"{kept:.2f}", f"{1000 * wait:.0f} ms"])
             if args.against:
                 ratio = statistics.median(ours[0] / theirs[0] for ours, theirs in rounds)
                 print(f"{ratio:.2f} times the answers: {rows[-2]} against {rows[-1]}", flush=True)

@@ -88,7 +88,7 @@ def main() -> None:
         for kind, name in enumerate(KINDS):
             speed = statistics.median(rates[kind] for rates in rounds)
             ratio = statistics.median(rates[kind] / rates[0] for rates in rounds)
-            rows.append([GAMES[game].title, name, f"{float(f'{speed:.3g}'):,.0f}", f"{ratio:.2f}×"])
+            rows.append([f"`{game}`", name, f"{float(f'{speed:.3g}'):,.0f}", f"{ratio:.2f}×"])
     write_section(
         "One learner at a table",
         f"A random learner plays `{args.opponents}`, in {SIZE} games at once or in one `gym_env`. Each "

@@ -19,7 +19,7 @@ from bidzoo.support.arrays import Array
 Info = dict[str, Any]
 
 
-class VectorGame(JsonSpec, VectorEnv[Array, Array, Array]):  # type: ignore[misc]
+class VectorGame(JsonSpec, VectorEnv[Array, Array, Array]):
     """It plays the episodes that a `SyncVectorEnv` over `gym_env`s would, seed for seed."""
 
     def __init__(self, table: AgainstAgents, autoreset_mode: AutoresetMode, most_steps: int | None) -> None:

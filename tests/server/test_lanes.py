@@ -53,7 +53,7 @@ def test_others_are_answered_while_one_waits(slow, monkeypatch):
 
 def test_a_full_lane_refuses_more():
     async def crowd():
-        lane = Lane(1, "sums")
+        lane = Lane("sums")
         return await asyncio.gather(*(lane.run(int) for _ in range(MAX_WAITING + 1)), return_exceptions=True)
 
     *done, refused = asyncio.run(crowd())

@@ -86,7 +86,7 @@ def _examine(actor: Actor, inputs: list[Tensor], same: list[Tensor], fewer: list
             "a norm or attention runs over the first axis."
         )
     if not scores.isnan().any():
-        actor.examine(*inputs, scores)
+        actor.examine(inputs[0], inputs[1], inputs[2], scores)
 
 
 @contextlib.contextmanager

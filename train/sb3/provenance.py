@@ -81,7 +81,8 @@ def _is_rescaled(seen: Array, game: Game[Any], real: Array) -> bool:
     box, scales = observation_box(game), np.array([element.scale for element in game.elements])
 
     def are_whole(observations: Array) -> Array:
-        return np.isclose(observations * scales, np.round(observations * scales), atol=1e-3)
+        amounts = observations * scales
+        return np.asarray(np.isclose(amounts, amounts.round(), atol=1e-3))
 
     telling = (seen != 0) & are_whole(real).all(axis=0) & real.any(axis=0)
     fractions = np.count_nonzero(telling & ~are_whole(seen))

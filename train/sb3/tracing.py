@@ -57,7 +57,7 @@ def trace(actor: Actor, example: list[Tensor]) -> onnx.ModelProto:
     model: onnx.ModelProto = exported.model_proto
     sizes = dict(zip(inputs, (part.shape[1] for part in example), strict=False)) | outputs
     for port in (*model.graph.input, *model.graph.output):
-        shape = ["batch", sizes[port.name]]
+        shape: list[str | int] = ["batch", sizes[port.name]]
         port.CopyFrom(onnx.helper.make_tensor_value_info(port.name, onnx.TensorProto.FLOAT, shape))
     del model.graph.value_info[:]
     for node in model.graph.node:

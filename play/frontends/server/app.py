@@ -42,7 +42,7 @@ def create_app(catalogue: Catalogue, host: str = LOOPBACK, origins: Collection[s
         described_request(catalogue.games), Body(openapi_examples=examples_of(catalogue.games))
     ]
 
-    fitting, thinking = Lane(0.05, "requests with new rules"), Lane(0.5, "requests to agents that search")
+    fitting, thinking = Lane("requests with new rules", rest=9), Lane("requests to agents that think")
 
     @app.post(
         "/v1/act",
@@ -60,7 +60,6 @@ def create_app(catalogue: Catalogue, host: str = LOOPBACK, origins: Collection[s
                 served = await fitting.run(functools.partial(catalogue.fitted, wanted))
             if served.thinks:
                 return await thinking.run(functools.partial(answer, served, request))
-            thinking.overtaken()
             return answer(served, request)  # it takes less time than handing it to a thread would
         except BadPolicyError as error:  # the fault of an agent that the host added, not of the request
             raise HTTPException(502, str(error)) from None

@@ -11,20 +11,21 @@ from fastapi import HTTPException
 
 MAX_WAITING = 100
 _QUIET_SECONDS = 0.02  # with no quick answer for so long, nobody is left to give way to
+_LONGEST_REST = 2  # seconds
 
 Result = TypeVar("Result")
 
 
 class Lane:
-    """One thread, which takes jobs in turn. Python runs one thread at a time, so it also gives way.
+    """One thread, which takes jobs in turn. Python runs one thread at a time, so it may also give way.
 
     Args:
-        share: The most of the processor's time that it takes while other callers are being answered.
         jobs: What a refusal calls them.
+        rest: While other callers are being answered, it follows a job with a pause so many times as long.
     """
 
-    def __init__(self, share: float, jobs: str) -> None:
-        self._share, self._jobs = share, jobs
+    def __init__(self, jobs: str, rest: float = 0) -> None:
+        self._jobs, self._rest = jobs, rest
         self._thread = ThreadPoolExecutor(1)  # it starts with the first job, so after any fork
         self._waiting, self._rested_at, self._passed_at = 0, 0.0, -math.inf
 
@@ -44,8 +45,8 @@ class Lane:
     def _paced(self, job: Callable[[], Result]) -> Result:
         while (now := time.monotonic()) < min(self._rested_at, self._passed_at + _QUIET_SECONDS):
             time.sleep(min(self._rested_at - now, _QUIET_SECONDS))
-        began = time.thread_time()
         try:
             return job()
         finally:
-            self._rested_at = time.monotonic() + (time.thread_time() - began) * (1 / self._share - 1)
+            ended = time.monotonic()
+            self._rested_at = ended + min((ended - now) * self._rest, _LONGEST_REST)
