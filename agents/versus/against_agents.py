@@ -10,7 +10,7 @@ from bidzoo.agents.base import draw_actions
 from bidzoo.agents.versus.pools import Matchmaker, Opponents, loaded, seat_opponents
 from bidzoo.agents.versus.table import NO_ROWS, Positions, Table
 from bidzoo.envs import InputError, Step
-from bidzoo.envs.adapters.actions import action_id, object_to
+from bidzoo.envs.adapters.actions import action_id
 from bidzoo.envs.engine.jit import compiled, rule, specialised
 from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.envs.engine.records import NOBODY
@@ -51,10 +51,6 @@ class AgainstAgents(Table):
         self.seating, self._plain = self._matchmaker.seating, self._matchmaker.plain
         learners = self.seats, self.observations, self.masks, self.rewards_by_game, self.games_played
         self._own = self.seating.lineup, *learners
-        self._step, self._payout = (
-            self.batch.reset(0),
-            np.zeros(made.players),
-        )  # room for the engine's results
 
     def read_seat(self, seat: int | None) -> int | None:
         return None if seat is None else fields.whole(seat, "seat", 0, self.game.players - 1)
@@ -69,7 +65,7 @@ class AgainstAgents(Table):
         super().close()
         self.seating.close()
 
-    def _begin(self, rows: Array, dealt: Step, positions: Positions) -> None:
+    def _begin(self, rows: Array, positions: Positions) -> None:
         for _ in range(MOST_DEALS):
             self._open_series(rows)
             self._seat(rows)
@@ -79,9 +75,9 @@ class AgainstAgents(Table):
                 self.seating.begin(self.batch.states, rows[given], dealt=False)
             else:
                 self.seating.begin(self.batch.states, rows)
-            if not len(rows := self._play_on(rows, dealt, np.zeros(self.size))):
+            if not len(rows := self._play_on(rows, self._opening(rows), np.zeros(self.size))):
                 return
-            dealt = self._deal(rows, positions)
+            self._deal(rows, positions)
         raise InputError("The game ends before the learner is ever asked.")
 
     def _seat(self, rows: Array) -> None:
@@ -106,18 +102,14 @@ class AgainstAgents(Table):
             action_id(int(actions[index]), game.action_count, f"game {rows[index]}")
             masked.append(index)
         if masked:
-            row, others = rows[masked[0]], f" (one of {len(masked):,} such)" if masked[1:] else ""
-            where = f" in game {row}{others}" if self.size > 1 else ""
-            object_to(
-                game, states[row : row + 1], int(actions[masked[0]]), self.batch.illegal, where, depth=2
-            )
+            self._object(rows[masked], int(actions[masked[0]]))
         self.forfeits.fill(False)
         if masked:
             self.forfeits[rows[masked]], actions[masked] = True, FORFEIT
         return actions
 
     def _play(self, actions: Array, rows: Array, rewards: Array) -> Array:
-        return self._play_on(rows, self._move(rows, actions, self._step), rewards)
+        return self._play_on(rows, self._move(rows, actions), rewards)
 
     def _play_on(self, rows: Array, step: Step, rewards: Array) -> Array:
         """Until the learner is asked, in this game or a later one. Gives the rows whose series is over."""
@@ -127,9 +119,9 @@ class AgainstAgents(Table):
             between = (self.batch.states["seat"][rows] == NOBODY) & (self.games_played[rows] < self.series)
             if not len(going := rows[between]):
                 break
-            step = self._deal(going, {})
+            self._deal(going, {})
             self.seating.begin(self.batch.states, going)
-            self._play_opponents(going, step, rewards)
+            self._play_opponents(going, self._opening(going), rewards)
         over: Array = rows[self.games_played[rows] == self.series]
         self.observations[over], self.masks[over] = self._look(self.batch.states, over, self.seats[over])
         return over
@@ -151,7 +143,7 @@ class AgainstAgents(Table):
                 actions = draw_actions(chances, uniforms)
             else:
                 actions = self._ask(rows, seen, masks)
-            step = self._move(rows, actions, step)
+            step = self._move(rows, actions)
 
     def _ask(self, rows: Array, seen: Array, masks: Array) -> Array:
         states, rng = self.batch.states, self.streams.rng
@@ -161,13 +153,16 @@ class AgainstAgents(Table):
             )
         return self.seating.sample(states, seen, masks, rng, rows, self.streams.random(rows))
 
-    def _move(self, rows: Array, actions: Array, room: Step) -> Step:
-        """Play actions that are known to be right, and write the result into `room`."""
-        step = room if len(rows) == len(room.done) else Step(*(part[: len(rows)] for part in room))
-        game, states = self.game, self.batch.states
-        game.step_kernel(states, game.rules, False, self._payout, rows, actions, *step)
-        self.seating.inform(states, actions, rows)
+    def _move(self, rows: Array, actions: Array) -> Step:
+        step = super()._move(rows, actions)
+        self.seating.inform(self.batch.states, actions, rows)
         return step
+
+    def _opening(self, rows: Array) -> Step:
+        """As if a move had led to these new games."""
+        asked = self.batch.states["seat"][rows].astype(np.int64)
+        seen, masks = self._look(self.batch.states, rows, np.maximum(asked, 0))
+        return Step(seen, masks, asked, np.zeros((len(rows), self.game.players), np.float32), asked == NOBODY)
 
 
 @compiled("the learner's table")

@@ -83,6 +83,7 @@ class Matchmaker:
         self.plain: dict[int, Agent] = {}
         """By their index in the seating, the agents whose probabilities are all that a move needs."""
         self._known: dict[object, tuple[AgentSpec, int, object]] = {}  # with its index and its file's age
+        self._fixed: Opponents | None = None  # the last that held no pool, whose lineups are kept
         self._clockwise = (np.arange(game.players)[:, None] + np.arange(1, game.players)) % game.players
 
     def check(self, opponents: Opponents) -> None:
@@ -92,11 +93,23 @@ class Matchmaker:
         self, opponents: Opponents, rows: Array, seats: Array, uniforms: Callable[[], Array]
     ) -> list[tuple[str, ...]]:
         """Start a series at these tables, with the learner in `seats`. Gives its rivals' names, clockwise."""
-        specs, drawn = draw_rivals(opponents, self.game, len(rows), uniforms)
-        rivals = self._load(specs).take(drawn)
-        lineup = np.full((len(rows), self.game.players), OUTSIDER)
-        lineup[np.arange(len(rows))[:, None], self._clockwise.take(seats, axis=0)] = rivals
-        self.seating.reseat(rows, lineup)
+        if opponents is not self._fixed:
+            specs, drawn = draw_rivals(opponents, self.game, len(rows), uniforms)
+            rivals = self._load(specs).take(drawn)
+            if not _is_list(opponents) or not all(isinstance(each, Agent) for each in opponents):  # type: ignore[union-attr]
+                self.seating.reseat(rows, self._lineups(seats, rivals))
+                return self._names(rivals)
+            self._fixed, self._fixed_names = opponents, self._names(rivals[:1])
+            self._fixed_lineups = self._lineups(np.arange(self.game.players), rivals[0])
+        self.seating.reseat(rows, self._fixed_lineups.take(seats, axis=0))
+        return self._fixed_names * len(rows)
+
+    def _lineups(self, seats: Array, rivals: Array) -> Array:
+        lineups = np.full((len(seats), self.game.players), OUTSIDER)
+        lineups[np.arange(len(seats))[:, None], self._clockwise.take(seats, axis=0)] = rivals
+        return lineups
+
+    def _names(self, rivals: Array) -> list[tuple[str, ...]]:
         names = np.array([agent.name for agent in self.seating.agents], object)
         return list(map(tuple, names.take(rivals).tolist()))
 
@@ -112,7 +125,7 @@ class Matchmaker:
         return np.array([self._known[key][1] for key in wanted])
 
     def _add(self, agent: Agent) -> int:
-        index = self.seating.add(agent, replacing=self._vacancy())
+        index, self._fixed = self.seating.add(agent, replacing=self._vacancy()), None
         agent = self.plain[index] = self.seating.agents[index]
         if agent.seated or overrides(agent, "sample") or overrides(agent, "act"):
             del self.plain[index]

@@ -7,8 +7,9 @@ import numpy as np
 
 from bidzoo.agents.versus.pools import Opponents
 from bidzoo.agents.versus.table import Positions, Table
-from bidzoo.envs import Game, InputError, Step
+from bidzoo.envs import Game, InputError
 from bidzoo.envs.adapters.actions import action_id
+from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.envs.engine.records import NOBODY
 from bidzoo.support.arrays import Array
 
@@ -25,30 +26,30 @@ class SelfPlay(Table):
     def set_opponents(self, opponents: Opponents, rows: Sequence[int]) -> None:
         raise InputError("In self-play there are no opponents to set.")
 
-    def _begin(self, rows: Array, dealt: Step, positions: Positions) -> None:
-        if dealt.done.any():
+    def _begin(self, rows: Array, positions: Positions) -> None:
+        if (self.batch.states["seat"][rows] == NOBODY).any():
             raise InputError("The game ends before the learner is ever asked.")
         self._open_series(rows)
         slots = self.slots_of(rows)
         self.observations[slots], self.masks[slots] = self._observe(slots)
 
     def _checked(self, actions: Array, rows: Array) -> Array:
-        """As games × seats. Every game steps each time."""
+        """As games × seats, with FORFEIT in place of those that lose the game. Every game steps each time."""
         game = self.game
         asked = np.flatnonzero(self.batch.states["asked"][:, None] >> np.arange(game.players) & 1)
         chosen = actions.take(asked)
         for slot in asked[chosen.view(np.uint64) >= game.action_count]:
             action_id(actions[slot], game.action_count, f"slot {slot}")
-        if self.batch.illegal == "raise":
-            for slot in asked[self.masks[asked, chosen] == 0]:
-                raise InputError(f"Action {actions[slot]} is not legal in slot {slot}.")
+        if len(masked := asked[self.masks.take(asked * game.action_count + chosen) == 0]):
+            self._object(masked, int(actions[masked[0]]))
+            actions[masked] = FORFEIT
         return actions.reshape(self.size, game.players)
 
     def _play(self, actions: Array, rows: Array, rewards: Array) -> Array:
         states, paid = self.batch.states, rewards.reshape(actions.shape)
         asked, waiting = states["seat"].astype(np.int64), np.bitwise_count(states["asked"])
         while len(rows):
-            step = self.batch.step(actions[rows, asked], only=rows)
+            step = self._move(rows, actions[rows, asked])
             if np.count_nonzero(step.rewards):
                 paid[rows] += step.rewards
             going = ((waiting > 1) & ~step.done).nonzero()[0]

@@ -11,7 +11,9 @@ from bidzoo.agents.seating import MAX_SERIES
 from bidzoo.agents.versus.pools import Opponents
 from bidzoo.agents.versus.streams import LoneStream, Streams
 from bidzoo.envs import Batch, Game, InputError, Position, Step
+from bidzoo.envs.adapters.actions import object_to
 from bidzoo.envs.adapters.single import RENDER_MODES, observation_box, position_in
+from bidzoo.envs.dealing import deal_many
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.positions import view_of
 from bidzoo.support import fields
@@ -28,7 +30,8 @@ class Table(ABC):
     """A *row* is one of `size` games, and a *slot* is one learner in it. An episode is a series of games.
 
     Each row draws from a generator of its own, so a seed gives the same episodes at any size. The arrays
-    are written over by the next call.
+    are written over by the next call. `batch` holds the games, but the table calls the engine itself: in
+    one game, the batch's checks would cost several times as much as the move.
     """
 
     def __init__(
@@ -43,7 +46,7 @@ class Table(ABC):
         max_cycles: int | None = None,
     ) -> None:
         self.game, self.batch = game, Batch(game, size, autoreset=False, illegal=illegal)
-        self.batch.reset(0)
+        self._room, self._payout = self.batch.reset(0), np.zeros(game.players)  # for the engine's results
         self.size, self.slots_a_game = self.batch.size, slots_a_game
         self.series = fields.whole(series, "series", 1, MAX_SERIES)
         self.render_mode = render_mode and fields.one_of(render_mode, "render_mode", RENDER_MODES)
@@ -90,10 +93,10 @@ class Table(ABC):
 
     def reset(self, rows: Array, positions: Positions) -> None:
         """Start an episode in these rising rows, and play until a learner is asked."""
-        dealt = self._deal(rows, positions)  # a position that is refused leaves every game as it was
+        self._deal(rows, positions)  # a position that is refused leaves every game as it was
         playing, self._playing = self._playing or len(rows) == self.size, False
         self.forfeits[self.slots_of(rows)] = False
-        self._begin(rows, dealt, positions)
+        self._begin(rows, positions)
         self._playing = playing
         if self.render_mode == "human":
             self._show(rows)
@@ -146,7 +149,8 @@ class Table(ABC):
         """From each row's next episode on."""
 
     @abstractmethod
-    def _begin(self, rows: Array, dealt: Step, positions: Positions) -> None: ...
+    def _begin(self, rows: Array, positions: Positions) -> None:
+        """Start a series with the games that have just been dealt."""
 
     @abstractmethod
     def _checked(self, actions: Array, rows: Array) -> Array:
@@ -156,10 +160,31 @@ class Table(ABC):
     def _play(self, actions: Array, rows: Array, rewards: Array) -> Array:
         """Add to `rewards`, and give the rows whose series is over."""
 
-    def _deal(self, rows: Array, positions: Positions) -> Step:
+    def _deal(self, rows: Array, positions: Positions) -> None:
+        states = self.batch.states
         seeds = (self.streams.random(rows) * SEED_RANGE).astype(np.uint64)  # as `integers(SEED_RANGE)`
-        given = [positions.get(row) for row in rows.tolist()] if positions else None
-        return self.batch.restart(rows, seeds=seeds, positions=given)
+        if positions:
+            states.put(rows, deal_many(self.game, seeds, list(map(positions.get, rows.tolist()))))
+        else:
+            states["seed"][rows] = seeds
+            self.game.kernels.start(states, self.game.rules, rows, False)
+
+    def _move(self, rows: Array, actions: Array) -> Step:
+        """Play actions that have been checked. The next move writes over the result."""
+        step = self._room if len(rows) == self.size else Step(*(part[: len(rows)] for part in self._room))
+        self.game.step_kernel(self.batch.states, self.game.rules, False, self._payout, rows, actions, *step)
+        return step
+
+    def _object(self, slots: Array, action: int) -> None:
+        """Raise, or warn that these slots forfeit. `action` is the first one's."""
+        row, others = (
+            slots[0] // self.slots_a_game,
+            f" (one of {len(slots):,} such)" if len(slots) > 1 else "",
+        )
+        state = self.batch.states.take([row])
+        state["seat"] = self.seats[slots[0]]
+        where = f" in game {row}{others}" if self.size > 1 else ""
+        object_to(self.game, state, action, self.batch.illegal, where, depth=3)
 
     def _open_series(self, rows: Array) -> None:
         self.games_played[rows] = 0

@@ -84,7 +84,7 @@ def test_options_are_used_once_and_by_the_slots_that_they_are_for():
         assert agree(pair, get_action_masks)[1].sum() == 13
         play_alike(pair, 8)
     pair[0].set_options({"postion": POSITION})
-    with pytest.warns(UserWarning, match="postion"):
+    with pytest.raises(InputError, match="postion"):
         pair[0].reset()
 
 

@@ -68,7 +68,7 @@ def test_a_truncated_game_shows_what_it_would_have_shown(game):
 
 
 def test_a_misspelt_reset_option_is_pointed_out():
-    with pytest.warns(UserWarning, match="postion"):
+    with pytest.raises(InputError, match="postion"):
         gym_env("paper_auction", "random").reset(options={"postion": {}})
 
 

@@ -55,7 +55,7 @@ class MaskedVecEnv(VecEnv):
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         table = self.table
-        rewards, ended = table.step(self._actions.copy(), table.every_row)
+        rewards, ended = table.step(self._actions, table.every_row)
         self._returns += rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
@@ -64,8 +64,7 @@ class MaskedVecEnv(VecEnv):
         done = np.zeros(self.num_envs, np.bool_)
         if len(ended):
             done[slots := table.slots_of(ended)] = True
-            for slot, info in zip(slots.tolist(), self._last_infos(slots), strict=True):
-                infos[slot] = info
+            self._ended(infos, slots)
             table.reset(ended, {})
             self._begun(ended)
         return table.observations.copy(), rewards.astype(np.float32), done, infos
@@ -114,37 +113,41 @@ class MaskedVecEnv(VecEnv):
         return self.table.observations[slot].copy(), self.reset_infos[slot]
 
     def _begun(self, rows: Array) -> None:
-        slots = self.table.slots_of(rows)
+        table, slots = self.table, self.table.slots_of(rows)
         self._returns[slots] = self._lengths[slots] = 0
-        for slot, info in zip(slots.tolist(), self._infos(slots), strict=True):
-            self.reset_infos[slot] = info
+        columns = slots.tolist(), table.masks.take(slots, 0), table.seats[slots].tolist()
+        for slot, mask, seat in zip(*columns, strict=True):
+            self.reset_infos[slot] = {"action_mask": mask, "seat": seat, "forfeit": False}
+        self._complete(self.reset_infos, slots)
 
-    def _infos(self, slots: Array) -> list[dict[str, Any]]:
-        """As each slot's `gym_env` would give."""
-        table = self.table
-        columns = table.masks.take(slots, 0), table.seats[slots].tolist(), table.forfeits[slots].tolist()
-        infos = [
-            {"action_mask": mask, "seat": seat, "forfeit": forfeit}
-            for mask, seat, forfeit in zip(*columns, strict=True)
-        ]
-        for info, slot in zip(infos, slots.tolist(), strict=True) if table.rivals or table.series > 1 else ():
-            if table.rivals:
-                info["opponents"] = table.rivals[slot]
-            if table.series > 1:
-                info["rewards_by_game"] = table.rewards_by_game[slot].tolist()
-        return infos
-
-    def _last_infos(self, slots: Array) -> list[dict[str, Any]]:
+    def _ended(self, infos: list[dict[str, Any]], slots: Array) -> None:
+        """Each slot's last info, with what a `Monitor` and a `DummyVecEnv` would add."""
         table, elapsed = self.table, round(time.time() - self._made_at, 6)
         truncated = table.games_played[slots // table.slots_a_game] < table.series
-        figures = self._returns[slots].round(6), self._lengths[slots], truncated
-        infos = self._infos(slots)
-        for info, seen, earned, length, cut_short in zip(
-            infos, table.observations.take(slots, 0), *(figure.tolist() for figure in figures), strict=True
+        returns, lengths = self._returns[slots].round(6), self._lengths[slots]
+        figures = slots, table.seats[slots], table.forfeits[slots], truncated, returns, lengths
+        for seen, mask, slot, seat, forfeit, cut_short, earned, length in zip(
+            table.observations.take(slots, 0),
+            table.masks.take(slots, 0),
+            *(figure.tolist() for figure in figures),
+            strict=True,
         ):
-            info["episode"] = {"r": earned, "l": length, "t": elapsed}
-            info["TimeLimit.truncated"], info["terminal_observation"] = cut_short, seen
-        return infos
+            infos[slot] = {
+                "action_mask": mask,
+                "seat": seat,
+                "forfeit": forfeit,
+                "episode": {"r": earned, "l": length, "t": elapsed},
+                "TimeLimit.truncated": cut_short,
+                "terminal_observation": seen,
+            }
+        self._complete(infos, slots)
+
+    def _complete(self, infos: list[dict[str, Any]], slots: Array) -> None:
+        table = self.table
+        for slot in slots.tolist() if table.rivals else ():
+            infos[slot]["opponents"] = table.rivals[slot]
+        for slot in slots.tolist() if table.series > 1 else ():
+            infos[slot]["rewards_by_game"] = table.rewards_by_game[slot].tolist()
 
 
 def vec_env(
