@@ -1,10 +1,6 @@
 """What a frontend pays: the module's size, speed and error, and the strength that short views lose.
 
-    python benchmarks/export.py [--games N] [--agent SPEC] [--only modules|strength]
-
-For strength, the agent plays three-player Presidency against two experts on the same deals three times: from
-whole views; making its open bids from only the states, its own cash, the initiator and the auction; and
-making every other decision too from those, the row, the event and its own accuracy and confidence.
+python benchmarks/export.py [--games N] [--only modules|strength]
 """
 
 import argparse
@@ -16,22 +12,23 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from results import plus_minus, table, write_section
 
 from bidzoo.agents import Agent, load, load_for
 from bidzoo.agents.base import draw_actions
 from bidzoo.envs import Batch, Position
-from bidzoo.envs.wins import win_shares
 from bidzoo.play.frontends.export.samples import sample_decisions
 from bidzoo.play.frontends.export.writing import export
-from bidzoo.play.frontends.server.answering import decision_in
+from bidzoo.play.frontends.short_views import views_of
+from bidzoo.support.intervals import interval
 
 ASKER = """
 import { readFileSync } from "node:fs";
 import { probabilities } from "./bot.mjs";
 const cases = JSON.parse(readFileSync(0, "utf8"));
-const start = performance.now();
+const start = process.cpuUsage();
 const answers = cases.map(({ view, seat }) => probabilities(view, seat));
-console.log(JSON.stringify({ answers, milliseconds: (performance.now() - start) / cases.length }));
+console.log(JSON.stringify({ answers, milliseconds: process.cpuUsage(start).user / 1000 / cases.length }));
 """
 
 
@@ -44,15 +41,17 @@ def ask_module(spec: str, agent: Agent, cases: list[dict[str, Any]]) -> dict[str
         return {"bytes": module.stat().st_size, **json.loads(printed)}
 
 
-def module_cost(spec: str, agent: Agent) -> str:
+def module_cost(game: str, players: int) -> tuple[float, float, float]:
+    """The champion's module: its kilobytes, its milliseconds a decision, and its largest error."""
+    agent = load("champion", game, players=players)
     cases = sample_decisions(agent, 1000)
-    told = ask_module(spec, agent, cases)
+    told = ask_module("champion", agent, cases)
     worst = max(
         abs(answer[name] - case["probabilities"][action])
         for case, answer in zip(cases, told["answers"], strict=True)
         for name, action in case["legal"].items()
     )
-    return f"{told['bytes'] / 1000:,.0f} kB, {told['milliseconds']:.2f} ms a decision, within {worst:.1e}"
+    return told["bytes"] / 1000, told["milliseconds"], worst
 
 
 def for_bids(view: Position, seat: int) -> Position:
@@ -80,7 +79,7 @@ def shares_against_experts(
 ) -> np.ndarray:
     game, rng = agent.game, np.random.default_rng(0)
     expert, batch = load_for("expert", game), Batch(game, games, autoreset=False, illegal="raise")
-    own_seats, rewards = np.arange(games) % game.players, np.zeros((games, game.players))
+    own_seats = np.arange(games) % game.players
     step = batch.reset(seed=0)
     while not step.done.all():
         chances = expert.probabilities(step.observation, step.action_mask)
@@ -89,34 +88,56 @@ def shares_against_experts(
             for at, row in enumerate(rows.tolist()) if shorten else ():
                 view, seat = batch.view(row), int(own_seats[row])
                 if (short := shorten(view, seat)) is not view:
-                    seen[at] = decision_in(game, short, seat).observation
+                    seen[at] = views_of(game).decision(short, seat).observation
             chances[rows] = agent.probabilities(seen, step.action_mask[rows])
         step = batch.step(draw_actions(chances, rng.random(games)))
-        rewards += step.rewards
-    return win_shares(rewards)[np.arange(games), own_seats]
+    return game.payoffs(batch.states)[np.arange(games), own_seats]
 
 
-def with_margin(shares: np.ndarray) -> str:
-    return f"{shares.mean():.3f} ± {1.96 * shares.std(ddof=1) / np.sqrt(len(shares)):.3f}"
+def report_modules() -> None:
+    rows = []
+    for game in ("paper_auction", "presidency"):
+        sizes, times, errors = zip(*(module_cost(game, players) for players in range(2, 7)), strict=True)
+        rows.append(
+            [
+                f"`{game}`",
+                f"{min(sizes):.0f} to {max(sizes):.0f} kB",
+                f"{max(times):.2f} ms",
+                f"{max(errors):.0e}",
+            ]
+        )
+    write_section(
+        "The JavaScript module",
+        "The champions for 2 to 6 players answer 1,000 real views each under Node. The time includes "
+        "building the graph, and the error is the largest gap from Python's probabilities.",
+        table(["Game", "Size", "A decision, at most", "Error"], rows),
+        timed=True,
+    )
+
+
+def report_strength(games: int) -> None:
+    agent, rows = load("champion", "presidency"), []
+    for label, shorten in (("Whole", None), ("Short, for bids", for_bids), ("Short throughout", throughout)):
+        shares = shares_against_experts(agent, games, shorten)
+        rows.append([label, plus_minus((shares.mean(), *interval(shares.mean(), shares.var(), games)))])
+    write_section(
+        "Short views",
+        "The three-player Presidency champion plays two experts on the same deals: from whole views, then "
+        "bidding from only the states, its own cash, the initiator and the auction, and then also making its "
+        "picks, questions and calls from short views.",
+        table(["Views", f"Win share, of {games:,} games"], rows),
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=3000)
-    parser.add_argument("--agent", default="champion", help="for Presidency")
     parser.add_argument("--only", choices=["modules", "strength"])
     args = parser.parse_args()
     if args.only != "strength":
-        for game, spec in (("paper_auction", "champion"), ("presidency", args.agent)):
-            for players in range(2, 7):
-                print(f"{game}, {players} players: {module_cost(spec, load(spec, game, players=players))}")
+        report_modules()
     if args.only != "modules":
-        agent = load(args.agent, "presidency")
-        whole = shares_against_experts(agent, args.games, None)
-        print(f"whole views: wins {with_margin(whole)} of {args.games:,} games")
-        for label, shorten in (("for bids", for_bids), ("throughout", throughout)):
-            shares = shares_against_experts(agent, args.games, shorten)
-            print(f"short views {label}: wins {with_margin(shares)}, a loss of {with_margin(whole - shares)}")
+        report_strength(args.games)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pytest
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from bidzoo.play.frontends.server.running import in_background
+from ..server.serving import in_background
 
 PAGE = Path(__file__).parents[2] / "examples/frontend/index.html"
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from bidzoo.envs import InputError, make_game
-from bidzoo.play.frontends.server.answering import decision_in, probabilities
+
+from .asking import decision_in, probabilities
 
 ROW = ["VT", "CO", "WY", "TX", "CA"]
 

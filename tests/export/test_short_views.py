@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from bidzoo.envs import InputError, make_game
-from bidzoo.play.frontends.server.answering import decision_in, probabilities
+
+from .asking import decision_in, probabilities
 
 UNREAD = ("last_turn", "shown", "answered")  # no agent observes them, so the module hardly checks them
 STRAY_VALUES = [None, 0, 1, 2, 3, -1, 5, 7.5, 0.1, 30, 150, 10**6, True, [], [0], [1, 2], [2, 2], ["CA"], {}]

@@ -3,7 +3,8 @@ import pytest
 
 from bidzoo.play.frontends.server.app import create_app
 from bidzoo.play.frontends.server.catalogue import Catalogue
-from bidzoo.play.frontends.server.running import in_background
+
+from .serving import in_background
 
 
 @pytest.fixture(scope="session")

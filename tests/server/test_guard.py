@@ -10,6 +10,8 @@ from bidzoo.envs import InputError
 from bidzoo.play.frontends.server import guard, running
 from bidzoo.play.frontends.server.app import create_app
 
+from .serving import in_background
+
 FRIEND = "http://localhost:5173"
 
 
@@ -104,7 +106,7 @@ def test_by_default_only_the_server_s_own_pages_may_call(client, url, question):
 
 
 def test_a_server_on_a_network_answers_to_any_name(catalogue):
-    with running.in_background(create_app(catalogue, host="0.0.0.0")) as url:  # it still binds loopback
+    with in_background(create_app(catalogue, host="0.0.0.0")) as url:  # it still binds loopback
         assert httpx.get(f"{url}/v1/agents", headers={"host": "bots.example"}, trust_env=False).is_success
 
 
@@ -115,7 +117,7 @@ def test_a_page_can_call_only_once_its_origin_is_allowed(page, catalogue, url, q
     elsewhere = url.replace(running.LOOPBACK, "localhost")
     page.goto(f"{elsewhere}/v1/agents")
     assert page.evaluate(ask, [url, json.dumps(question)]) == "blocked"
-    with running.in_background(create_app(catalogue, origins=[f"{elsewhere}/"])) as welcoming:
+    with in_background(create_app(catalogue, origins=[f"{elsewhere}/"])) as welcoming:
         assert "action" in page.evaluate(ask, [welcoming, json.dumps(question)])
         assert "not valid JSON" in page.evaluate(ask, [welcoming, "{"])["detail"]
         assert httpx.get(welcoming, headers={"origin": FRIEND}, trust_env=False).status_code == 403

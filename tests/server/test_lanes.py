@@ -15,7 +15,8 @@ from bidzoo.envs import make_game
 from bidzoo.play.frontends.server import catalogue as catalogues
 from bidzoo.play.frontends.server.app import create_app
 from bidzoo.play.frontends.server.lanes import MAX_WAITING, Lane
-from bidzoo.play.frontends.server.running import in_background
+
+from .serving import in_background
 
 OPENING = {"game": "paper_auction", "seat": 0, "view": {"prize": 3}, "agent": "random"}
 

@@ -15,7 +15,8 @@ from bidzoo.envs.positions import view_of
 from bidzoo.play.frontends.server.answering import warm_up
 from bidzoo.play.frontends.server.app import create_app
 from bidzoo.play.frontends.server.catalogue import Catalogue
-from bidzoo.play.frontends.server.running import in_background
+
+from .serving import in_background
 
 
 class BareAuction(PaperAuction):

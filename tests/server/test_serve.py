@@ -14,6 +14,8 @@ from bidzoo.play.frontends.server import running
 from bidzoo.play.frontends.server.app import create_app
 from bidzoo.play.frontends.server.catalogue import Catalogue
 
+from .serving import in_background
+
 OPENING = {"game": "paper_auction", "seat": 0, "view": {"prize": 3}, "explain": True}
 
 
@@ -65,7 +67,7 @@ def test_a_faulty_agent_is_not_blamed_on_the_request(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     catalogue = Catalogue()
     catalogue.add("mine=faulty:agent", make_game("paper_auction"))
-    with running.in_background(create_app(catalogue)) as url:
+    with in_background(create_app(catalogue)) as url:
         reply = httpx.post(f"{url}/v1/act", json=OPENING, trust_env=False, timeout=300)
     assert reply.status_code == 502
     assert "The agent mine did not answer with probabilities" in reply.json()["detail"]

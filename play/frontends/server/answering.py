@@ -1,24 +1,21 @@
 """From a request to an agent's action, with no word of HTTP."""
 
-import functools
 import json
 import random
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from bidzoo.agents import Agent
 from bidzoo.agents.base import draw_actions
-from bidzoo.agents.outside.checks import vetted
 from bidzoo.envs import Game, Position, make_game
 from bidzoo.envs.engine.records import MAX_SEATS
 from bidzoo.envs.positions import view_of
 from bidzoo.play.frontends.server.catalogue import Catalogue, Served, Wanted
 from bidzoo.play.frontends.server.messages import ActReply, ActRequest
 from bidzoo.play.frontends.server.visit import Visit, practise
-from bidzoo.play.frontends.short_views import Decision, ShortViews, views_of
-from bidzoo.play.frontends.short_views.base import Chances, by_name
+from bidzoo.play.frontends.short_views import Decision, views_of
+from bidzoo.play.frontends.short_views.base import asker
 from bidzoo.support import fields
 from bidzoo.support.errors import InputError
 
@@ -36,12 +33,12 @@ def answer(served: Served, request: ActRequest) -> ActReply:
     told: dict[str, Any] = {}
     if agent.seated:
         visit = Visit(agent, views, request.seat, request.memory, request.events or [])
-        chances = _chances(views, decision, visit.ask, request.legal)
+        chances = views.chances(decision, visit.ask, request.legal)
         told["memory"] = visit.memory
     elif request.memory is not None:
         raise InputError(f"The agent {agent.name} has no memory; name the one that gave it, as `agent`.")
     else:
-        chances = _chances(views, decision, functools.partial(_ask, agent), request.legal)
+        chances = views.chances(decision, asker(agent), request.legal)
     if request.explain:
         told |= {"agent": agent.name, "probabilities": chances, "view": decision.view}
         if served.warning:
@@ -69,21 +66,8 @@ def warm_up(catalogue: Catalogue) -> None:
 
 
 def decision_in(game: Game[Any], view: Position, seat: int) -> Decision:
-    """Read a view, however short."""
     return views_of(game).decision(view, seat)
 
 
-def probabilities(agent: Agent, decision: Decision, only: Sequence[str] | None = None) -> Chances:
-    """The chance of each legal action, or of `only` these, from a blank memory."""
-    return _chances(views_of(agent.game), decision, functools.partial(_ask, agent), only)
-
-
-def _chances(
-    views: ShortViews, decision: Decision, ask: Callable[[Decision], Chances], only: Sequence[str] | None
-) -> Chances:
-    chances = views.chances(decision, ask)
-    return chances if only is None else views.narrowed(chances, only)
-
-
-def _ask(agent: Agent, decision: Decision) -> Chances:
-    return by_name(decision, vetted(agent).probabilities(decision.observation[None], decision.mask[None])[0])
+def probabilities(agent: Agent, decision: Decision) -> dict[str, float]:
+    return views_of(agent.game).chances(decision, asker(agent))

@@ -60,12 +60,12 @@ def run(app: FastAPI, listener: socket.socket, workers: int = 1) -> None:
         with socket.create_server(listener.getsockname(), family=listener.family, reuse_port=True) as own:
             multiprocessing.get_context("fork").Process(target=_work, args=(app, own), daemon=True).start()
     with listener, contextlib.suppress(KeyboardInterrupt):
-        _server(app).run([listener])
+        server_for(app).run([listener])
 
 
 def _work(app: FastAPI, listener: socket.socket) -> None:
     """Serve for as long as the first process lives, however it ends."""
-    server, parent = _server(app), multiprocessing.parent_process()
+    server, parent = server_for(app), multiprocessing.parent_process()
     assert parent
 
     def stop_with_parent() -> None:
@@ -75,20 +75,6 @@ def _work(app: FastAPI, listener: socket.socket) -> None:
     threading.Thread(target=stop_with_parent, daemon=True).start()
     with contextlib.suppress(KeyboardInterrupt):
         server.run([listener])
-
-
-@contextlib.contextmanager
-def in_background(app: FastAPI) -> Iterator[str]:
-    """Serve on a free loopback port from another thread. Gives the URL."""
-    with listen(LOOPBACK, 0) as listener:
-        server, url = _server(app), url_of(listener)
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        try:
-            yield url
-        finally:
-            server.should_exit = True
-            thread.join()
 
 
 class _BoundedHeaders(HttpToolsProtocol):
@@ -134,7 +120,7 @@ class _BoundedHeaders(HttpToolsProtocol):
             self._deadline.cancel()
 
 
-def _server(app: FastAPI) -> uvicorn.Server:
+def server_for(app: FastAPI) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(
             app,
@@ -146,3 +132,17 @@ def _server(app: FastAPI) -> uvicorn.Server:
             timeout_graceful_shutdown=2,
         )
     )
+
+
+@contextlib.contextmanager
+def in_background(app: FastAPI) -> Iterator[str]:
+    """Serve on a free loopback port from another thread. Gives the URL."""
+    with listen(LOOPBACK, 0) as listener:
+        server, url = server_for(app), url_of(listener)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from bidzoo.agents import Agent, vetted
 from bidzoo.envs import Game, InputError, Position
 from bidzoo.envs.engine import sets
 from bidzoo.envs.positions import state_from, view_of
@@ -26,6 +27,10 @@ class Decision(NamedTuple):
     observation: Array
     mask: Array
     legal: dict[str, int]
+
+
+Asker = Callable[[Decision], Chances]
+"""Gives an agent's answer to one observation."""
 
 
 class ShortViews:
@@ -72,8 +77,13 @@ class ShortViews:
         legal = dict(zip(self.game.name_actions(state, actions), actions, strict=True))
         return Decision(view, seen["observation"], seen["action_mask"], legal)
 
-    def chances(self, decision: Decision, ask: Callable[[Decision], Chances]) -> Chances:
-        """The chance of each action that the view allows. `ask` gives the agent's for one observation."""
+    def chances(self, decision: Decision, ask: Asker, only: Sequence[str] | None = None) -> Chances:
+        """The chance of each action that the view allows, or of `only` these."""
+        chances = self.weigh(decision, ask)
+        return chances if only is None else self.narrowed(chances, only)
+
+    def weigh(self, decision: Decision, ask: Asker) -> Chances:
+        """A game whose views can hold more choices than one observation asks several times."""
         return ask(decision)
 
     def read_event(self, event: object, field: str) -> dict[str, Any]:
@@ -111,6 +121,12 @@ class ShortViews:
                 kept[bids[allowed[np.abs(allowed - place).argmin()]]] += chances[name]
         total = sum(kept.values())
         return {name: chance / total if total > NO_CHANCE else 1 / len(kept) for name, chance in kept.items()}
+
+
+def asker(agent: Agent) -> Asker:
+    """For an agent with no memory, or a blank one."""
+    probabilities = vetted(agent).probabilities
+    return lambda asked: by_name(asked, probabilities(asked.observation[None], asked.mask[None])[0])
 
 
 def by_name(decision: Decision, probabilities: Array) -> Chances:

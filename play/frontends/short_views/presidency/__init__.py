@@ -1,6 +1,6 @@
 """Short views of Presidency. They may hold a real game's own cards and categories, and a longer row."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from bidzoo.envs import InputError, Position
 from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.envs.presidency_v0.observation import LOT_VOTES
 from bidzoo.envs.presidency_v0.state import CATEGORIES
-from bidzoo.play.frontends.short_views.base import Chances, Decision, ShortViews
+from bidzoo.play.frontends.short_views.base import Asker, Chances, Decision, ShortViews
 from bidzoo.play.frontends.short_views.presidency.completion import Completion
 from bidzoo.play.frontends.short_views.presidency.schema import EXAMPLES, PresidencyView
 from bidzoo.play.frontends.short_views.presidency.trivia import split_question
@@ -38,7 +38,7 @@ class PresidencyViews(ShortViews):
                 decision.observation[lot] += np.float32(STATES[code].votes) * np.float32(1 / LOT_VOTES)
         return decision
 
-    def chances(self, decision: Decision, ask: Callable[[Decision], Chances]) -> Chances:
+    def weigh(self, decision: Decision, ask: Asker) -> Chances:
         """A pick from a longer row is weighed in heats: the favourite so far meets the next states."""
         weights, size, view = ask(decision), self.game.options.row_size, decision.view
         unseen = self._unseen(decision) if f"pick {view['row'][0]}" in weights else []
