@@ -67,8 +67,10 @@ class Tally:
         if np.isnan(by_series).any():
             return None
         mean, variance = float(by_series.mean()), float(by_series.var())
-        # Deals that all end alike show no spread to go by, but each was still played from every seat.
-        count = len(by_series) * (self.season.game.players if variance < 1e-12 else 1)
+        count = len(by_series)
+        if variance < 1e-12:  # no spread to go by, so allow for one game that would have gone otherwise
+            count *= self.season.game.players
+            variance = 0 if kind.has_winners else kind.high**2 / count
         return Estimate(mean, *interval(mean, variance, count, kind.low, kind.high))
 
     def table(self, entrant: int, rivals: Iterable[int]) -> Array:

@@ -29,7 +29,7 @@ def test_the_standard_season_ranks_by_mean_payoff_against_its_references(db, tmp
         (row["payoff"] for row in rows.values()), reverse=True
     )
     assert (rows["random"]["rank"], rows["random"]["rating"], rows["truthful"]["payoff"]) == (6, None, 0)
-    assert rows["random"]["payoff"] < 0
+    assert rows["random"]["payoff"] < 0 < rows["truthful"]["payoff_high"] < 1
     with (tmp_path / "board.csv").open(encoding="utf-8-sig") as file:
         assert {row["name"]: float(row["payoff"]) for row in csv.DictReader(file)}[
             "theorist"
