@@ -4,8 +4,9 @@ import contextlib
 
 from playwright.sync_api import expect
 
-from bidzoo.play.frontends.server.running import in_background
 from bidzoo.play.table.app import table_app
+
+from ..server.serving import in_background
 
 PHONE = {"width": 375, "height": 600}
 PATIENCE = 30_000  # ms, for a loaded machine
