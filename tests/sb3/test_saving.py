@@ -248,6 +248,7 @@ class Hasty(ActorCriticPolicy):
         ),
         (lambda: torch.jit.script(nn.Linear(SEEN, ACTIONS)), "TorchScript"),
         (lambda: nn.Sequential(torch.jit.script(nn.Linear(SEEN, ACTIONS))), "TorchScript"),
+        (lambda: RecurrentPPO("MlpLstmPolicy", vec_env("paper_auction", 1, "self")), "while its seat waits"),
         (lambda: opinionated(PPO(Timid, vec_env("paper_auction", 1, "random"))), "Timid._predict plays"),
         (lambda: opinionated(PPO(Hasty, vec_env("paper_auction", 1, "random"))), "Hasty.forward plays"),
     ],

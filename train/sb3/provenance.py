@@ -11,10 +11,12 @@ from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.vec_env import VecNormalize
 
 from bidzoo.agents.stamp import check_stamp, stamp_of
+from bidzoo.agents.versus.self_play import SelfPlay
 from bidzoo.envs import Game, InputError, make_game
 from bidzoo.envs.adapters.single import observation_box
 from bidzoo.envs.registry import game_type, stored_game
 from bidzoo.support.arrays import Array
+from bidzoo.train.sb3.vector import MaskedVecEnv
 from bidzoo.train.sb3.wrappers import meddlers
 
 
@@ -87,6 +89,16 @@ def _is_rescaled(seen: Array, game: Game[Any], real: Array) -> bool:
     telling = (seen != 0) & are_whole(real).all(axis=0) & real.any(axis=0)
     fractions = np.count_nonzero(telling & ~are_whole(seen))
     return bool(((seen < box.low) | (seen > box.high)).any() or 4 * fractions > np.count_nonzero(telling))
+
+
+def check_memory(model: BaseAlgorithm) -> None:
+    """An agent's state moves only at its own decisions, so a recurrent model's must have done so too."""
+    env = model.get_env()
+    if env and isinstance(env.unwrapped, MaskedVecEnv) and isinstance(env.unwrapped.table, SelfPlay):
+        raise InputError(
+            "In self-play a recurrent model's state also moves while its seat waits, and an agent's does not; "
+            "train it against opponents, or give model.policy if no seat of this game ever waits."
+        )
 
 
 def learned_payoffs(model: BaseAlgorithm, normalizer: VecNormalize | None, masks: Array) -> bool:
