@@ -169,7 +169,7 @@ class WithValueAndMask(nn.Module):
         return self.body(observation).masked_fill(~mask, -torch.inf), observation.sum(1)
 
 
-@pytest.mark.parametrize("dtype", [torch.float64, torch.bfloat16])
+@pytest.mark.parametrize("dtype", [torch.float64, pytest.param(torch.bfloat16, marks=pytest.mark.slow)])
 def test_a_torch_module_is_saved_as_it_evaluates(dtype, tmp_path):
     module, (seen, masks) = WithValueAndMask().to(dtype), stacked(PAPER)
     agent = save_agent(module, tmp_path / "new/mine.onnx", PAPER)

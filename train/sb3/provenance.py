@@ -96,8 +96,8 @@ def check_memory(model: BaseAlgorithm) -> None:
     env = model.get_env()
     if env and isinstance(env.unwrapped, MaskedVecEnv) and isinstance(env.unwrapped.table, SelfPlay):
         raise InputError(
-            "In self-play a recurrent model's state also moves while its seat waits, and an agent's does not; "
-            "train it against opponents, or give model.policy if no seat of this game ever waits."
+            "In self-play a recurrent model's state also moves while its seat waits, and an agent's does "
+            "not; train it against opponents, or give model.policy if no seat of this game ever waits."
         )
 
 

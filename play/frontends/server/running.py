@@ -8,7 +8,6 @@ import multiprocessing
 import socket
 import sys
 import threading
-from collections.abc import Iterator
 
 import uvicorn
 from fastapi import FastAPI
@@ -132,17 +131,3 @@ def server_for(app: FastAPI) -> uvicorn.Server:
             timeout_graceful_shutdown=2,
         )
     )
-
-
-@contextlib.contextmanager
-def in_background(app: FastAPI) -> Iterator[str]:
-    """Serve on a free loopback port from another thread. Gives the URL."""
-    with listen(LOOPBACK, 0) as listener:
-        server, url = server_for(app), url_of(listener)
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        try:
-            yield url
-        finally:
-            server.should_exit = True
-            thread.join()
