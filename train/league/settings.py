@@ -81,7 +81,8 @@ class Settings(Schema):
     kl_coef: Weight = 0.1
     """The weight of the KL divergence that pulls the actor toward its slow average."""
     averaging: float = Field(0.08, ge=0.0001, le=1)
-    """How far the slow average, which is the saved agent, moves toward the actor after each rollout."""
+    """How far the slow average, which is the saved agent, moves toward the actor after each rollout.
+    With `spread` it moves further at first, so as to reach back over an eighth of the run at most."""
     thinning: Share = 0.85
     """The share of actions taken with over 95% certainty that an update skips."""
 
@@ -173,7 +174,7 @@ class Settings(Schema):
         if fields.flag(given.get("general", False), "general"):
             usual |= variety_for(game).settings
             given["ranges"] = read_ranges(game, given.get("ranges", {}))
-        settings = cls.validated(usual | given, "setting")
+        settings = cls.validated({**usual, **recipe.by_rules(game), **given}, "setting")
         if settings.opponents and not ("opponent_tables" in given or any(settings.table_shares[1:])):
             raise InputError(f"{game.title} is trained by self-play, so opponents also need opponent_tables.")
         # A row holds the network's inputs, which are seldom more than twice the observation, and a mask.

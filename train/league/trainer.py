@@ -10,13 +10,14 @@ import numpy as np
 import torch
 
 from bidzoo.agents import Agent
+from bidzoo.agents.networks.general import trunk_widths
 from bidzoo.agents.onnx_agent import OnnxAgent, describe
 from bidzoo.agents.outside.checks import forgetful
 from bidzoo.envs import InputError
 from bidzoo.train.league.config import MAX_STEPS, Config
 from bidzoo.train.league.learner import Learner
 from bidzoo.train.league.members import EXPLOITER, LEARNER, League
-from bidzoo.train.league.networks.design import Design, trunk_widths
+from bidzoo.train.league.networks.design import Design
 from bidzoo.train.league.networks.general import General
 from bidzoo.train.league.networks.perceptron import Perceptron, Ramps
 from bidzoo.train.league.rooms import Rooms

@@ -32,9 +32,12 @@ class Recipe(NamedTuple):
     ignored: tuple[str, ...]
     """Patterns of observation names that are not worth their cost to the network."""
     settings: Mapping[str, Any]
+    """The game's own defaults."""
     sparring: tuple[type[Heuristic], ...] = ()
     """Opponents besides `random` and the heuristics."""
     variety: Variety | None = None
+    by_rules: Callable[[Game[Any]], Mapping[str, Any]] = lambda _: {}
+    """Settings that suit some rules only, laid over the others."""
 
 
 def recipe_for(game: Game[Any]) -> Recipe:

@@ -1,6 +1,16 @@
 """How Private values is trained: from scratch, by self-play alone."""
 
+from typing import Any
+
+from bidzoo.envs import Game
 from bidzoo.train.recipes import Recipe
+
+
+def _by_rules(game: Game[Any]) -> dict[str, Any]:
+    # Under all-pay the bids circle the equilibrium, and a pull toward their average damps that. Elsewhere the
+    # pull would hold back the low values, which seldom win and so learn slowly.
+    return {"kl_coef": 0.01 if game.options.payment == "all" else 0}
+
 
 RECIPE = Recipe(
     lambda _: {},
@@ -15,8 +25,8 @@ RECIPE = Recipe(
         "minibatch": 2**16,
         "learning_rate": 0.003,
         "gae_lambda": 1,
-        "kl_coef": 0,
         "averaging": 0.001,
         "thinning": 0,
     },
+    by_rules=_by_rules,
 )

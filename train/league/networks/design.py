@@ -61,10 +61,6 @@ class TorchLayers(nn.Module):
         return {name: layer for name, layer in self.named_children() if isinstance(layer, nn.Linear)}
 
 
-def trunk_widths(weights: Weights) -> tuple[int, ...]:
-    return tuple(len(weights[name][1]) for name in sorted(weights) if name.startswith("trunk_"))
-
-
 class Encoder(ABC):
     """Translates between one set of rules and a network, whose action ids may have gaps under them."""
 
