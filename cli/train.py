@@ -22,6 +22,7 @@ from bidzoo.cli.common import (
     whole_argument,
 )
 from bidzoo.cli.report import add_games, benchmark, print_benchmark
+from bidzoo.cli.solvers import progress
 from bidzoo.envs import GAMES, Game, InputError
 from bidzoo.envs.registry import game_type, stored_game
 from bidzoo.support.text import joined, printable
@@ -113,7 +114,8 @@ def _close_run(config: Config, seed: int, folder: RunFolder, status: "Status", g
     agent = load_for(folder.agent, config.game)
     report = benchmark(config.game, agent, [], games, seed=0)
     if not config.game.result_kind.has_winners:
-        report |= dict.fromkeys(("utility_loss", "distance")) | self_play(agent, games)
+        with progress("Finding its utility loss") as show:
+            report |= {"utility_loss": None, "distance": None} | self_play(agent, games, on_progress=show)
     report |= {"training_seed": seed, "steps": status.steps, "training_seconds": status.seconds}
     report["still_imitating"] = still_imitating
     folder.write(folder.benchmark, json.dumps({"format": 1, **report}, indent=2).encode())

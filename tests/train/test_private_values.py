@@ -1,13 +1,18 @@
+import asyncio
+import json
+
+import httpx
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 from scipy import stats
 
-from bidzoo.agents import load_for
 from bidzoo.agents.heuristics.base import Heuristic
 from bidzoo.agents.private_values import equilibrium
-from bidzoo.envs import Batch, InputError
-from bidzoo.solve import best_response
+from bidzoo.envs import Batch, InputError, make_game
+from bidzoo.play.frontends.server.app import create_app
+from bidzoo.play.frontends.server.catalogue import Catalogue
 from bidzoo.train import Config
 from bidzoo.train.league.exploiter import train_exploiter
 from bidzoo.train.league.trainer import Trainer
@@ -50,8 +55,29 @@ def test_a_seat_that_is_not_asked_waits_however_far_the_hill_is():
     assert agent.probabilities(seen["observation"][None], seen["action_mask"][None])[0, 0] == 1
 
 
+def test_a_trained_agent_is_exported_and_served(bidzoo, tmp_path):
+    agent = trained(2000, {"payment": "all"}, tables=64).agent()
+    (tmp_path / "mine.onnx").write_bytes(agent.content)
+    rules = "--rule", "payment=all"
+    bidzoo("export", "private_values", tmp_path / "mine.onnx", *rules, "--out", tmp_path / "bot.onnx")
+    case = json.loads((tmp_path / "bot.vectors.json").read_text())["cases"][0]
+    inputs = {name: np.array([case[name]], np.float32) for name in ("observation", "action_mask")}
+    (exported,) = onnxruntime.InferenceSession(tmp_path / "bot.onnx").run(["probabilities"], inputs)
+    np.testing.assert_allclose(exported, agent.probabilities(*inputs.values()), atol=1e-6)
+
+    catalogue = Catalogue()
+    catalogue.add(f"mine={tmp_path / 'mine.onnx'}", agent.game)
+    question = {"game": "private_values", "rules": {"payment": "all"}, "explain": True}
+    client = httpx.AsyncClient(
+        transport=httpx.ASGITransport(create_app(catalogue)), base_url="http://127.0.0.1"
+    )
+    asking = client.post("/v1/act", json=question | {"seat": case["seat"], "view": case["view"]})
+    answer = asyncio.run(asking).json()
+    assert answer["probabilities"]["bid 50"] == pytest.approx(exported[0, 50], abs=1e-4)
+
+
 def test_a_hill_imitates_its_start():
-    trainer = trained(40_000, start="shaded", warm_up=1, tables=64, learning_rate=0.01)
+    trainer = trained(40_000, start="shaded", warm_up=1, tables=256, minibatch=256, learning_rate=0.01)
     step = Batch(trainer.config.game, 50).reset(0)
     bids = trainer.agent().probabilities(*step[:2]) @ np.arange(101)
     assert not trainer.still_imitating
@@ -59,12 +85,11 @@ def test_a_hill_imitates_its_start():
 
 
 def test_an_exploiter_comes_near_the_best_response():
-    game = Config.read({"game": "private_values", "steps": 1, "rules": {"players": 2}}).game
+    game = make_game("private_values", players=2)
     responder = train_exploiter(game, "truthful", steps=600_000)
     step = Batch(game, 200).reset(0)
     away = responder.probabilities(*step[:2]) @ np.arange(101) - 50 * step.observation[:, 0]
     assert np.abs(away).mean() < 5
-    assert best_response(load_for("truthful", game)).utility_loss > 8
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,8 @@ class Settings(Schema):
     gae_lambda: Share = 0.9
     """How far an advantage rests on what really followed, and not on the critic."""
     entropy: Weight = 0.1
-    """The entropy bonus at the start. More makes an agent harder to exploit, and slower to punish."""
+    """The entropy bonus at the start. More makes an agent harder to exploit, and slower to punish.
+    It has no effect with `spread`."""
     final_entropy: Weight = 0.03
     """The entropy bonus at the end."""
     kl_coef: Weight = 0.1

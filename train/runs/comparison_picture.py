@@ -34,18 +34,23 @@ def draw(report: Report) -> Figure:
     curves.set(ylabel=f"{title} at the training tables", xlim=(0, None))
     curves.xaxis.set_major_formatter(EngFormatter(sep=""))
     _draw_seeds(finals, groups, [[group, *group["runs"]] for group in groups], key)
-    finals.set(title="At the end", ylabel=f"{title}, over {counted(len(groups[0]['against']), 'opponent')}")
+    first, *more = groups[0]["against"]
+    rivals = counted(1 + len(more), "opponent") if more else printable(first)[-30:].replace("$", r"\$")
+    finals.set(title="At the end", ylabel=f"{title} against {rivals}")
     for axes, name in zip(others, figures, strict=False):
         _draw_seeds(
             axes, groups, [[part["self_play"] for part in (own, *own["runs"])] for own in groups], name
         )
-        axes.set(title="Among its own copies", ylabel=name.replace("_", " ").capitalize())
+        axes.set(title=name.replace("_", " ").capitalize(), ylabel="At a table of its own copies")
         axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
     for axes in (curves, finals, *others[: len(figures)]):
         axes.spines[["top", "right"]].set_visible(False)
     if (fair := report["fair_share"]) is not None:
         finals.axhline(fair, color="black", linestyle=":")
         keys.append(curves.axhline(fair, color="black", linestyle=":", label="fair share"))
+    else:  # from 0, or else the luck of the deals would look like a difference
+        low, high = finals.get_ylim()
+        finals.set_ylim(min(1.1 * low, 0), max(1.1 * high, 0))
     if crossed:
         _draw_grid(others[-1], report, title)
     figure.suptitle(f"Runs on {heading_of(report)}: means and 95% intervals over seeds")

@@ -9,6 +9,7 @@ import numpy as np
 from bidzoo.envs import InputError
 from bidzoo.support.arrays import Array
 from bidzoo.train.league.members import EXPLOITERS_OWN
+from bidzoo.train.league.settings import Settings
 from bidzoo.train.runs.results import FREE_SETTINGS, STILL_IMITATING, RunResult
 
 NAMES = string.ascii_uppercase
@@ -49,11 +50,7 @@ def grouped(runs: list[RunResult], notes: list[str]) -> list[Group]:
         raise InputError("None of these runs has an agent yet.")
     if len(groups) > len(NAMES):
         raise InputError(f"These runs have {len(groups)} different settings, and the limit is {len(NAMES)}.")
-    each = [_settings(group[0]) for group in groups.values()]
-    differing = [
-        {name: value for name, value in own.items() if any(other.get(name) != value for other in each)}
-        for own in each
-    ]
+    differing = _differences([group[0] for group in groups.values()])
     return [Group(*parts) for parts in zip(NAMES, groups.values(), differing, strict=False)]
 
 
@@ -87,6 +84,18 @@ def _settings(run: RunResult) -> dict[str, Any]:
     config = run.config
     settings = config.length | config.game.options.as_json() | config.settings.model_dump(mode="json")
     return {name: value for name, value in settings.items() if name not in FREE_SETTINGS}
+
+
+def _differences(runs: list[RunResult]) -> list[dict[str, Any]]:
+    """A setting that only follows the rules, as their default, sets no run apart."""
+    each = [_settings(run) for run in runs]
+    usual = [Settings.read(run.config.game, {}).model_dump(mode="json") for run in runs]
+
+    def differs(name: str) -> bool:
+        values = [own.get(name) for own in each]
+        return values not in ([values[0]] * len(runs), [defaults.get(name) for defaults in usual])
+
+    return [{name: value for name, value in own.items() if differs(name)} for own in each]
 
 
 def _met(run: RunResult) -> set[str]:

@@ -156,7 +156,7 @@ def _check_goes_on(run: dict[str, Any], asked: Config, path: Path) -> None:
     if asked.length != stored.length and asked.progress(steps, seconds) == 1:
         ((unit, length),) = asked.length.items()
         raise InputError(
-            f"The run in {path} has already made {steps:,} decisions in {seconds / 60:.3g} minutes, so it "
+            f"The run in {path} has already made {steps:,} decisions in {seconds:,.0f} s, so it "
             f"cannot end at {unit}={length}; give it a greater length, or none."
         )
 
