@@ -147,10 +147,9 @@ class AgainstAgents(Table):
 
     def _ask(self, rows: Array, seen: Array, masks: Array) -> Array:
         states, rng = self.batch.states, self.streams.rng
-        if self.size == 1:
-            return np.array(
-                [self.seating.act(states, rng, {"observation": seen[0], "action_mask": masks[0]})]
-            )
+        if self.size == 1:  # where an agent's own `act` can serve too
+            observation = {"observation": seen[0], "action_mask": masks[0]}
+            return np.array([self.seating.act(states, rng, observation)])
         return self.seating.sample(states, seen, masks, rng, rows, self.streams.random(rows))
 
     def _move(self, rows: Array, actions: Array) -> Step:

@@ -177,10 +177,8 @@ class Table(ABC):
 
     def _object(self, slots: Array, action: int) -> None:
         """Raise, or warn that these slots forfeit. `action` is the first one's."""
-        row, others = (
-            slots[0] // self.slots_a_game,
-            f" (one of {len(slots):,} such)" if len(slots) > 1 else "",
-        )
+        row = slots[0] // self.slots_a_game
+        others = f" (one of {len(slots):,} such)" if len(slots) > 1 else ""
         state = self.batch.states.take([row])
         state["seat"] = self.seats[slots[0]]
         where = f" in game {row}{others}" if self.size > 1 else ""

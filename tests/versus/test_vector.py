@@ -99,6 +99,12 @@ def test_gymnasiums_wrappers_its_spec_and_a_copy_work():
     assert again.step(bids)[4]["episode"]["r"].tolist() == copied.step(bids)[1].tolist() == rewards.tolist()
 
 
+def test_a_batch_of_one_rests_for_a_step_between_episodes():
+    env = gymnasium.make_vec("bidzoo/private_values-v0", opponents="truthful")
+    env.reset(seed=0)
+    assert [env.step([0])[2].item() for _ in range(4)] == [True, False, True, False]
+
+
 def test_misuse_is_refused():
     env = gymnasium.make_vec(
         PAPER, 2, opponents="random", prizes=[1], max_rebids=0, autoreset_mode="Disabled"
