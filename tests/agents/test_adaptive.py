@@ -6,7 +6,7 @@ import pytest
 from bidzoo.agents import Seating, load, load_for
 from bidzoo.agents.paper_auction.adaptive import Adaptive
 from bidzoo.agents.paper_auction.adaptive.champion import champion_bids
-from bidzoo.agents.paper_auction.adaptive.habits.forecasts import check_forecasts
+from bidzoo.agents.paper_auction.adaptive.habits.forecasts import FORECAST, check_forecasts, foresee_listed
 from bidzoo.agents.playing import play_seated, play_series
 from bidzoo.envs import InputError, make_game, paper_auction_v0
 
@@ -103,6 +103,16 @@ def test_it_foresees_the_champion_in_a_rivals_place_in_a_tie_too(agent):
     sale = agent.reader.sale_in(agent.sit(0), view)
     expected = agent.champion.probabilities(seen["observation"][None], seen["action_mask"][None])
     assert np.array_equal(champion_bids(agent.champion, sale, np.array([1]), [0, 1], 1), expected)
+
+
+@pytest.mark.parametrize(
+    ("odds", "usual", "high"),
+    [([0, 0.2, 0.7, 0.001, 0.099], 2, 2), ([0.3, 0, 0.5, 0.2], 2, 3), ([0.001] * 1000, 0, 4)],
+)
+def test_the_champions_likeliest_bids_stand_for_all(odds, usual, high):
+    forecast = np.zeros(1, FORECAST)[0]
+    foresee_listed(forecast, np.array(odds) + 1e-9, len(odds) - 1)
+    assert (forecast.usual, forecast.high, forecast.chances.sum()) == (usual, high, pytest.approx(1))
 
 
 def test_it_stays_the_champion_among_champions(agent):

@@ -84,13 +84,14 @@ def foresee(forecast: Forecast, habits: Array, leaf: int, sale: OnSale, setting:
 
 @rule
 def foresee_listed(forecast: Forecast, odds: Array, tokens: int) -> None:
-    """From a chance for each bid."""
+    """Keeps the likeliest of `odds`, which has a chance for each bid."""
     forecast.habit, forecast.ceiling, total = LISTED, tokens, 0.0
+    least = min(0.005, 0.5 / (tokens + 1))  # rarer bids would only add branches to the search
     for place in range(MOST_LISTED):
         forecast.bids[place], forecast.chances[place] = 0, 0.0
     for bid in range(tokens + 1):
         place = MOST_LISTED
-        while place and odds[bid] > max(forecast.chances[place - 1], 0.005):
+        while place and odds[bid] > max(forecast.chances[place - 1], least):
             place -= 1
             if place + 1 < MOST_LISTED:
                 forecast.bids[place + 1] = forecast.bids[place]
