@@ -17,7 +17,8 @@ from bidzoo.agents.shipped import FOLDER, LEVELS, shipped_file
 from bidzoo.envs import Batch, InputError, make_game, presidency_v0
 from bidzoo.envs.registry import stored_game
 from bidzoo.eval.benchmark import measure
-from bidzoo.play.frontends.server.answering import decision_in, probabilities
+
+from ..export.asking import decision_in, probabilities
 
 INSIDE = [
     ("paper_auction", {"players": 2, "tokens": [100, 10], "prizes": [1, 10, 10], "max_rebids": 0}),
