@@ -8,6 +8,7 @@ import numpy as np
 
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import end_game, first_from
+from bidzoo.envs.engine.buffers import clear, clear_block, clear_rows, copy
 from bidzoo.envs.engine.cache import fingerprint
 from bidzoo.envs.engine.chance import BATCH_SLOT, SEED_RANGE, draw, key, next_seed
 from bidzoo.envs.engine.jit import Function, compiled, named, rule, unaliased_rule
@@ -22,7 +23,8 @@ WAIT = 0  # the one action of a seat that is not asked
 FORFEIT = -1  # in place of an action: the asked seat gives the game up
 ILLEGAL = -2  # what `act` returns in place of the next seat
 _AHEAD = 4  # games
-_BLOCK = 1024  # bytes of observations that are zeroed at once, rounded up to whole games
+_GROUP = 32  # games
+_SMALL = 256  # bytes of a state
 
 
 class Mechanics(NamedTuple):
@@ -58,36 +60,21 @@ class Kernels(NamedTuple):
 
 
 @rule
-def _clear(values: Array) -> None:
-    for index in range(len(values)):
-        values[index] = 0
-
-
-@rule
-def _clear_rows(rows: Array) -> None:
-    for index in range(rows.size):
-        rows.flat[index] = 0
-
-
-@rule
-def _copy(source: Array, target: Array) -> None:
-    for index in range(len(target)):
-        target[index] = source[index]
-
-
-@rule
-def _clear_block(seen: Array, first: int) -> int:
-    """Zero the observations from `first` on, and begin to load later ones. Returns where it stopped."""
-    count = _BLOCK // seen.strides[0] + 1
-    prefetch(seen, first + _AHEAD * count, count * seen.strides[0])
-    _clear_rows(seen[first : first + count])
-    return first + count
-
-
-@rule
 def _forget_choices(game: CommonState) -> None:
     for seat in range(MAX_SEATS):
         game.choice[seat] = NOTHING
+
+
+@rule
+def _answer(game: CommonState, action: int) -> bool:
+    """Seal the asked seat's answer and ask the next. Returns whether that closes the cycle instead."""
+    seat = game.seat & 7
+    game.choice[seat] = action
+    game.asked &= ~sets.only(seat)
+    closes = (game.asked == 0) | (action == FORFEIT)
+    # The next seat is found either way, since a processor cannot predict which.
+    game.seat = first_from(game.asked | sets.only(seat) * int(closes), seat)
+    return closes
 
 
 @compiled("the engine")
@@ -99,12 +86,16 @@ def slot_seeds(seed: int, count: int) -> Array:
     return seeds
 
 
-def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Kernels:
+def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) -> Kernels:
     """Close over one game's rules. Nothing compiles until it is called.
 
     `busy_bytes` is how much of the start of a state the moves use. A batch loads that ahead of time.
     """
     deal, legal, apply, observe, standing, payoff = mechanics
+    # Whether a move closes its cycle is a toss-up to the processor. So a batch takes a group's answers, then
+    # closes those cycles, then observes. A large state is better left in the cache and done in one go.
+    group = _GROUP if busy_bytes <= _SMALL else 1
+    ahead = max(group, _AHEAD)
     label = fingerprint(*mechanics)[:12]
 
     def own_rule(function: Function) -> Function:
@@ -131,17 +122,12 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
         deal(game, rules)
 
     @own_rule
-    def play(game: CommonState, rules: CommonRules, action: int, rewards: Array) -> None:
-        """Take the asked seat's answer. The rules see it only once the whole cycle has answered."""
+    def close_cycle(game: CommonState, rules: CommonRules, action: int, rewards: Array) -> None:
+        """Act on the cycle's answers, of which `action` was the last."""
         if action == FORFEIT:
             game.offender = game.seat
             end_game(game)
         else:
-            game.choice[game.seat] = action
-            game.asked &= ~sets.only(game.seat)
-            if game.asked:
-                game.seat = first_from(game.asked, game.seat)
-                return
             if rules.pays_score:
                 pay_leads(game, rules, -1, rewards)
             apply(game, rules)
@@ -155,6 +141,11 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
             pay_result(game, rules, rewards)
 
     @own_rule
+    def play(game: CommonState, rules: CommonRules, action: int, rewards: Array) -> None:
+        if _answer(game, action):
+            close_cycle(game, rules, action, rewards)
+
+    @own_rule
     def see(game: CommonState, rules: CommonRules, seat: int, asked: bool, seen: Array, mask: Array) -> None:
         """Write into vectors of zeros."""
         observe(game, rules, seat, seen)
@@ -166,9 +157,9 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
     @own_rule
     def prepare(games: Array, rows: Array, index: int, seen: Array, zeroed: int) -> int:
         """Begin to load a later game, and zero this one's observation. Returns how many are `zeroed`."""
-        if index + _AHEAD < len(rows):
-            prefetch(games, rows[index + _AHEAD], busy_bytes)
-        return _clear_block(seen, index) if index == zeroed else zeroed
+        if index + ahead < len(rows):
+            prefetch(games, rows[index + ahead], busy_bytes)
+        return clear_block(seen, index) if index == zeroed else zeroed
 
     @entry_point
     def start(games: Array, rules: Array, rows: Array, follow: bool) -> None:
@@ -180,14 +171,14 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
     def act(games: Array, rules: Array, action: int, seen: Array, mask: Array, rewards: Array) -> int:
         """Play one action in a lone game. Returns the next seat, having written what it sees, or ILLEGAL."""
         game = games[0]
-        _clear(seen)
-        _clear(mask)
+        clear(seen)
+        clear(mask)
         legal(game, rules[0], max(game.seat, 0), mask)
         if action != FORFEIT and not mask[action]:
             return ILLEGAL
-        _clear(rewards)
+        clear(rewards)
         play(game, rules[0], action, rewards)
-        _clear(mask)
+        clear(mask)
         see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen, mask)
         return int(game.seat)
 
@@ -204,14 +195,14 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
 
     @entry_point
     def look(games: Array, rules: Array, seat: int, asked: bool, seen: Array, mask: Array) -> None:
-        _clear(seen)
-        _clear(mask)
+        clear(seen)
+        clear(mask)
         see(games[0], rules[0], seat, asked, seen, mask)
 
     @entry_point
     def final_rewards(games: Array, rules: Array, rewards: Array) -> None:
         """Write what the end of a lone, finished game has paid."""
-        _clear(rewards)
+        clear(rewards)
         pay_result(games[0], rules[0], rewards)
 
     @entry_point
@@ -246,26 +237,37 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = 256) -> Ke
         done: Array,
     ) -> None:
         """Play one action in each of `rows`, using `payout` as scratch, and fill in the last five arrays."""
-        _clear(payout)
-        _clear_rows(masks)
-        _clear_rows(rewards)
+        clear(payout)
+        clear_rows(masks)
+        clear_rows(rewards)
         zeroed = 0
-        for index, row in enumerate(rows):
-            game, zeroed = games[row], prepare(games, rows, index, seen, zeroed)
-            if game.seat != NOBODY:
-                play(game, rules[0], actions[index], payout)
-                if rules[0].pays_score or game.seat == NOBODY:
-                    _copy(payout, rewards[index])
-                    _clear(payout)
-            done[index] = game.seat == NOBODY
-            if autoreset and done[index]:
-                begin(game, rules[0], autoreset)
-            seats[index] = game.seat
-            see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen[index], masks[index])
+        for first in range(0, len(rows), group):
+            end, closing = min(first + group, len(rows)), 0
+            for index in range(first, end):
+                game, done[index] = games[rows[index]], False
+                if game.seat == NOBODY:
+                    closing |= sets.only(index - first)
+                else:
+                    closing |= int(_answer(game, actions[index])) << (index - first)
+            while closing:
+                index, closing = first + sets.lowest(closing), closing & (closing - 1)
+                game = games[rows[index]]
+                if game.seat != NOBODY:
+                    close_cycle(game, rules[0], actions[index], payout)
+                    if rules[0].pays_score or game.seat == NOBODY:
+                        copy(payout, rewards[index])
+                        clear(payout)
+                done[index] = game.seat == NOBODY
+                if autoreset and done[index]:
+                    begin(game, rules[0], autoreset)
+            for index in range(first, end):
+                game, zeroed = games[rows[index]], prepare(games, rows, index, seen, zeroed)
+                seats[index] = game.seat
+                see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen[index], masks[index])
 
     @entry_point
     def look_many(games: Array, rules: Array, rows: Array, seats: Array, seen: Array, masks: Array) -> None:
-        _clear_rows(masks)
+        clear_rows(masks)
         zeroed = 0
         for index, row in enumerate(rows):
             seat, zeroed = seats[index], prepare(games, rows, index, seen, zeroed)

@@ -18,8 +18,7 @@ OPENING_BID = 2  # 5 million
 
 @rule
 def border_credit(game: State, rules: Rules, seat: int, state: int) -> int:
-    bordering = sets.size(game.held[seat] & rules.borders[state])
-    return min(rules.border_credit * bordering, rules.most_border_credit)
+    return int(rules.border_credit[sets.size(game.held[seat] & rules.borders[state])])
 
 
 @rule

@@ -5,6 +5,7 @@ import numpy as np
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import clockwise
 from bidzoo.envs.engine.jit import rule
+from bidzoo.envs.engine.owners import see_owners
 from bidzoo.envs.engine.records import NOBODY, NOTHING
 from bidzoo.envs.game import Element
 from bidzoo.envs.presidency_v0.bidding import border_credit, credits, lowest_bid
@@ -73,7 +74,7 @@ def observe(game: State, rules: Rules, seat: int, seen: Array) -> None:
     for offer in range(game.offer_count):
         _see_offer(game, rules, seat, game.offers[offer], seen[at + offer * width :])
     at += max(rules.row_size, rules.players - 1) * width
-    _see_map(game, rules, seat, seen[at:])
+    see_owners(game.owner, rules.board_size, seat, rules.players, seen[at:])
     if rules.history:
         at += rules.board_size * rules.players
         for steps in range(rules.players):
@@ -208,16 +209,6 @@ def _see_offer(game: State, rules: Rules, seat: int, state: int, seen: Array) ->
         other = clockwise(rules, seat, steps)
         seen[3 + steps] = np.float32(border_credit(game, rules, other, state)) * _PER_CREDIT
         seen[3 + rules.players + steps] = game.owner[state] == other
-
-
-@rule
-def _see_map(game: State, rules: Rules, seat: int, seen: Array) -> None:
-    owned = sets.first(rules.board_size) & ~int(game.unowned)
-    while owned:
-        state = sets.lowest(owned)
-        steps = game.owner[state] - seat + (rules.players if game.owner[state] < seat else 0)
-        seen[np.uint64(state * rules.players + steps)] = 1  # an unsigned index needs no test of its sign
-        owned &= owned - 1
 
 
 def _describe_past(options: Options, seat: str, most_money: float, most_cards: float) -> list[Element]:

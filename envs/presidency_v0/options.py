@@ -138,8 +138,10 @@ class Options(CommonOptions):
             rules.accuracy[seat] = NOTHING if accuracy is None else by_question(accuracy)
         for name in ("majority", "starting_cards", "binary_percent", "row_size", "max_turns", "bid_steps"):
             rules[name] = getattr(self, name)
-        for name in ("trivia_credit", "challenge_penalty", "border_credit", "most_border_credit"):
+        for name in ("trivia_credit", "challenge_penalty"):
             rules[name] = np.floor_divide(getattr(self, name), STEP)
+        credits = self.border_credit * np.arange(len(rules.border_credit))
+        rules.border_credit[:] = np.minimum(credits, self.most_border_credit) // STEP
         rules.history = self.history
         rules.first_ask, rules.first_bid = self.first_ask, self.first_bid
         return compiled

@@ -12,6 +12,7 @@ from bidzoo.envs.engine.records import MAX_SEATS, CommonRules, CommonState, PerS
 from bidzoo.support.arrays import Array
 
 MAX_STATES = 51
+MAX_BORDERS = 8  # of Missouri and Tennessee
 MAX_DENOMINATIONS = 12
 DEBATE_ROUNDS = 3
 
@@ -57,8 +58,9 @@ class Rules(CommonRules, Protocol):
     binary_percent: int
     trivia_credit: Annotated[Array, np.int32, len(DIFFICULTIES)]
     challenge_penalty: Annotated[Array, np.int32, len(DIFFICULTIES)]
-    border_credit: int
-    most_border_credit: int
+    border_credit: Annotated[
+        Array, np.int32, MAX_BORDERS + 1
+    ]  # by how many of a seat's states border the lot
     history: int
     row_size: int
     max_turns: int

@@ -8,6 +8,7 @@ import pytest
 
 from bidzoo.envs.engine import cache, linking
 from bidzoo.envs.engine.jit import rule, unaliased_rule
+from bidzoo.envs.engine.owners import see_owners
 from bidzoo.envs.engine.prefetch import prefetch
 
 compiled_only = pytest.mark.skipif(numba.config.DISABLE_JIT or numba.config.BOUNDSCHECK, reason="other code")
@@ -63,3 +64,20 @@ def test_an_unaliased_rule_does_not_read_again_after_a_write(decorate, loads):
 def test_a_prefetch_reaches_the_processor_and_may_point_past_the_end():
     _, (body,) = optimised(lambda rows: prefetch(rows, 10**9, 128), np.zeros((2, 8)))
     assert "@llvm.prefetch" in body
+
+
+@numba.njit
+def compiled_see_owners(owners, count, seat, players, seen):
+    see_owners(owners, count, seat, players, seen)
+
+
+@pytest.mark.parametrize("count", [1, 15, 16, 17, 51])
+def test_owners_are_seen_alike_by_vector_code_and_plain_python(count):
+    rng = np.random.default_rng(count)
+    for players in range(2, 7):
+        for seat in range(players):
+            owners = rng.integers(-1, players, 60, np.int8)
+            expected = owners[:count, None] == (seat + np.arange(players)) % players
+            for see in (see_owners, compiled_see_owners):
+                see(owners, count, seat, players, seen := np.zeros(count * players + 20, np.float32))
+                assert seen.tolist() == [*expected.flat, *[0] * 20]
