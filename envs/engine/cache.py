@@ -14,7 +14,9 @@ import numpy as np
 from numba.core import caching, config, serialize, types
 
 _ENGINE = Path(__file__).parent
-_SETTINGS = b"".join((_ENGINE / name).read_bytes() for name in ("jit.py", "cache.py", "linking.py"))
+_SETTINGS = b"".join(
+    (_ENGINE / name).read_bytes() for name in ("jit.py", "cache.py", "linking.py", "indexing.py")
+)
 
 DECORATORS: dict[Callable[..., Any], str] = {}
 """Each function that Numba compiles from its own code, with how it is to be compiled."""

@@ -16,6 +16,8 @@ from numba.core.registry import cpu_target
 from numba.core.typing import templates
 from numba.extending import lower_builtin
 
+from bidzoo.envs.engine.indexing import RuleCompiler
+
 
 def make_callable(function: Callable[..., Any], allocates: bool, apart: bool = False) -> None:
     """`apart` promises that no two arguments share memory."""
@@ -57,7 +59,7 @@ def _lower(function: Callable[..., Any], arguments: tuple[Any, ...], allocates: 
     flags.nrt, flags.noalias, flags.error_model = allocates, apart, "numpy"
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _Unlinked(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library)
+    return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library, RuleCompiler)
 
 
 class _Unlinked(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -81,7 +83,7 @@ def _callers_first(root: Any) -> list[Any]:
     return list(reversed(ordered))
 
 
-class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+class KernelCompiler(RuleCompiler):
     """Compiles an entry point that is made of rules."""
 
     def __init__(self, typing: Any, target: Any, library: None, *rest: Any) -> None:

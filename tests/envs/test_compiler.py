@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from bidzoo.envs.engine import cache, linking
+from bidzoo.envs.engine import cache, indexing, linking
 from bidzoo.envs.engine.jit import rule, unaliased_rule
 from bidzoo.envs.engine.owners import see_owners
 from bidzoo.envs.engine.prefetch import prefetch
@@ -16,7 +16,14 @@ compiled_only = pytest.mark.skipif(numba.config.DISABLE_JIT or numba.config.BOUN
 
 @pytest.mark.parametrize(
     "kind",
-    [linking._Unlinked, linking._Kernel, cache._CheckedFiles, cache._ReadOnlyLocator, cache.KernelCache],
+    [
+        indexing.RuleCompiler,
+        linking._Unlinked,
+        linking._Kernel,
+        cache._CheckedFiles,
+        cache._ReadOnlyLocator,
+        cache.KernelCache,
+    ],
 )
 def test_each_method_that_we_replace_is_still_numbas(kind):
     replaced = {name for name, value in vars(kind).items() if callable(value)}
@@ -58,6 +65,17 @@ def test_an_unaliased_rule_does_not_read_again_after_a_write(decorate, loads):
     answer, (body,) = optimised(lambda source, target: square(source, target), np.full(1, 3), np.full(1, 1))
     assert answer == 9
     assert body.count(" = load ") == loads
+
+
+@compiled_only
+@pytest.mark.parametrize(("module", "answer"), [("plug_in.rules", 5), ("bidzoo.envs.game", 1)])
+def test_only_a_plug_ins_index_counts_from_the_end(module, answer):
+    def pick(numbers, index):
+        return numbers[index]
+
+    pick.__module__ = module
+    rule(pick)
+    assert optimised(lambda numbers, index: pick(numbers, index), np.arange(6)[2:], -1)[0] == answer
 
 
 @compiled_only
