@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bidzoo.agents import shipped
 from bidzoo.agents.base import Agent, RandomAgent, name_of
@@ -11,13 +11,16 @@ from bidzoo.agents.heuristics import resolve_expert, roster_of
 from bidzoo.agents.outside.checks import vetted
 from bidzoo.agents.outside.imported import ImportedAgent
 from bidzoo.agents.outside.program import program_agent
-from bidzoo.agents.specs import CROWD, Kind, read_spec
+from bidzoo.agents.specs import CROWD, MODEL, WHERE_MODELS_PLAY, Kind, read_spec
 from bidzoo.agents.stamp import HOW_TO_SAVE, check_stamp, stamp_of
 from bidzoo.envs import Game, InputError, make_game
 from bidzoo.envs.parts import resolve
 from bidzoo.envs.registry import game_type
 from bidzoo.support import fields
 from bidzoo.support.errors import shown, unknown
+
+if TYPE_CHECKING:
+    from bidzoo.agents.language.service import Service
 
 AgentSpec = str | os.PathLike[str] | Agent
 
@@ -35,8 +38,13 @@ def load(spec: AgentSpec, game: str, /, **rules: Any) -> Agent:
     return load_for(spec, make_game(game, **rules))
 
 
-def load_for(spec: AgentSpec, game: Game[Any], *, programs: bool = False) -> Agent:
-    """`load`, for a game that is already made. With `programs`, "cmd:COMMAND" starts an outside program."""
+def load_for(
+    spec: AgentSpec, game: Game[Any], *, programs: bool = False, service: "Service | None" = None
+) -> Agent:
+    """`load`, for a game that is already made.
+
+    With `programs`, "cmd:COMMAND" starts an outside program. With a `service`, "llm:MODEL" calls a model.
+    """
     if isinstance(spec, Agent):
         check_stamp(stamp_of(vetted(spec, game).game), game, name_of(spec))
         return fitted(spec, game) if hasattr(spec, "game") else vetted(spec, game)
@@ -55,6 +63,10 @@ def load_for(spec: AgentSpec, game: Game[Any], *, programs: bool = False) -> Age
                 f"{shown(name)} is a program, and those play only in `bidzoo eval` and the arena."
             )
         return program_agent(game, name)
+    if kind == "model":
+        if service is None:
+            raise InputError(f"{shown(name)} is a language model, and {WHERE_MODELS_PLAY}.")
+        return service.model(game, name.removeprefix(MODEL))
     if path:
         return _load_file(kind, path, game)
     if name in shipped.LEVELS:

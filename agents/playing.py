@@ -1,54 +1,23 @@
 """Plays batches of whole games: the one loop behind matches, the arena and the solver's samples."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from bidzoo.agents.base import Agent, draw_actions
+from bidzoo.agents.language.talks import Talks, has_model
+from bidzoo.agents.plies import LATER, Ply, annotate
 from bidzoo.agents.seating import Seating
-from bidzoo.envs import Batch, Game, Step
-from bidzoo.envs.engine.chance import SEED_RANGE, draw, key
-from bidzoo.envs.engine.jit import compiled
+from bidzoo.envs import Batch, Game
 from bidzoo.envs.engine.kernels import FORFEIT
+from bidzoo.envs.text.transcript import Transcript
 from bidzoo.support.arrays import Array
 
-LATER = -2
-"""In place of an action: this game waits, and is asked again with the next ply."""
-_AGENT_DRAW = 252  # a purpose that no game uses
+__all__ = ["LATER", "Listener", "Ply", "Watcher", "play", "play_out", "play_seated", "play_series"]
 
 Watcher = Callable[[Batch, Array, Array], None]
 """Called after each step with the batch, the rows that moved and their actions."""
-
-
-class Ply(NamedTuple):
-    """The next decision of every game that is still going."""
-
-    batch: Batch
-    rows: Array
-    """(going,): the games' places in `batch`."""
-    seats: Array
-    """(going,): who is asked."""
-    seeds: Array
-    """(going,): what each game was dealt from."""
-    numbers: Array
-    """(going,): how many decisions each game has had."""
-    step: Step
-    places: Array
-    """(going,): the games' places in `step`, which may also hold some that have ended."""
-
-    def seen(self, some: Array | None = None) -> tuple[Array, Array]:
-        """The observations and masks of all these games, or of some entries of `rows`."""
-        if some is None and len(self.places) == len(self.step.done):
-            return self.step.observation, self.step.action_mask
-        places = self.places if some is None else self.places[some]
-        return self.step.observation.take(places, axis=0), self.step.action_mask.take(places, axis=0)
-
-    def uniforms(self) -> Array:
-        """(going,): the number in [0, 1) with which each game draws this action from its probabilities."""
-        return _uniforms(self.seeds, self.numbers)
-
-
 Listener = Callable[[Ply, Array, Array], None]
 """Called before each step with the ply, its actions and the probabilities that they were drawn from."""
 
@@ -80,19 +49,42 @@ def play_series(
 
 
 def play_seated(
-    seating: Seating, seeds: Array, watcher: Watcher | None = None, listener: Listener | None = None
+    seating: Seating,
+    seeds: Array,
+    watcher: Watcher | None = None,
+    listener: Listener | None = None,
+    reader: Callable[[dict[int, Transcript]], None] | None = None,
 ) -> Array:
-    """One more game at each table of a seating."""
+    """One more game at each table of a seating. If language models play, `reader` gets the transcripts."""
 
     def sample(ply: Ply) -> Array:
         if listener is None:
             return seating.choose(ply.batch.states, *ply.seen(), ply.uniforms(), ply.rows, ply.seats)
         chances = seating.probabilities(ply.batch.states, *ply.seen(), ply.rows, ply.seats)
         actions = draw_actions(chances, ply.uniforms())
-        listener(ply, actions, chances)
+        if talks:
+            drawn_from.update(zip(ply.rows.tolist(), chances, strict=True))
+        else:
+            listener(ply, actions, chances)
         return actions
 
-    return play_out(seating.game, seeds, sample, watcher, seating)
+    def talk(ply: Ply) -> Array:
+        """A move may wait for a model's answers after it is drawn, and the listener hears of it only then."""
+        assert talks
+        actions = talks.decide(ply, sample)
+        if listener and len(moved := np.flatnonzero(actions >= 0)):
+            chances = (actions[moved, None] == np.arange(game.action_count)).astype(np.float32)
+            for place, row in enumerate(ply.rows[moved].tolist()):
+                chances[place] = drawn_from.pop(row, chances[place])
+            listener(ply.only(moved), actions[moved], chances)
+        return actions
+
+    game, drawn_from = seating.game, dict[int, Array]()
+    talks = Talks(game, seating.agents, seating.lineup, seeds) if has_model(seating.agents) else None
+    payoffs = play_out(game, seeds, talk if talks else sample, watcher, seating)
+    if talks and reader:
+        reader(talks.transcripts())
+    return payoffs
 
 
 def play_out(
@@ -113,7 +105,9 @@ def play_out(
     rows = places = np.arange(batch.size)
     numbers = np.zeros(batch.size, np.int64)
     while len(rows):
-        actions = decide(Ply(batch, rows, step.seat[places], dealt[rows], numbers[rows], step, places))
+        ply = Ply(batch, rows, step.seat[places], dealt[rows], numbers[rows], step, places, {})
+        actions = decide(ply)
+        annotate(batch, ply.annotations)
         if (ready := actions != LATER).all():
             moved, places = rows, np.arange(len(rows))
             step = batch.step(actions, only=rows, forfeit=actions == FORFEIT)
@@ -124,17 +118,9 @@ def play_out(
                 whole[places[ready]] = part
         numbers[moved] += 1
         if seating:
-            seating.inform(batch.states, actions, moved)
+            seating.inform(batch.states, actions, moved, annotations=ply.annotations)
         if watcher:
             watcher(batch, moved, actions)
         going = ~step.done[places]
         rows, places = rows[going], places[going]
     return game.payoffs(batch.states)
-
-
-@compiled("the match runner")
-def _uniforms(seeds: Array, numbers: Array) -> Array:
-    uniforms = np.empty(len(seeds))
-    for index, seed in enumerate(seeds):
-        uniforms[index] = draw(seed, key(_AGENT_DRAW, numbers[index]), SEED_RANGE) / SEED_RANGE
-    return uniforms

@@ -1,6 +1,6 @@
 """Who sits where at many tables, and what each remembers: the one driver of agents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.records import copied
 from bidzoo.envs.events import Event, News, opening, play
 from bidzoo.envs.positions import view_of
+from bidzoo.envs.replay import Annotation
 from bidzoo.support.arrays import Array
 
 MAX_SERIES = 10_000
@@ -81,15 +82,23 @@ class Seating:
                 self._announce(table, opening(self.game, self._followed[table], dealt=dealt))
 
     def inform(
-        self, states: Array, actions: ArrayLike, rows: ArrayLike | None = None, *, news: News | None = None
+        self,
+        states: Array,
+        actions: ArrayLike,
+        rows: ArrayLike | None = None,
+        *,
+        annotations: Mapping[int, Annotation] | None = None,
+        news: News | None = None,
     ) -> None:
-        """These actions have been played. A lone game whose move had an annotation must give its `news`."""
+        """These actions have been played, with `annotations` by table. A lone game may give its `news`."""
         if not self._followed:
             return
         for table, action in zip(self._rows(rows).tolist(), np.ravel(actions).tolist(), strict=True):
             if table not in self._followed:
                 continue
             if news is None:
+                if annotations and table in annotations:
+                    self._followed[table] = annotations[table].applied_to(self.game, self._followed[table])
                 self._announce(table, play(self.game, self._followed[table], action))
             else:
                 self._followed[table] = copied(states[table : table + 1])

@@ -9,10 +9,12 @@ from typing import Literal, NamedTuple
 
 COMMAND = "cmd:"
 CROWD = "crowd"
+MODEL = "llm:"
+WHERE_MODELS_PLAY = "those play only where `bidzoo eval`, `check`, `arena` or `play` names them"
 RUN_AGENT = "agent.onnx"
 """The agent file in a run folder."""
 
-Kind = Literal["built-in", "crowd", "program", "module", "onnx", "strategy", "pickle", "unknown"]
+Kind = Literal["built-in", "crowd", "program", "model", "module", "onnx", "strategy", "pickle", "unknown"]
 _BY_ENDING: dict[str, Kind] = {
     ".npz": "strategy",
     ".zip": "pickle",
@@ -38,6 +40,8 @@ def read_spec(given: str | os.PathLike[str], built_in: Collection[str] = (), fol
             return Spec("built-in", text)
         if text.startswith(COMMAND):
             return Spec("program", text)
+        if text.startswith(MODEL):
+            return Spec("model", text)
         if re.fullmatch(r"\w+(\.\w+)*:\w+", text):
             return Spec("module", text)
         if not text or not os.path.exists(path):

@@ -3,14 +3,17 @@
 import argparse
 import contextlib
 from pathlib import Path
+from typing import Any
 
 from bidzoo.agents import load_for
+from bidzoo.agents.language import Service
 from bidzoo.agents.seating import MAX_SERIES
 from bidzoo.agents.specs import CROWD, files_named
 from bidzoo.cli.common import add_game, add_json, game_from, print_json, seed_argument, whole_argument
+from bidzoo.cli.models import add_models, names_a_model, service_for
 from bidzoo.cli.report import USUAL_GAMES, add_games, benchmark, load_tables, print_benchmark
-from bidzoo.envs import InputError
-from bidzoo.eval.benchmark import first_game
+from bidzoo.envs import Game, InputError
+from bidzoo.eval.benchmark import first_game, graded_opponents
 from bidzoo.eval.bid_chart import chart_for
 from bidzoo.eval.record import recording
 from bidzoo.support.outputs import check_outputs
@@ -25,14 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "agent",
         metavar="AGENT",
-        help="a built-in name, a file, a run folder, module:attribute, or a program as 'cmd:COMMAND'",
+        help="a built-in name, a file, a run folder, module:attribute, llm:MODEL or 'cmd:PROGRAM ARGS'",
     )
     parser.add_argument(
         "--against",
         action="append",
         default=[],
         metavar="NAME",
-        help="any agent, `itself`, or `crowd` for each of its members; repeatable (default: all heuristics)",
+        help="any agent, `itself`, or `crowd` for each of its members; repeatable (default: all heuristics, "
+        "or for a language model the graded levels)",
     )
     parser.add_argument(
         "--table",
@@ -42,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="one mixed table of these rivals, in every order; repeatable",
     )
-    add_games(parser, f", or {CROWD_GAMES} with the crowd")
+    add_games(parser, f", or {CROWD_GAMES} with the crowd; none for a language model")
     parser.set_defaults(games=None)
     parser.add_argument(
         "--series",
@@ -60,6 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--record", type=Path, metavar="FILE", help="save every decision, as NumPy's .npz")
     parser.add_argument("--picture", type=Path, metavar="FILE", help="draw how it bids, as PNG, SVG or PDF")
     add_json(parser)
+    add_models(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -72,23 +77,37 @@ def run(args: argparse.Namespace) -> None:
                 f"{game.players} players need {counted(game.players - 1, 'rival')} in each --table, "
                 f"not {len(names)}."
             )
+    specs = [args.agent, *args.against, *(name for names in args.table for name in names)]
+    outputs = {"--replay": args.replay, "--record": args.record, "--picture": args.picture}
     check_outputs(
-        {"--replay": args.replay, "--record": args.record, "--picture": args.picture},
-        inputs=files_named([args.agent, *args.against, *(name for names in args.table for name in names)]),
-        replaces={"--replay": "replay", "--record": "record", "--picture": "picture"},
+        outputs | {"--replies": args.replies},
+        inputs=[args.questions, *files_named(specs)],
+        replaces={"--replay": "replay", "--record": "record", "--picture": "picture", "--replies": "arena"},
     )
+    if names_a_model(specs) and not args.games:
+        raise InputError("A language model's games cost calls, so say how many to play, as in --games 30.")
+    with service_for(args, game, specs) as service:
+        _report(args, game, service)
+
+
+def _report(args: argparse.Namespace, game: Game[Any], service: Service | None) -> None:
     chart = chart_for(game) if args.picture and picture_format(args.picture) else None
-    agent = load_for(args.agent, game, programs=True)
-    if args.replay:
-        against = args.against or ([] if args.table else ["expert"])
-        rivals, *_ = load_tables(game, agent, against, args.table).values()
-        first_game(game, agent, rivals, args.seed).save(args.replay)
+    agent = load_for(args.agent, game, programs=True, service=service)
     games = args.games or (CROWD_GAMES if CROWD in args.against else USUAL_GAMES)
     with recording(args.record, game) if args.record else contextlib.nullcontext() as recorder:
         observers = [each for each in (recorder, chart) if each]
         report = benchmark(
-            game, agent, args.against, games, args.seed, args.series, mixed=args.table, observers=observers
+            *(game, agent, args.against, games, args.seed, args.series),
+            mixed=args.table,
+            observers=observers,
+            service=service,
         )
+    if args.replay:  # afterwards, when a model's replies to this game are at hand
+        usual = graded_opponents(game)[-1] if service else "expert"
+        rivals, *_ = load_tables(
+            game, agent, args.against or [usual] * (not args.table), args.table, service
+        ).values()
+        first_game(game, agent, rivals, args.seed).save(args.replay)
     if chart:
         save_picture(chart.draw(), args.picture)
     if args.json:

@@ -1,6 +1,7 @@
 """Play against the agents, at a table in the browser or in the terminal."""
 
 import argparse
+import contextlib
 import functools
 import itertools
 import os
@@ -12,8 +13,12 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
+from bidzoo.agents.language import Service
+from bidzoo.agents.language.estimate import calls_a_seat
+from bidzoo.agents.language.journal import NOWHERE
 from bidzoo.agents.specs import files_named
 from bidzoo.cli import common
+from bidzoo.cli.models import add_models, announce, model_settings, names_a_model, tell
 from bidzoo.cli.serve import add_address
 from bidzoo.envs import GAMES, InputError
 from bidzoo.envs.engine.chance import MAX_SEED
@@ -40,7 +45,9 @@ from bidzoo.support.text import joined
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_game(parser)
     parser.add_argument(
-        "--level", metavar="AGENT", help="easy, medium (the default), hard, or any other agent, such as yours"
+        "--level",
+        metavar="AGENT",
+        help="easy, medium (the default), hard, or any other agent, such as llm:MODEL",
     )
     parser.add_argument("--questions", type=Path, metavar="FILE", help="your own trivia, as .csv or .xlsx")
     parser.add_argument(
@@ -61,6 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="save each game's replay; a name that is taken gets a number",
     )
     add_display(parser, 8270)
+    add_models(parser, files=False)
 
 
 def add_display(parser: argparse.ArgumentParser, default_port: int) -> None:
@@ -83,9 +91,26 @@ def run(args: argparse.Namespace) -> None:
     read = args.questions and read_questions(args.questions)
     questions = _of_subjects(read or shipped_questions(), args.subjects) if args.subjects else read
     keep = args.save and functools.partial(_save, args.save)
-    house = House(game, args.level, questions=questions, seconds=args.seconds, seed=args.seed, keep=keep)
-    if read:
-        print(read.summary, flush=True)
+    settings = model_settings(args, wanted := names_a_model([args.level]))
+    with Service(replies=NOWHERE, **settings) if wanted else contextlib.nullcontext() as service:
+        house = House(
+            game,
+            args.level,
+            questions=questions,
+            seconds=args.seconds,
+            seed=args.seed,
+            keep=keep,
+            service=service,
+        )
+        if read:
+            print(read.summary, flush=True)
+        if service:
+            service.on_notice = tell
+            announce(service, calls_a_seat(game) * (game.players - 1), "each game")
+        _open(house, args)
+
+
+def _open(house: House, args: argparse.Namespace) -> None:
     if house.choosable_subjects:
         print("Each game takes three subjects. --subjects chooses them, and so does the lobby.", flush=True)
     if args.terminal:

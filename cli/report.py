@@ -1,6 +1,7 @@
 """The benchmark that `bidzoo eval` prints, and that ends `bidzoo train`."""
 
 import argparse
+import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Sequence
@@ -12,16 +13,26 @@ from rich.table import Table
 
 from bidzoo.agents import Agent, load_for
 from bidzoo.agents.heuristics import resolve_expert, roster_of
+from bidzoo.agents.language import LanguageModel, Service
+from bidzoo.agents.language.estimate import calls_a_seat
 from bidzoo.agents.loading import crowd_of
 from bidzoo.agents.specs import CROWD
 from bidzoo.cli.common import console, progress_bar, whole_argument
+from bidzoo.cli.models import calls_shown, counts_in_words
 from bidzoo.envs import Game
-from bidzoo.eval.benchmark import MAX_GAMES, SeriesResult, count_series, measure_series, standard_opponents
+from bidzoo.eval.benchmark import (
+    MAX_GAMES,
+    SeriesResult,
+    count_series,
+    graded_opponents,
+    measure_series,
+    standard_opponents,
+)
 from bidzoo.eval.crowd import CrowdResult, measure_crowd
 from bidzoo.eval.lineups import EveryOrder, Rivals
-from bidzoo.eval.observers import Figures, Observer
+from bidzoo.eval.observers import Figures, ModelCounts, Observer
 from bidzoo.support.arrays import Array
-from bidzoo.support.text import printable
+from bidzoo.support.text import counted, printable
 
 Report = dict[str, Any]
 USUAL_GAMES = 3000
@@ -40,12 +51,18 @@ def add_games(parser: argparse.ArgumentParser, exception: str = "") -> None:
 
 
 def load_tables(
-    game: Game[Any], agent: Agent, against: Sequence[str], mixed: Sequence[Sequence[str]] = ()
+    game: Game[Any],
+    agent: Agent,
+    against: Sequence[str],
+    mixed: Sequence[Sequence[str]] = (),
+    service: Service | None = None,
 ) -> dict[str, Rivals]:
     """The rivals of each row of the report, by its name. The crowd's members take the place of the crowd."""
-    load = functools.cache(functools.partial(load_for, game=game, programs=True))
+    load = functools.cache(functools.partial(load_for, game=game, programs=True, service=service))
     tables: dict[str, Rivals] = {}
-    if not against and not mixed:
+    if not against and not mixed and isinstance(agent, LanguageModel):
+        against = graded_opponents(game)
+    elif not against and not mixed:
         against = standard_opponents(game)
         if game.result_kind.fair is None:  # then only its own table shows what a seat can expect
             tables[ITSELF] = agent
@@ -72,16 +89,24 @@ def benchmark(
     *,
     mixed: Sequence[Sequence[str]] = (),
     observers: Sequence[Observer] = (),
+    service: Service | None = None,
 ) -> Report:
-    tables, length = load_tables(game, agent, against, mixed), series or 1
+    tables, length = load_tables(game, agent, against, mixed, service), series or 1
     style = game.part("style")(game) if game.parts.style else None
     players = {name: resolve_expert(name, game) for name in tables}  # `expert` need not be played twice
     figures = {player: Figures(game) for player in players.values()}
     measured: dict[str, SeriesResult] = {}
-    crowd = None
-    with progress_bar() as bar:
-        each = count_series(game, games, length) * length * game.players
-        shared = [*observers, _Advance(bar, each * len(figures)), *([style] if style else [])]
+    crowd, models = None, ModelCounts()
+    each = count_series(game, games, length) * length * game.players
+    with contextlib.ExitStack() as shown:
+        shared = [*observers, *([style] if style else [])]
+        if service:
+            rivals = {player: tables[name] for name, player in players.items()}.values()
+            calls = each * calls_a_seat(game) * sum(_model_seats(game, agent, table) for table in rivals)
+            shown.enter_context(calls_shown(service, calls, counted(each * len(rivals), "game")))
+            shared.append(models)
+        else:
+            shared.append(_Advance(shown.enter_context(progress_bar()), each * len(figures)))
         if CROWD in against:
             crowd = measure_crowd(
                 game, agent, games, length, seed, observers=lambda name: [*shared, figures[name]]
@@ -109,7 +134,13 @@ def benchmark(
         "results": results,
         **({"crowd": _summary(crowd, write)} if crowd else {}),
         "style": style.figures() if style else {},
+        **({"models": {name: own.as_json() for name, own in models.totals.items()}} if service else {}),
     }
+
+
+def _model_seats(game: Game[Any], agent: Agent, rivals: Rivals) -> int:
+    table = rivals if isinstance(rivals, EveryOrder) else [rivals] * (game.players - 1)
+    return sum(isinstance(player, LanguageModel) for player in (agent, *table))
 
 
 def _written(key: str, series: int | None, result: SeriesResult) -> Report:
@@ -142,6 +173,8 @@ def print_benchmark(game: Game[Any], report: Report) -> None:
         for key, figure in report["style"].items():
             figures.add_row("none" if figure is None else f"{figure:.2f}", meanings[key])
         out.print("\nHow it plays, over all these games:", figures)
+    for name, counts in report.get("models", {}).items():
+        out.print(f"\n{printable(name)}, over all these games:", *counts_in_words(counts), sep="\n  ")
 
 
 def _sections(game: Game[Any], report: Report) -> dict[str, dict[str, Report]]:

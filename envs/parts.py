@@ -49,6 +49,10 @@ class Parts:
     """A subclass of `play.export.GameExport`."""
     story: str | None = _part("story")
     """A subclass of `play.table.stories.Story`."""
+    narrator: str | None = _part("narrator")
+    """A subclass of `envs.text.Narrator`: its rules, views and events in words."""
+    quiz: str | None = _part("real questions")
+    """A subclass of `envs.text.quiz.Quizmaster`."""
     season: str | None = _part("standard season")
     """The season file that `--season standard` means."""
     annotation: str | None = _part("annotated moves")

@@ -21,8 +21,10 @@ from bidzoo.support.files import read_text, write_atomically
 from bidzoo.support.formats import check_format
 
 KIND = "bidzoo replay"
-FORMAT = 1
-MAX_BYTES = 2**21
+FORMAT = 2
+"""It added remarks. A replay without any is written as format 1, which earlier releases read."""
+MAX_BYTES = 2**25
+MAX_REMARK = 8_000
 MAX_NAME = 200
 MAX_LABELS = 50
 GIVE_UP = "forfeit"
@@ -43,10 +45,20 @@ class Annotation(Protocol):
         """A new state, from which the move is then played."""
 
 
+class Remark(NamedTuple):
+    """What a language model said on the way to a move: its own move, or one that put a question to it."""
+
+    seat: int
+    about: str
+    """The table's words, such as the question, or why the reply could not be used."""
+    text: str
+
+
 class Move(NamedTuple):
     seat: int
     action: str
     annotation: Annotation | None = None
+    remarks: tuple[Remark, ...] = ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -130,7 +142,7 @@ class Replay:
         field, result = self._result()
         head = {
             "kind": KIND,
-            "format": FORMAT,
+            "format": FORMAT if any(move.remarks for move in self.moves) else 1,
             "game": self.game.name,
             "version": self.game.version,
             "rules": self.game.options.as_json(),
@@ -140,7 +152,7 @@ class Replay:
         }
         head |= {name: extra for name, extra in (("note", self.note), ("labels", dict(self.labels))) if extra}
         lines = "".join(f'"{name}": {json.dumps(value)},\n' for name, value in head.items())
-        moves = ",\n".join(json.dumps(_written(move)) for move in self.moves)
+        moves = ",\n".join(json.dumps(written_move(move)) for move in self.moves)
         return f'{{\n{lines}"moves": [\n{moves}\n]\n}}\n'
 
     def save(self, path: Path | str) -> None:
@@ -169,7 +181,7 @@ class Replay:
             raise InputError(f"The replay has no {missing[0]}.")
         game = stored_game(given)
         listed = fields.listing(given["moves"], "moves", 0, MAX_BYTES)
-        moves = tuple(_read_move(move, f"Move {number}", game) for number, move in enumerate(listed, 1))
+        moves = tuple(read_move(move, f"Move {number}", game) for number, move in enumerate(listed, 1))
         note = _read_text(given.get("note", ""), "note", MAX_BYTES)
         seats, labels = _read_seats(given["seats"], game), _read_labels(given.get("labels", {}))
         replay = cls(game, read_seed(given["seed"]), seats, moves, note, labels)
@@ -186,22 +198,18 @@ def asked_seat(state: Array) -> int:
 
 def after(game: Game[Any], state: Array, move: Move) -> Array:
     """A new state in which the move has been played."""
-    state, action = _prepared(game, state, move)
+    state, action = prepared(game, state, move)
     game.act(state, action)
     return state
 
 
 def after_with_news(game: Game[Any], state: Array, move: Move) -> tuple[Array, News]:
     """`after`, and what the move tells."""
-    state, action = _prepared(game, state, move)
+    state, action = prepared(game, state, move)
     return state, play(game, state, action)
 
 
-def winners_of(game: Game[Any], state: Array) -> list[int]:
-    return game.winners(state)
-
-
-def _prepared(game: Game[Any], state: Array, move: Move) -> tuple[Array, int]:
+def prepared(game: Game[Any], state: Array, move: Move) -> tuple[Array, int]:
     """A new state that is ready for the move, and the move's id."""
     seat, actions = asked_seat(state), _open_actions(game, state)
     if seat == NOBODY:
@@ -219,8 +227,9 @@ def _open_actions(game: Game[Any], state: Array) -> dict[str, int]:
     return {} if seat == NOBODY else game.legal_actions(state, seat, asked=True) | {GIVE_UP: FORFEIT}
 
 
-def _written(move: Move) -> list[Any]:
-    return [move.seat, move.action, *([move.annotation.as_json()] if move.annotation else [])]
+def written_move(move: Move) -> list[Any]:
+    written = [move.seat, move.action, move.annotation and move.annotation.as_json(), move.remarks]
+    return written[: 4 if move.remarks else 3 if move.annotation else 2]
 
 
 def _read_text(value: object, field: str, longest: int) -> str:
@@ -243,10 +252,21 @@ def _read_labels(given: object) -> dict[str, str]:
     }
 
 
-def _read_move(given: object, field: str, game: Game[Any]) -> Move:
-    seat, action, *rest = fields.listing(given, field, 2, 3)
+def read_move(given: object, field: str, game: Game[Any]) -> Move:
+    seat, action, told, remarks, *_ = *fields.listing(given, field, 2, 4), None, None
     annotation = (
-        game.require("annotation", f"{field}'s third entry").read(rest[0], field, game) if rest else None
+        None if told is None else game.require("annotation", f"{field}'s third entry").read(told, field, game)
     )
-    seat = fields.whole(seat, f"{field}'s seat", 0, game.players - 1)
-    return Move(seat, _read_text(action, f"{field}'s action", MAX_NAME), annotation)
+    listed = fields.listing([] if remarks is None else remarks, f"{field}'s remarks", 0, MAX_BYTES)
+    return Move(
+        fields.whole(seat, f"{field}'s seat", 0, game.players - 1),
+        _read_text(action, f"{field}'s action", MAX_NAME),
+        annotation,
+        tuple(_read_remark(remark, f"A remark of {field.lower()}", game) for remark in listed),
+    )
+
+
+def _read_remark(given: object, field: str, game: Game[Any]) -> Remark:
+    seat, *texts = fields.listing(given, field, 3, 3)
+    seat = fields.whole(seat, f"{field}: its seat", 0, game.players - 1)
+    return Remark(seat, *(_read_text(text, f"{field}: each text", MAX_REMARK) for text in texts))

@@ -1,17 +1,20 @@
 """One agent against a table of rivals, on shared deals with the seats rotated."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bidzoo.agents.base import Agent, short_name
-from bidzoo.agents.heuristics import roster_of
-from bidzoo.agents.playing import play
-from bidzoo.agents.seating import MAX_SERIES
+from bidzoo.agents.heuristics import resolve_expert, roster_of
+from bidzoo.agents.playing import play_seated
+from bidzoo.agents.seating import MAX_SERIES, Seating
+from bidzoo.agents.shipped import shipped_file
 from bidzoo.envs import Game
 from bidzoo.envs.engine.chance import SEED_RANGE
 from bidzoo.envs.replay import Replay
+from bidzoo.envs.text.transcript import Transcript
 from bidzoo.eval.lineups import Lineups, Rivals
 from bidzoo.eval.observers import Observer
 from bidzoo.eval.record import Recorder
@@ -57,6 +60,14 @@ def standard_opponents(game: Game[Any]) -> list[str]:
     """`random`, the heuristics met in training, `expert`, then those held out."""
     roster = roster_of(game)
     return ["random", *roster.trained_against, "expert", *roster.held_out]
+
+
+def graded_opponents(game: Game[Any]) -> list[str]:
+    """Few and in rising order, for a player whose games cost money: the shipped levels, if there are any."""
+    levels = ["easy", "medium", "hard"]
+    if all(shipped_file(level, game) for level in levels):
+        return ["random", *levels]
+    return ["random", "expert"][: 1 + (resolve_expert("expert", game) != "random")]
 
 
 def measure(
@@ -140,11 +151,13 @@ class SeriesTotals:
 
 def first_game(game: Game[Any], agent: Agent, opponent: Rivals, seed: int = 0) -> Replay:
     """The first of the games that `measure` plays."""
-    seeds, actions = next(deal_seeds(game, seed, 1)), []
+    seeds, actions, told = next(deal_seeds(game, seed, 1)), list[int](), dict[int, Transcript]()
     lineups = Lineups(game, agent, opponent, seed)
-    players, lineup = lineups.agents, lineups.take(1)
-    play(game, players, lineup, seeds, lambda _, __, moved: actions.append(moved[0]))
-    return Replay.from_actions(game, int(seeds[0]), [short_name(players[at]) for at in lineup[0]], actions)
+    with Seating(game, lineups.agents, lineups.take(1)) as seating:
+        play_seated(seating, seeds, lambda _, __, moved: actions.extend(moved), reader=told.update)
+    names = [short_name(lineups.agents[at]) for at in seating.lineup[0]]
+    replay = Replay.from_actions(game, int(seeds[0]), names, [] if told else actions)
+    return dataclasses.replace(replay, moves=tuple(told[0].moves), labels=told[0].labels) if told else replay
 
 
 def count_series(game: Game[Any], games: int, series: int, orders: int = 1) -> int:

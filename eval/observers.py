@@ -9,6 +9,7 @@ import numpy as np
 from bidzoo.agents.base import Agent
 from bidzoo.agents.playing import Ply
 from bidzoo.envs import Batch, Game
+from bidzoo.envs.text.transcript import Counts, Transcript
 from bidzoo.support.arrays import Array
 
 
@@ -25,8 +26,26 @@ class Observer:
 
     def after_step(self, batch: Batch, rows: Array, actions: Array) -> None: ...
 
+    def read(self, transcripts: dict[int, Transcript]) -> None:
+        """Just before `finish`: by table, the games in which language models played."""
+
     def finish(self, payoffs: Array) -> None:
         """Every game of the batch has ended. `payoffs` is tables × seats."""
+
+
+class ModelCounts(Observer):
+    """How each language model did, by name: its replies, tokens and answers."""
+
+    def __init__(self) -> None:
+        self.totals: defaultdict[str, Counts] = defaultdict(Counts)
+
+    def begin(self, agents: Sequence[Agent], lineup: Array, seeds: Array, number: int) -> None:
+        self._agents, self._lineup = agents, lineup
+
+    def read(self, transcripts: dict[int, Transcript]) -> None:
+        for table, transcript in transcripts.items():
+            for seat, counts in transcript.counts.items():
+                self.totals[self._agents[self._lineup[table, seat]].name] += counts
 
 
 class Figures(Observer):

@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from bidzoo.agents.base import Agent, short_name
-from bidzoo.agents.playing import Ply
+from bidzoo.agents.plies import Ply, annotate
 from bidzoo.envs import Batch, Game
+from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.eval.observers import Observer
 from bidzoo.support.arrays import Array
 from bidzoo.support.files import is_stream, replacing
@@ -117,7 +118,14 @@ class Recorder(Observer):
             player=self._players[ply.rows, ply.seats],
         )
         self._places.write((ply.rows * self.game.players + ply.seats).astype(np.int64).tobytes())
+        annotate(self._batch, ply.annotations)
         self._returns[ply.rows] += self._batch.step(actions, only=ply.rows).rewards
+
+    def after_step(self, batch: Batch, rows: Array, actions: Array) -> None:
+        """A forfeit is no decision, but it pays."""
+        if (quits := actions == FORFEIT).any():
+            step = self._batch.step(actions[quits], only=rows[quits], forfeit=quits[quits])
+            self._returns[rows[quits]] += step.rewards
 
     def finish(self, payoffs: Array) -> None:
         self._extend(**{self._payoffs: payoffs})

@@ -9,6 +9,7 @@ from bidzoo.agents.base import Agent
 from bidzoo.agents.playing import Ply, play_seated
 from bidzoo.agents.seating import Seating
 from bidzoo.envs import Batch, Game
+from bidzoo.envs.text.transcript import Transcript
 from bidzoo.eval.lineups import Lineups
 from bidzoo.eval.observers import Observer
 from bidzoo.support.arrays import Array
@@ -46,9 +47,13 @@ def _play_observed(seating: Seating, seeds: Array, number: int, observers: Seque
         for observer in observers:
             observer.after_step(batch, rows, actions)
 
+    def read(transcripts: dict[int, Transcript]) -> None:
+        for observer in observers:
+            observer.read(transcripts)
+
     for observer in observers:
         observer.begin(seating.agents, seating.lineup, seeds, number)
-    payoffs = play_seated(seating, seeds, after_step, before_step if listening else None)
+    payoffs = play_seated(seating, seeds, after_step, before_step if listening else None, read)
     for observer in observers:
         observer.finish(payoffs)
     return payoffs

@@ -69,3 +69,4 @@ _makers = Makers(PaperAuction)
 env = raw_env = _makers.env
 parallel_env = _makers.parallel_env
 batch_env = _makers.batch_env
+text_env = _makers.text_env

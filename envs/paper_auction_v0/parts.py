@@ -13,6 +13,7 @@ PARTS = Parts(
     short_views="bidzoo.play.frontends.short_views.paper_auction:PaperAuctionViews",
     javascript="bidzoo.play.frontends.export.paper_auction:PaperAuctionExport",
     story="bidzoo.play.table.stories.paper_auction:PaperStory",
+    narrator="bidzoo.envs.paper_auction_v0.text:PaperNarrator",
     season="bidzoo.eval.arena/seasons/paper_auction.toml",
     solver="bidzoo.solve",
     computed={

@@ -80,3 +80,4 @@ _makers = Makers(PrivateValues)
 env = raw_env = _makers.env
 parallel_env = _makers.parallel_env
 batch_env = _makers.batch_env
+text_env = _makers.text_env

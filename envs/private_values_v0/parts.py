@@ -8,6 +8,7 @@ PARTS = Parts(
     recipe="bidzoo.train.recipes.private_values:RECIPE",
     style="bidzoo.eval.style.private_values:PrivateValuesStyle",
     solver="bidzoo.solve.private_values",
+    narrator="bidzoo.envs.private_values_v0.text:PrivateValuesNarrator",
     computed={
         "equilibrium": ComputedAgent(
             "The known equilibrium, to the nearest whole bid, under the rules that have one",

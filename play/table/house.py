@@ -12,7 +12,9 @@ import numpy as np
 
 from bidzoo.agents import Agent, load_for, shipped
 from bidzoo.agents.heuristics import resolve_expert
+from bidzoo.agents.language import LanguageModel, Service
 from bidzoo.agents.networks.general import OutsideRangesWarning
+from bidzoo.agents.specs import read_spec
 from bidzoo.envs import Game
 from bidzoo.envs.engine import chance
 from bidzoo.envs.positions import state_from
@@ -39,6 +41,7 @@ class House:
         seconds: The time for an answer.
         seed: The first game's. By default every game's seed is unguessable.
         keep: Called with the replay of each finished game.
+        service: For a `level` that is a language model.
     """
 
     def __init__(
@@ -50,6 +53,7 @@ class House:
         seconds: float = ANSWER_SECONDS,
         seed: int | None = None,
         keep: Callable[[Replay], None] | None = None,
+        service: Service | None = None,
     ) -> None:
         self.game = game
         self.choosable_subjects: list[str] = []
@@ -73,9 +77,10 @@ class House:
         self.opponents: dict[str, Agent | None] = dict.fromkeys([*usual, *self.own_levels])
         """By level. Each is loaded when it is first met, since one may have a game to solve."""
         self.opponents[usual[-1]] = self.adviser
-        self.level = usual[len(usual) // 2] if level is None else PurePath(level).name or level
-        if level is not None and level not in self.opponents:
-            self.opponents[self.level] = load_for(level, game)
+        level = usual[len(usual) // 2] if level is None else level
+        self.level = level if read_spec(level).kind == "model" else PurePath(level).name or level
+        if level not in self.opponents:
+            self.opponents[self.level] = load_for(level, game, service=service)
         self.opponent(self.level)
 
     def opponent(self, level: str) -> Agent:
@@ -84,6 +89,10 @@ class House:
                 agent = self.opponents[level] = load_for(level, self.game)
         return agent
 
+    def stand_in(self, level: str) -> Agent:
+        """Who plays whole games in that level's place: itself, unless its moves cost calls."""
+        return self.adviser if isinstance(agent := self.opponent(level), LanguageModel) else agent
+
     @functools.cached_property
     def questions(self) -> Sequence[Question]:
         return shipped_questions()
@@ -91,7 +100,7 @@ class House:
     def warm_up(self) -> None:
         """Compile what a game needs now, and not on a person's first click."""
         state_from(self.game, {}, seed=0)
-        moves = play_on(self.game, self.opponent(self.level), 0, [], np.random.default_rng(0))
+        moves = play_on(self.game, self.stand_in(self.level), 0, [], np.random.default_rng(0))
         list(itertools.islice(moves, _WARM_UP_MOVES))
 
     def next_seed(self) -> int:

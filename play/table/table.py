@@ -7,6 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from bidzoo.agents.language import LanguageModel
+from bidzoo.agents.language.talks import Talk
 from bidzoo.agents.seating import OUTSIDER, Seating
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.records import NOBODY
@@ -14,11 +16,13 @@ from bidzoo.envs.events import News, opening
 from bidzoo.envs.parts import resolve
 from bidzoo.envs.positions import view_of
 from bidzoo.envs.replay import Move, Replay, asked_seat
+from bidzoo.envs.text.narrator import YOU, line
+from bidzoo.envs.text.quiz import Quizmaster
 from bidzoo.play.table.hints import chances, hint
 from bidzoo.play.table.house import House
 from bidzoo.play.table.rivals import agent_move, announce, noticed, play_on
 from bidzoo.play.table.stories import Json, story_of, story_type
-from bidzoo.play.table.stories.base import YOU, frame, line
+from bidzoo.play.table.stories.base import frame
 from bidzoo.support import fields
 from bidzoo.support.errors import shown
 
@@ -66,6 +70,10 @@ class Table:
         self.step = 0
         """Rises whenever the prompt changes, so that a move made twice, or too late, can be told."""
         self._agent = house.opponent(self.level)
+        self._stand_in = house.stand_in(self.level)
+        self._against_model = isinstance(self._agent, LanguageModel)
+        self._talk: Talk | None = None
+        self._unplayed: Move | None = None  # a move that is made, but for which a model has failed to answer
         self._met: dict[str, Seating] = after._met if after and after.house is house else {}
         if self.level not in self._met:
             lineup = [[OUTSIDER, *[0] * (self.game.players - 1)]]
@@ -115,7 +123,7 @@ class Table:
         """Move on if the person's time has run out. Only some games' tables have a clock."""
 
     def finish(self) -> None:
-        """Let the opponents' agent play the person's seat to the end."""
+        """Let an agent play the person's seat to the end."""
         if self.over:
             raise InputError("The game is over.")
         self._stalled = True  # the agent may fail at a rival's move, whose prompt must not be shown
@@ -135,13 +143,19 @@ class Table:
     def replay(self) -> Replay:
         """It holds the seed, so it is not for the person's eyes before the end."""
         seats = ["Person", *(f"{name} ({self.level})" for name in self._story.names[1:])]
-        note = f"The agent {self.level} played the person's seat for a part of the game." * self._stood_in
+        agent, taken = (
+            (self._stand_in.name, "every seat") if self._against_model else (self.level, "the person's seat")
+        )
+        note = f"The agent {agent} played {taken} for a part of the game." * self._stood_in
         return Replay(self.game, self._seed, tuple(seats), tuple(self._moves), note, self._story.labels)
 
     def _set_up(self, late: bool, subjects: Sequence[str]) -> None:
         self._deal(self.house.next_seed())
 
-    def _deal(self, seed: int) -> None:
+    def _deal(self, seed: int, quizmaster: Quizmaster | None = None) -> None:
+        if isinstance(self._agent, LanguageModel):
+            models = dict.fromkeys(range(PERSON + 1, self.game.players), self._agent)
+            self._talk = Talk(self.game, models, quizmaster, seed)
         self._seed, self._rng, self._state = seed, np.random.default_rng(seed), self.game.deal(seed)
         self._rivals.begin(self._state)
         self._narrate(opening(self.game, self._state))
@@ -178,10 +192,15 @@ class Table:
 
     def _advance(self, chosen: Move | None = None) -> None:
         """Play on, from a move that is already chosen if any, until the person has something to do."""
-        self._stalled = True
-        while not self.over and (move := chosen or self._next_move()) and not self._holds_back(move):
+        self._stalled, self._unplayed = True, chosen or self._unplayed
+        while not self.over and (move := self._unplayed or self._next_move()):
+            if self._talk:
+                self._unplayed = move
+                move = self._talk.complete(self._state, move)
+            self._unplayed = None
+            if self._holds_back(move):
+                break
             self._play(move)
-            chosen = None
         self._stalled = False
         if self.over and self.house.keep:
             self.house.keep(self.replay())
@@ -189,6 +208,8 @@ class Table:
     def _next_move(self) -> Move | None:
         if asked_seat(self._state) == PERSON:
             return self._own_move()
+        if self._talk:
+            return self._talk.complete(self._state)
         return agent_move(self._rivals, self._state, self._rng)
 
     def _own_move(self) -> Move | None:
@@ -208,11 +229,13 @@ class Table:
 
     def _narrate(self, news: News) -> None:
         self._view = view_of(self.game, self._state, PERSON)
+        if self._talk:
+            self._talk.follow(news)
         self._frames += self._story.narrate(news.told_to(PERSON), self._view)
 
     def _leave(self) -> None:
-        self._left = True
-        for move, _ in play_on(self.game, self._agent, self._seed, list(self._moves), self._rng):
+        self._left, self._unplayed = True, None
+        for move, _ in play_on(self.game, self._stand_in, self._seed, list(self._moves), self._rng):
             self._play(move)
 
     @contextlib.contextmanager

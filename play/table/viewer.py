@@ -9,8 +9,9 @@ from bidzoo.envs import Game, InputError
 from bidzoo.envs.parts import resolve
 from bidzoo.envs.positions import position_of
 from bidzoo.envs.replay import Replay
+from bidzoo.envs.text.narrator import line
 from bidzoo.play.table.stories import Json, board_of, story_of, story_type
-from bidzoo.play.table.stories.base import frame, line
+from bidzoo.play.table.stories.base import frame
 from bidzoo.support.text import printable
 
 MAX_MOVES = 20_000
@@ -24,7 +25,12 @@ def watch(replay: Replay) -> Json:
     names = list(map(_isolated, names))
     story, frames = story_of(replay.game, names, None), []
     story.labels = {name: _isolated(_plain(label)) for name, label in replay.labels.items()}
-    for state, events in zip(replay.states(), replay.events(), strict=True):
+    remarks = [(), *(move.remarks for move in replay.moves)]
+    for state, events, said in zip(replay.states(), replay.events(), remarks, strict=True):
+        for seat, about, text in said:
+            for kind, words in (("remark", text), ("aside", about)):
+                if words := "\n".join(filter(None, map(_plain, words.splitlines()))):
+                    story.say(seat, f"{names[seat]}: {_isolated(words)}", kind)
         position = position_of(replay.game, state)
         del position["seed"]  # a game's own drawing must not show it
         frames += story.narrate(events, position)

@@ -3,8 +3,8 @@
 from rich.text import Text
 
 from bidzoo.envs.presidency_v0.board import TILE_ROWS
+from bidzoo.envs.presidency_v0.text.payments import money
 from bidzoo.play.table.stories import Json
-from bidzoo.play.table.stories.presidency.payments import money
 from bidzoo.play.terminal.reading import chosen_action
 from bidzoo.play.terminal.screen import COLOURS, MARKS, Screen
 

@@ -57,7 +57,7 @@ def test_stored_replays_of_format_1_still_play_and_are_written_alike(path):
     ("change", "complaint"),
     [
         ({"kind": "position"}, "not a replay"),
-        ({"format": 2, "new": 1}, "has format 2"),
+        ({"format": 3, "new": 1}, "has format 3"),
         ({"version": 7}, "version 7"),
         ({"game": ["chess"]}, "Unknown game"),
         ({"rules": {"players": 9}}, "players must be"),

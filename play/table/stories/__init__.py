@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from bidzoo.envs import Game
+from bidzoo.envs.text import narrator_type
 from bidzoo.play.table.stories.base import Json, Story
-from bidzoo.play.table.stories.plain import PlainStory
+from bidzoo.play.table.stories.plain import plain_story
 
 __all__ = ["Json", "Story", "board_of", "story_of", "story_type"]
 
 
 def story_type(game: Game[Any] | type[Game[Any]]) -> type[Story]:
     """The game's own story, or the plain one."""
-    return game.part("story") or PlainStory
+    return game.part("story") or plain_story(narrator_type(game))
 
 
 def story_of(game: Game[Any], names: Sequence[str], person: int | None) -> Story:
@@ -21,11 +22,13 @@ def story_of(game: Game[Any], names: Sequence[str], person: int | None) -> Story
 
 def board_of(game: Game[Any]) -> Json:
     """What stays the same throughout a game."""
+    story = story_of(game, [""] * game.players, 0)
+    story.quizzed = [0]
     common = {
         "game": game.id,
         "title": game.title[:1].upper() + game.title[1:],
-        "about": " ".join((type(game).__doc__ or "").partition("\n\n")[0].split()),
+        "rules": story.rules()._asdict(),
         "players": game.players,
         "options": game.options.as_json(),
     }
-    return common | story_type(game).board(game.options)
+    return common | story.board(game.options)

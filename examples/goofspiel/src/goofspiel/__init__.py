@@ -14,6 +14,11 @@ from goofspiel.options import Options
 
 
 class Goofspiel(Game[Options]):
+    """A prize card is turned up, and everyone bids one card from their hand, in secret. All bids are spent.
+
+    The highest bid scores the prize's number in points; if it is tied, nobody does.
+    """
+
     name = "goofspiel"
     version = 0
     title = "Goofspiel"
@@ -49,3 +54,4 @@ class Goofspiel(Game[Options]):
 
 _makers = Makers(Goofspiel)
 env, parallel_env, batch_env = _makers.env, _makers.parallel_env, _makers.batch_env
+text_env = _makers.text_env

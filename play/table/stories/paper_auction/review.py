@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from bidzoo.play.table.stories.base import STAND_IN, Json, Story, section
+from bidzoo.envs.text.narrator import STAND_IN
+from bidzoo.play.table.stories.base import Json, Story, section
 from bidzoo.support.text import counted
 
 

@@ -4,9 +4,10 @@ import itertools
 from typing import Any
 
 from bidzoo.envs.presidency_v0.money import STEP
-from bidzoo.play.table.stories.base import STAND_IN, Json, Story, section
-from bidzoo.play.table.stories.presidency.payments import lot_name, lot_votes, money
-from bidzoo.play.table.stories.presidency.scenes import TurnRecord
+from bidzoo.envs.presidency_v0.text.payments import lot_name, lot_votes, money
+from bidzoo.envs.presidency_v0.text.turns import TurnRecord
+from bidzoo.envs.text.narrator import STAND_IN
+from bidzoo.play.table.stories.base import Json, Story, section
 from bidzoo.support.text import counted
 
 _WORST = 5

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from bidzoo.envs import InputError
-from bidzoo.envs.events import Event
-from bidzoo.envs.presidency_v0.verdicts import Trivia
-from bidzoo.envs.replay import Move, after_with_news
+from bidzoo.envs.presidency_v0.quiz import PresidencyQuizmaster
+from bidzoo.envs.presidency_v0.text.payments import money
+from bidzoo.envs.presidency_v0.text.subjects import first_alike
+from bidzoo.envs.replay import Move
+from bidzoo.envs.text.choices import amount_of
+from bidzoo.envs.text.narrator import line
+from bidzoo.envs.text.quiz import Card
 from bidzoo.play.table.hints import chances, hint
-from bidzoo.play.table.stories.base import Json, amount_of, frame, line
+from bidzoo.play.table.stories.base import Json, frame
 from bidzoo.play.table.stories.presidency.hints import challenge_hint, question_hint
 from bidzoo.play.table.stories.presidency.joining import close_race
-from bidzoo.play.table.stories.presidency.payments import money
-from bidzoo.play.table.stories.presidency.quiz import Quiz, Quizmaster, questions_put
-from bidzoo.play.table.stories.presidency.subjects import first_alike, kind_in_words, labels_for, subject_of
+from bidzoo.play.table.stories.presidency.quiz import Quiz
 from bidzoo.play.table.table import PERSON, Table
 from bidzoo.support.errors import shown
 
@@ -84,12 +86,12 @@ class PresidencyTable(Table):
     def _set_up(self, late: bool, subjects: Sequence[str]) -> None:
         house = self.house
         # Several whole games are tried, for which a level that thinks ahead would be too slow.
-        early_agent = house.adviser if self.level in house.own_levels else self._agent
+        early_agent = house.adviser if self.level in house.own_levels else self._stand_in
         seed, early, latest = close_race(house, early_agent, PERSON) if late else (house.next_seed(), [], [])
-        binary_percent = self.game.options.binary_percent
-        self._quizmaster = Quizmaster(house.questions, subjects, seed, house.seconds, binary_percent)
-        self._story.labels = labels_for(self._quizmaster.deck.subjects)
-        self._deal(seed)
+        quizzed = range(self.game.players) if self._against_model else [PERSON]
+        self._quizmaster = PresidencyQuizmaster(self.game, seed, quizzed, house.questions, subjects)
+        self._story.labels, self._story.quizzed = self._quizmaster.labels, quizzed
+        self._deal(seed, self._quizmaster)
         if early:
             with self._standing_in():
                 for move in early:
@@ -129,15 +131,14 @@ class PresidencyTable(Table):
         verdict = quiz.verdict(given)
         self._begin()
         self._say(verdict["told"], "verdict", verdict=verdict, must_see=True)
-        binary = quiz.question.binary if self._phase() == "ask" else None
         self._called = None
-        self._advance(move._replace(annotation=Trivia(PERSON, (*_verdicts(move), verdict["right"]), binary)))
+        self._advance(self._quizmaster.judge(self._state, move, quiz.card, given)[0])
 
     def _advance(self, chosen: Move | None = None) -> None:
         self._waiting = self._quiz = None
         super()._advance(chosen)
-        if self._phase() == "call" and not (self.over or self._waiting):
-            self._quiz = self._called = self._pose(self._view["auction"]["question"], missed=True)
+        if not (self.over or self._waiting) and (card := self._quizmaster.shown(self._state)):
+            self._quiz = self._called = self._pose(card)
         if self._quiz:  # a prompt's own frame gets no pause, and what led to a question deserves one
             self._frames.append(frame(self._frames[-1]["scene"], [], "still"))
 
@@ -151,41 +152,33 @@ class PresidencyTable(Table):
         return Move(PERSON, "pass")
 
     def _holds_back(self, move: Move) -> bool:
-        """Try the move on a copy, to learn whether it calls for one more answer from the person."""
-        if self._phase() not in ("ask", "call"):
-            return False
-        _, news = after_with_news(self.game, self._state, move)
-        if not (unanswered := questions_put(news.told_to(PERSON), PERSON)[len(_verdicts(move)) :]):
-            return False
-        self._quiz, self._waiting = self._question_for(unanswered[0]), move
-        return True
+        if card := self._quizmaster.due(self._state, move):
+            self._quiz, self._waiting = self._question_for(card), move
+        return bool(card)
 
-    def _question_for(self, put: Event) -> Quiz:
-        if put["type"] == "debate":
-            if put["round"] == 1:
-                subject = subject_of(put["question"], self._story.labels)
-                self._say(f"Everyone answers hard {subject} questions, you too.", "turn")
-            left = [seat for seat, answer in enumerate(put["answers"]) if answer is not None]
-            quiz = self._pose(put["question"])
-            purpose = f"Debate, round {put['round']}. Still in: {self._story.listed(left, inside=True)}"
-        elif put["challenge"]:
-            assert self._called
-            quiz, purpose = self._called, "Your challenge"
-        else:
-            quiz, purpose = self._pose(put["question"], own_turn=True), "Your question"
-        quiz.purpose, quiz.deadline, quiz.used = purpose, None, 0
+    def _question_for(self, card: Card) -> Quiz:
+        if card.round == 1:
+            self._say(f"Everyone answers {card.asked_for} questions, you too.", "turn")
+        quiz = self._called if card.challenge and self._called else self._pose(card)
+        quiz.purpose = "Your challenge" if card.challenge else "Your question"
+        if card.round:
+            quiz.purpose = (
+                f"Debate, round {card.round}. Still in: {self._story.listed(card.left, inside=True)}"
+            )
+        quiz.deadline, quiz.used = None, 0
         return quiz
 
-    def _pose(self, kind: str, **how: bool) -> Quiz:
-        quiz, wanted = self._quizmaster.pose(kind, **how), kind_in_words(kind, self._story.labels)
-        if quiz.kind != wanted:
+    def _pose(self, card: Card) -> Quiz:
+        question = self._quizmaster.question_on(self._state, card)
+        if card.kind != card.asked_for:
             self._say(
-                f"No {wanted} question is left, so this one is {quiz.kind}, for the same stakes.", "turn"
+                f"No {card.asked_for} question is left, so this one is {card.kind}, for the same stakes.",
+                "turn",
             )
-        if self._quizmaster.deck.is_repeat(quiz.question) and not self._came_round:
+        if self._quizmaster.deck.is_repeat(question) and not self._came_round:
             self._came_round = True
             self._say("The questions have run out, so they come round again.", "turn")
-        return quiz
+        return Quiz(question, card, self.house.seconds)
 
     def _play(self, move: Move) -> None:
         told = len(self._frames)
@@ -194,7 +187,3 @@ class PresidencyTable(Table):
             solution = line(None, self._called.solution(), "aside")
             self._frames.insert(told, frame(self._frames[told - 1]["scene"], [solution], "still"))
             self._called = None
-
-
-def _verdicts(move: Move) -> tuple[bool, ...]:
-    return move.annotation.verdicts if isinstance(move.annotation, Trivia) else ()

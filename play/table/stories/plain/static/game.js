@@ -2,10 +2,7 @@
 
 import { byId, fill, h, mark } from "../js/dom.js";
 
-export function makeGame({ board }) {
-  const options = Object.entries(board.options).map(([name, value]) => [name, `= ${JSON.stringify(value)}`]);
-  return { draw, rules: { aim: board.about, steps: [], more: options } };
-}
+export const makeGame = ({ board }) => ({ draw, rules: board.rules });
 
 function draw({ text, result }, { names, captions }) {
   const ending = result && [h("h2", result.headline), h("p", result.reason)];

@@ -39,7 +39,7 @@ function runner(board, player, seat, name, caption) {
     `div.runner.seat-${seat}`,
     {
       "--share": Math.min(player.votes / board.majority, 1),
-      title: caption && `Right on easy / hard: ${skills.join(", ")}`,
+      title: caption && skills.length > 0 && `Right on easy / hard: ${skills.join(", ")}`,
     },
     h("span.who", mark(seat), h("b", name), h("small", caption)),
     h("span.tally", h("b", player.votes), h("small", ` / ${board.majority}`)),

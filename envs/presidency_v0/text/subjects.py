@@ -1,4 +1,4 @@
-"""A host's own subjects in place of the game's three categories. `labels` are `Story.labels`."""
+"""A host's own subjects in place of the game's three categories. `labels` are `Narrator.labels`."""
 
 from collections.abc import Mapping
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bidzoo.envs.events import Event
 from bidzoo.envs.presidency_v0.board import STATES
 from bidzoo.envs.presidency_v0.options import Options
-from bidzoo.play.table.stories.base import Json
+from bidzoo.envs.text.narrator import Json
 from bidzoo.support.text import joined
 
 

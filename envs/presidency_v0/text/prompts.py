@@ -3,60 +3,61 @@
 import copy
 from typing import Any
 
-from bidzoo.envs import Game, Position
 from bidzoo.envs.events import Event, play
+from bidzoo.envs.game import Game, Position
 from bidzoo.envs.positions import state_from
 from bidzoo.envs.presidency_v0 import narration
 from bidzoo.envs.presidency_v0.board import STATES
-from bidzoo.play.table.stories.base import Json, Story, amount_of, choice, option
-from bidzoo.play.table.stories.presidency.payments import Receipt, lot_name, lot_votes, money, stakes
-from bidzoo.play.table.stories.presidency.subjects import kind_in_words, subject_of
+from bidzoo.envs.presidency_v0.text.payments import Receipt, lot_name, lot_votes, money, stakes
+from bidzoo.envs.presidency_v0.text.subjects import kind_in_words, subject_of
+from bidzoo.envs.text.choices import amount_of, choice, option
+from bidzoo.envs.text.narrator import Json, Narrator
 from bidzoo.support.arrays import Array
 
 _PASS = 0
 
 
-def prompt(story: Story, view: Position, legal: list[str], seat: int) -> Json:
+def prompt(narrator: Narrator, view: Position, legal: list[str], seat: int) -> Json:
     if view["event"] == "super_tuesday":
         title = f"Your blind bid for {lot_votes(view['row'])} votes"
-        return choice("sealed", title, _bids(story.game, view, legal, seat))
+        return choice("sealed", title, _bids(narrator.game, view, legal, seat))
     if "auction" not in view:
         title = "Pick a state to debate for" if view["event"] == "debate" else "Pick a state to auction"
-        return choice("pick", title, [_pick(story, view, action, seat) for action in legal])
+        return choice("pick", title, [_pick(narrator, view, action, seat) for action in legal])
     auction = view["auction"]
     if auction["phase"] == "ask":
         title = "Choose the debate's subject" if view["event"] == "debate" else "Choose your question"
-        return choice("ask", title, [_ask(story, view, action) for action in legal])
+        return choice("ask", title, [_ask(narrator, view, action) for action in legal])
     if auction["phase"] == "call":
-        credit, _ = stakes(auction["question"], story.game.options)
-        rival = story.names[view["initiator"]]
-        terms = f"Win a {money(credit)} credit, or {_cost_of_missing(story.game, view, seat)}"
+        credit, _ = stakes(auction["question"], narrator.game.options)
+        rival = narrator.names[view["initiator"]]
+        terms = f"Win a {money(credit)} credit, or {_cost_of_missing(narrator.game, view, seat)}"
         options = [option("challenge", "Challenge", terms, key="C"), option("pass", "Pass", key="P")]
         return choice("call", f"{rival} missed. Do you challenge?", options)
     title = f"Open the bidding for {lot_name([auction['state']])}"
     if "bids" in auction:
         highest = max(filter(None, auction["bids"]))
-        title = f"Beat {story.names[auction['bids'].index(highest)]}’s {money(highest)}?"
-    return choice("bid", title, _bids(story.game, view, legal, seat))
+        title = f"Beat {narrator.names[auction['bids'].index(highest)]}’s {money(highest)}?"
+    return choice("bid", title, _bids(narrator.game, view, legal, seat))
 
 
-def _pick(story: Story, view: Position, action: str, seat: int) -> Json:
+def _pick(narrator: Narrator, view: Position, action: str, seat: int) -> Json:
     state = STATES[action.removeprefix("pick ")]
     put_up = view | {"auction": {"phase": "ask", "state": state.code}}
     facts = [f"{state.votes} votes"]
     for owner, player in enumerate(view["players"]):
         if state.code in player["states"]:
-            facts.append(f"held by {story.names[owner]}")
-    if view["event"] != "debate" and (border := narration.credits(put_up, seat, story.game.options)[1]):
+            facts.append(f"held by {narrator.object_name(owner)}")
+    if view["event"] != "debate" and (border := narration.credits(put_up, seat, narrator.game.options)[1]):
         facts.append(f"your border credit {money(border)}")
     return option(action, state.name, " · ".join(facts), state=state.code)
 
 
-def _ask(story: Story, view: Position, action: str) -> Json:
+def _ask(narrator: Narrator, view: Position, action: str) -> Json:
     if view["event"] == "debate":
-        return option(action, _capitalised(subject_of(action, story.labels)), "hard questions for all")
-    credit, _ = stakes(action, story.game.options)
-    return option(action, _capitalised(kind_in_words(action, story.labels)), f"{money(credit)} credit")
+        return option(action, _capitalised(subject_of(action, narrator.labels)), "hard questions for all")
+    credit, _ = stakes(action, narrator.game.options)
+    return option(action, _capitalised(kind_in_words(action, narrator.labels)), f"{money(credit)} credit")
 
 
 def _capitalised(words: str) -> str:
@@ -94,6 +95,8 @@ def _cost_of_missing(game: Game[Any], view: Position, seat: int) -> str:
 def _bids(game: Game[Any], view: Position, legal: list[str], seat: int) -> list[Json]:
     start, options = state_from(game, _unopposed(view), seed=0), []
     for action, number in game.legal_actions(start, seat, asked=True).items():
+        if action not in legal:
+            continue
         if number == _PASS:
             options.append(option(action, "Pass"))
             continue
@@ -104,4 +107,4 @@ def _bids(game: Game[Any], view: Position, legal: list[str], seat: int) -> list[
         options.append(
             option(action, f"Bid {money(amount)}", detail, amount=amount, receipt=receipt.as_json())
         )
-    return [each for each in options if each["action"] in legal]
+    return options

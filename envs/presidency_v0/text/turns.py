@@ -1,14 +1,14 @@
-"""What a Presidency story has heard so far, and the scene that shows it."""
+"""What a narrator of Presidency has heard so far."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from bidzoo.envs import Position
 from bidzoo.envs.events import Event
+from bidzoo.envs.game import Position
 from bidzoo.envs.presidency_v0.narration import EVENT_TITLES, offers
-from bidzoo.play.table.stories.base import Json
-from bidzoo.play.table.stories.presidency.payments import Receipt, lot_votes
+from bidzoo.envs.presidency_v0.text.payments import Receipt, lot_votes
+from bidzoo.envs.text.narrator import Json
 
 EVENT_NOTES = {
     "october_surprise": "A rival's largest state goes up for auction, and its owner is paid.",
@@ -73,34 +73,3 @@ class TurnRecord:
 
     def top_bid(self, seat: int) -> float:
         return max((step["bid"] or 0 for step in self.ladder if step["seat"] == seat), default=0)
-
-
-def scene_of(turn: TurnRecord, holdings: list[Holding], view: Position, labels: Mapping[str, str]) -> Json:
-    players = [
-        {
-            "votes": held.votes,
-            "states": list(held.states),
-            "hand": held.hand,
-            "cards": held.cards,
-            "accuracy": {
-                labels.get(name, name): own for name, own in view["players"][seat]["accuracy"].items()
-            },
-            "bid": turn.top_bid(seat) or None,
-            "passed": {"seat": seat, "bid": None} in turn.ladder,
-            **dict(zip(("trivia", "border"), turn.credits.get(seat, (0, 0)), strict=True)),
-        }
-        for seat, held in enumerate(holdings)
-    ]
-    return {
-        "heading": turn.heading,
-        "event": turn.event,
-        "note": EVENT_NOTES.get(turn.event, ""),
-        "initiator": turn.begun["seat"],
-        "row": turn.begun["row"],
-        "offers": [] if turn.lot else turn.begun["offers"],
-        "lot": turn.lot,
-        "lot_votes": lot_votes(turn.lot),
-        "players": players,
-        "ladder": list(turn.ladder),
-        "settled": turn.settled,
-    }
