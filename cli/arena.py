@@ -5,16 +5,22 @@ import contextlib
 import dataclasses
 import shlex
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from bidzoo.agents.language import Service
 from bidzoo.agents.specs import files_named
 from bidzoo.cli.common import add_game, add_json, print_json, whole_argument
-from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys, steps_shown
+from bidzoo.cli.models import add_models, calls_shown, names_a_model, service_for
+from bidzoo.cli.progress import steps_shown
+from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys
 from bidzoo.envs import InputError
+from bidzoo.envs.registry import game_type
 from bidzoo.eval.arena import season
 from bidzoo.eval.arena.admission import Request, admit
 from bidzoo.eval.arena.arguments import split_name
 from bidzoo.eval.arena.loaded import loaded
+from bidzoo.eval.arena.models import model_for
 from bidzoo.eval.arena.running import Summary, play_missing
 from bidzoo.eval.arena.store import open_store
 from bidzoo.support.cluster import check_ray
@@ -66,6 +72,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--workers", type=whole_argument(1, 1024), metavar="N", help="processes (default: one a core)")
     add("--ray", metavar="ADDRESS", help="play on the Ray cluster at HOST:PORT")
     add_json(parser)
+    add_models(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -76,29 +83,40 @@ def run(args: argparse.Namespace) -> None:
     settings, opening, home = season_keys(args)
     references = (settings | opening).get("references", [])
     specs = [split_name(each, Path())[1] for each in args.agents]
-    inputs = [args.season, *files_named([*specs, *(home / split_name(each, home)[1] for each in references)])]
-    check_outputs({"--db": args.db}, inputs, replaces="arena")
+    inputs = [
+        args.season,
+        args.questions,
+        *files_named([*specs, *(home / split_name(each, home)[1] for each in references)]),
+    ]
+    check_outputs({"--db": args.db, "--replies": args.replies}, inputs, replaces="arena")
+    if names_a_model(specs) and not args.deals:
+        raise InputError(
+            "A language model's games cost calls, so say how many deals to play, as in --deals 10."
+        )
     owners = dict(map(_read_owner, args.owner))
-    request = Request(
-        settings, opening, home, args.agents, args.entries, args.withdraw, owners, not args.no_trial
-    )
     with (
+        service_for(args, game_type(args.game), specs) as service,
         Workers(1 if args.ray else args.workers or available_cores()) as workers,
         contextlib.closing(loaded()),
     ):
+        request = Request(
+            settings,
+            opening,
+            home,
+            args.agents,
+            args.entries,
+            args.withdraw,
+            owners,
+            not args.no_trial,
+            service,
+        )
         with steps_shown("Trying", "entrant") as show:
             admission = admit(args.db, request, workers, show if args.entries else None)
         _tell(admission.notices)
-        with open_store(args.db) as store, steps_shown("Playing", "game") as show:
-            sound = admission.tried if request.trials else None
-            summary = play_missing(
-                store,
-                admission.season,
-                workers,
-                args.ray,
-                lambda part: show(part.played, part.missing),
-                sound,
-            )
+        game, sound = admission.season.game, admission.tried if request.trials else None
+        models = [model_for(spec, game, service) for spec in specs if service and names_a_model([spec])]
+        with open_store(args.db) as store, _progress(service) as watch:
+            summary = play_missing(store, admission.season, workers, args.ray, watch, sound, models)
     _tell([f"{name} could not play, because {reason}." for name, reason in summary.absences.items()])
     _tell([f"{name} is unfit, and is left out. {reason}" for name, reason in summary.unfit.items()])
     summary.unfit |= admission.unfit
@@ -108,6 +126,23 @@ def run(args: argparse.Namespace) -> None:
         unfit = f" {len(summary.unfit):,} unfit and left out." if summary.unfit else ""
         ranking = f"bidzoo leaderboard --db {shlex.quote(str(args.db))}"
         print(f"{_outcome(summary)}{unfit} For the ranking: {ranking}")
+
+
+@contextlib.contextmanager
+def _progress(service: Service | None) -> Iterator[Callable[[Summary], None]]:
+    """In calls if there will be any, since they take all the time, and otherwise in games."""
+    shows: list[Callable[[int, int], None]] = []
+
+    def watch(part: Summary) -> None:
+        if not shows and service and part.expected_calls:
+            stack.enter_context(calls_shown(service, part.expected_calls, "the missing games"))
+            shows.append(lambda *_: None)
+        elif not shows:
+            shows.append(stack.enter_context(steps_shown("Playing", "game")))
+        shows[0](part.played, part.missing)
+
+    with contextlib.ExitStack() as stack:
+        yield watch
 
 
 def _tell(notices: list[str]) -> None:

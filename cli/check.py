@@ -7,14 +7,18 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
+from bidzoo.agents.language.estimate import calls_a_seat
 from bidzoo.agents.outside.program.sandbox import check_sandbox
 from bidzoo.cli.common import add_game, add_json, print_json
+from bidzoo.cli.models import add_models, calls_shown, counts_in_words, service_for
 from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys
 from bidzoo.envs import InputError
-from bidzoo.eval.arena.arguments import read_argument
+from bidzoo.eval.arena.arguments import read_argument, split_name
 from bidzoo.eval.arena.loaded import loaded
+from bidzoo.eval.arena.models import model_for
 from bidzoo.eval.arena.season import Season, overlaid
-from bidzoo.eval.arena.trial import ONLY_NAMED_FILES, Trial, duration, explained, try_out
+from bidzoo.eval.arena.trial import ONLY_NAMED_FILES, Trial, duration, explained, try_model, try_out
+from bidzoo.support.outputs import check_outputs
 from bidzoo.support.text import counted, printable
 
 
@@ -23,12 +27,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", metavar="AGENT", help=SPEC_HELP)
     add_season(parser)
     add_json(parser)
+    add_models(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     settings, opening, _ = season_keys(args)
     season = Season.read({"seed": 0} | overlaid(opening, settings))
-    entrant = read_argument(args.agent, Path(), season)
+    check_outputs({"--replies": args.replies}, [args.season, args.questions], replaces="arena")
+    with service_for(args, season.game, [split_name(args.agent, Path())[1]]) as service:
+        entrant = read_argument(args.agent, Path(), season, service)
+        if service:
+            seats = season.game.players
+            with calls_shown(service, seats * calls_a_seat(season.game), counted(seats, "game")):
+                trial = try_model(model_for(entrant.spec, season.game, service), season)
+            return _report(args, entrant.name, trial.objection, _figures(trial, season) | {"sandbox": False})
     if sandboxed := season.sandbox and entrant.is_code:
         check_sandbox()
     try:
@@ -37,8 +49,11 @@ def run(args: argparse.Namespace) -> int:
         objection = entrant.unfit or explained(trial.objection, entrant, season)
     except InputError as error:
         trial, objection = Trial(), str(error)
-    verdict = {"name": entrant.name, "fit": not objection, "reason": objection or None}
-    report = verdict | _figures(trial, season) | {"sandbox": sandboxed}
+    return _report(args, entrant.name, objection, _figures(trial, season) | {"sandbox": sandboxed})
+
+
+def _report(args: argparse.Namespace, name: str, objection: str | None, figures: dict[str, Any]) -> int:
+    report = {"name": name, "fit": not objection, "reason": objection or None} | figures
     if args.json:
         print_json(report)
     else:
@@ -60,6 +75,7 @@ def _figures(trial: Trial, season: Season) -> dict[str, Any]:
             {"kind": kind, "count": count, "detail": detail, "stderr": logs[kind, detail]}
             for (kind, detail), count in counts.items()
         ],
+        **({"model": trial.counts.as_json()} if trial.counts else {}),
     }
 
 
@@ -82,6 +98,8 @@ def _lines(report: dict[str, Any]) -> list[str]:
             ]
     if report["games"] and (report["reason"] or "").endswith(ONLY_NAMED_FILES):
         lines.append(ONLY_NAMED_FILES)
+    if "model" in report:
+        lines += [f"{line}." for line in counts_in_words(report["model"])]
     if report["seconds_a_move"]:
         slowest = report["slowest_move_seconds"]
         at_most = f", and {duration(slowest)} for the slowest answer" if slowest else ""

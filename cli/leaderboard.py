@@ -9,7 +9,7 @@ from rich import box
 from rich.table import Table
 
 from bidzoo.cli.common import add_json, console, print_json, progress_bar
-from bidzoo.cli.seasons import steps_shown
+from bidzoo.cli.progress import steps_shown
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.audit import Audit, replay_of, verify
 from bidzoo.eval.arena.season import RANKINGS

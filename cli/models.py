@@ -10,7 +10,9 @@ from typing import Any
 
 from bidzoo.agents.language import Service, Settings
 from bidzoo.agents.specs import MODEL, read_spec
+from bidzoo.cli.progress import steps_shown
 from bidzoo.envs import Game, InputError
+from bidzoo.envs.text.transcript import in_words
 from bidzoo.support.text import printable
 
 
@@ -45,7 +47,9 @@ def model_settings(args: argparse.Namespace, wanted: bool, *flags: str) -> dict[
 
 
 @contextlib.contextmanager
-def service_for(args: argparse.Namespace, game: Game[Any], specs: Iterable[str]) -> Iterator[Service | None]:
+def service_for(
+    args: argparse.Namespace, game: Game[Any] | type[Game[Any]], specs: Iterable[str]
+) -> Iterator[Service | None]:
     """None unless one of `specs`, which must come from the command line, is a model."""
     settings = model_settings(args, wanted := names_a_model(specs), "questions", "replies")
     if not wanted:
@@ -67,8 +71,6 @@ def announce(service: Service, calls: float, games: str) -> None:
 @contextlib.contextmanager
 def calls_shown(service: Service, calls: float, games: str) -> Iterator[None]:
     """Says what is to come, and then how far it has got."""
-    from bidzoo.cli.seasons import steps_shown  # here, because it loads the arena
-
     announce(service, calls, games)
     with steps_shown("Calling", "call") as show:
         service.on_reply = lambda: show(done := service.calls + service.reused, max(round(calls), done + 1))
@@ -84,17 +86,7 @@ def tell(sentences: str) -> None:
 
 def counts_in_words(counts: Mapping[str, Any]) -> list[str]:
     """From `Counts.as_json`."""
-    cut_off = f", {counts['cut_off']:,} of them cut off: see --reply-tokens" * bool(counts["cut_off"])
-    lines = [
-        f"{counts['unreadable']:,} of {counts['replies']:,} replies could not be read{cut_off}",
-        f"{counts['forfeits']:,} of {counts['games']:,} games forfeited for that",
-        f"{counts['prompt_tokens']:,} tokens read and {counts['reply_tokens']:,} written",
-    ]
-    for kind, share in (("questions", "accuracy"), ("challenges", "challenge_accuracy")):
-        if counts["questions"]:
-            percent = f" ({counts[share]:.0%})" if counts[kind] else ""
-            lines.append(f"{counts[f'{kind}_right']:,} of {counts[kind]:,} {kind} answered rightly{percent}")
-    return lines
+    return in_words(counts) + ["--reply-tokens allows longer replies"] * bool(counts["cut_off"])
 
 
 def _flag(name: str) -> str:

@@ -183,7 +183,7 @@ class Replay:
         listed = fields.listing(given["moves"], "moves", 0, MAX_BYTES)
         moves = tuple(read_move(move, f"Move {number}", game) for number, move in enumerate(listed, 1))
         note = _read_text(given.get("note", ""), "note", MAX_BYTES)
-        seats, labels = _read_seats(given["seats"], game), _read_labels(given.get("labels", {}))
+        seats, labels = _read_seats(given["seats"], game), read_labels(given.get("labels", {}))
         replay = cls(game, read_seed(given["seed"]), seats, moves, note, labels)
         for field, result in (("winners", replay.winners()), ("payoffs", replay.payoffs())):
             if given.get(field, result) != result:
@@ -243,7 +243,7 @@ def _read_seats(names: object, game: Game[Any]) -> tuple[str, ...]:
     return tuple(_read_text(name, "Each of seats", MAX_NAME) for name in listed)
 
 
-def _read_labels(given: object) -> dict[str, str]:
+def read_labels(given: object) -> dict[str, str]:
     if not isinstance(given, Mapping) or len(given) > MAX_LABELS:
         raise fields.wrong("labels", f"a mapping of at most {MAX_LABELS} names to text", given)
     return {

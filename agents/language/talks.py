@@ -55,12 +55,12 @@ class Talks:
 
     Args:
         game: The game and its rules.
-        agents: Everyone who plays. One that is not a model is needed only for its name.
+        agents: Everyone who plays; None for one in another process.
         lineup: Tables × seats, of indices into `agents`.
         seeds: (tables,): what each game is dealt from.
     """
 
-    def __init__(self, game: Game[Any], agents: Sequence[Agent | str], lineup: Array, seeds: Array) -> None:
+    def __init__(self, game: Game[Any], agents: Sequence[Agent | None], lineup: Array, seeds: Array) -> None:
         self.game = game
         self._speaks = np.array([isinstance(agent, LanguageModel) for agent in agents])[lineup]
         self._talks = {
@@ -119,7 +119,7 @@ def has_model(agents: Sequence[object]) -> bool:
     return any(isinstance(agent, LanguageModel) for agent in agents)
 
 
-def _talk(game: Game[Any], agents: Sequence[Agent | str], lineup: list[int], seed: int) -> Talk:
+def _talk(game: Game[Any], agents: Sequence[Agent | None], lineup: list[int], seed: int) -> Talk:
     seated = [agents[index] for index in lineup]
     models = {seat: agent for seat, agent in enumerate(seated) if isinstance(agent, LanguageModel)}
     questions, *others = (model.service.questions for model in models.values())
@@ -127,7 +127,7 @@ def _talk(game: Game[Any], agents: Sequence[Agent | str], lineup: list[int], see
         raise InputError("The language models at one table must have the same questions.")
     # A deal is played from every seat, and each time with questions of its own.
     quiz, shuffle = game.part("quiz"), seed << game.players | sum(1 << seat for seat in models)
-    names = [agent if isinstance(agent, str) else short_name(agent) for agent in seated]
+    names = [agent and short_name(agent) for agent in seated]
     talk = Talk(game, models, quiz and quiz(game, shuffle, [*models], questions), [seed, lineup, names])
     talk.follow(opening(game, game.deal(seed), dealt=True))
     return talk

@@ -10,7 +10,7 @@ from bidzoo.envs.replay import GIVE_UP, MAX_REMARK, Move, Remark, asked_seat
 from bidzoo.envs.text import narrator_type, prompts
 from bidzoo.envs.text.narrator import YOU, Narrator
 from bidzoo.envs.text.quiz import Card, Quizmaster
-from bidzoo.envs.text.reading import UnreadableError, read_answer, read_move
+from bidzoo.envs.text.reading import ANSWER, MOVE, UnreadableError, read_answer, read_move
 from bidzoo.envs.text.transcript import Counts
 from bidzoo.support.arrays import Array
 
@@ -80,10 +80,14 @@ class Dialogue:
         narrator = self._narrators[self.seat]
         if self._card:
             text = prompts.question_prompt(narrator, self._card)
+            lines = [f"{ANSWER}: {letter}" for letter in self._card.choices]
         else:
-            view, legal = view_of(self.game, self._state, self.seat), self.legal_moves(self._state).values()
-            text = prompts.move_prompt(narrator, view, list(legal), self._shown())
-        return text + (prompts.complaint(self.complaint, TRIES - self._failed) if self._failed else "")
+            view, moves = view_of(self.game, self._state, self.seat), self.legal_moves(self._state)
+            text = prompts.move_prompt(narrator, view, [*moves.values()], self._shown())
+            lines = [f"{MOVE}: {move}" for move in moves]
+        return (
+            prompts.asked_again(text, self.complaint, TRIES - self._failed, lines) if self._failed else text
+        )
 
     def describe(self, state: Array, seat: int) -> str:
         """The text for a seat that is not asked."""
@@ -101,7 +105,7 @@ class Dialogue:
             counts.unreadable += 1
             counts.cut_off += reply.cut_off
             self._failed, self.complaint = self._failed + 1, str(error)
-            self._note(seat, reply, f"This reply could not be used: {error}.")
+            self._note(seat, reply, f"A reply could not be used: {error}.")
             if self._failed < TRIES:
                 return
         if self._card:
@@ -137,7 +141,9 @@ class Dialogue:
         )
         said = "gave no answer" if given is None else f"answered {given}"
         verdict = "which is right" if right else f"and the right one is {card.answer}"
-        self._note(card.seat, Reply("") if given is None else reply, f"{card.text} It {said}, {verdict}.")
+        choices = "".join(f" {letter}. {text}." for letter, text in card.choices.items())
+        about = f"{card.text}{choices} The model {said}, {verdict}."
+        self._note(card.seat, Reply("") if given is None else reply, about)
 
     def _go_on(self) -> None:
         self._card = None

@@ -1,5 +1,6 @@
 """The texts that a language model is sent. Each stands alone, so no conversation has to be kept."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 
 from bidzoo.envs.game import Position
@@ -8,7 +9,7 @@ from bidzoo.envs.text.narrator import Json, Narrator
 from bidzoo.envs.text.quiz import Card
 from bidzoo.envs.text.reading import ANSWER, MOVE
 
-LONGEST = 7_700
+LONGEST = 7_600
 """Characters of a prompt. What has lately happened is cut to fit, and room is left for a complaint."""
 _MOST_NEWS = 2_000
 
@@ -39,9 +40,19 @@ def question_prompt(narrator: Narrator, card: Card) -> str:
     return "\n".join([opening, "", *_question(card), how])
 
 
-def complaint(reason: str, tries_left: int) -> str:
+def asked_again(prompt: str, reason: str, tries_left: int, lines: Sequence[str]) -> str:
+    """With one of the `lines` that would do, which a small model needs to see.
+
+    A first prompt has no example, lest it sway the choice. Here it is any of them, so that a model that
+    only copies it plays like `random`.
+    """
     last = " This is your last try." * (tries_left == 1)
-    return f"\n\nYour last reply could not be used: {reason}. Reply again.{last}"
+    text = f"{prompt}\n\nYour last reply could not be used: {reason}.{last} Reply again"
+    if not lines:
+        return f"{text}."
+    return (
+        f"{text}, and end with a line such as this:\n{lines[zlib.crc32(ascii(text).encode()) % len(lines)]}"
+    )
 
 
 def spellings(narrator: Narrator, view: Position, moves: Mapping[str, str]) -> dict[str, list[str]]:

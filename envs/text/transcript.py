@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from bidzoo.envs.replay import Move
 
@@ -34,6 +34,21 @@ class Counts:
         accuracy = self.questions_right / self.questions if self.questions else None
         challenged = self.challenges_right / self.challenges if self.challenges else None
         return vars(self) | {"accuracy": accuracy, "challenge_accuracy": challenged}
+
+
+def in_words(counts: Mapping[str, Any]) -> list[str]:
+    """From `Counts.as_json`."""
+    cut_off = f", {counts['cut_off']:,} of them cut off" * bool(counts["cut_off"])
+    lines = [
+        f"{counts['unreadable']:,} of {counts['replies']:,} replies could not be read{cut_off}",
+        f"{counts['forfeits']:,} of {counts['games']:,} games forfeited for that",
+        f"{counts['prompt_tokens']:,} tokens read and {counts['reply_tokens']:,} written",
+    ]
+    for kind, share in (("questions", "accuracy"), ("challenges", "challenge_accuracy")):
+        if counts["questions"]:
+            percent = f" ({counts[share]:.0%})" if counts[kind] else ""
+            lines.append(f"{counts[f'{kind}_right']:,} of {counts[kind]:,} {kind} answered rightly{percent}")
+    return lines
 
 
 class Transcript(NamedTuple):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from bidzoo.agents.language import Service
 from bidzoo.agents.outside.program import sandbox
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.arguments import read_argument
@@ -43,6 +44,8 @@ class Request:
     """By name."""
     trials: bool = True
     """Whether a stranger must first play a few games without a fault. It must load in any case."""
+    service: Service | None = None
+    """For the language models among `arguments`."""
 
 
 @dataclasses.dataclass
@@ -71,7 +74,7 @@ def admit(
         admission = Admission(season)
         known = Known(stored, season.game, admission.notices)
         references = [] if stored else [_reference(each, request.home, season) for each in season.references]
-        named = [known.argument(each, season) for each in request.arguments]
+        named = [known.argument(each, season, request.service) for each in request.arguments]
         entries = _entries(path, request, season, known, admission.notices)
         everyone = [*references, *named, *entries]
         _check_secrecy(path, season, everyone, known.roster)

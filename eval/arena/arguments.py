@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from bidzoo.agents.language import Service
 from bidzoo.agents.loading import built_in, load_for
 from bidzoo.agents.outside.program.files import file_at
 from bidzoo.agents.specs import Spec, read_spec
@@ -11,6 +12,7 @@ from bidzoo.envs import InputError
 from bidzoo.eval.arena import built_ins, identify
 from bidzoo.eval.arena.entrant import Entrant, read_name
 from bidzoo.eval.arena.entries import RUNNERS, entry_at, read_entry
+from bidzoo.eval.arena.models import model_entrant, model_for
 from bidzoo.eval.arena.season import Season
 from bidzoo.support.errors import shown
 
@@ -22,7 +24,7 @@ def split_name(argument: str, folder: Path) -> tuple[str, str]:
     plain = (
         spec
         for spec in specs
-        if spec and (read_spec(spec).kind == "program" or os.path.exists(folder / spec))
+        if spec and (read_spec(spec).kind in ("program", "model") or os.path.exists(folder / spec))
     )
     spec = next(plain, specs[-1])
     name = (argument.removesuffix(spec).removesuffix("=") or spec).strip()
@@ -31,10 +33,17 @@ def split_name(argument: str, folder: Path) -> tuple[str, str]:
     return read_name(name, "The name"), spec.strip()
 
 
-def read_argument(argument: str, folder: Path, season: Season) -> Entrant:
-    """Paths count from `folder`. A mistyped name is refused, and what cannot be read comes back as unfit."""
+def read_argument(argument: str, folder: Path, season: Season, service: Service | None = None) -> Entrant:
+    """Paths count from `folder`. A mistyped name is refused, and what cannot be read comes back as unfit.
+
+    A language model needs a `service`, which only the command line's own arguments are given.
+    """
     name, text = split_name(argument, folder)
     spec = read_spec(text, built_in(season.game), folder)
+    if spec.kind == "model":
+        if service is None:
+            raise InputError(f"{shown(text)} is a language model, which only the command line can name.")
+        return model_entrant(name, model_for(text, season.game, service))
     if spec.path and (entry := entry_at(folder / text)):
         found = read_entry(entry, season.sandbox, follows_links=True)
         # What the host names is known by that name alone: many people call their file bot.py.

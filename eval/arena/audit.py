@@ -1,5 +1,7 @@
 """Plays stored games again: to check their results or an agent's moves, or to watch one."""
 
+import contextlib
+import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -11,8 +13,9 @@ from bidzoo.agents.seating import Seating
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.envs.engine.records import NOBODY
-from bidzoo.envs.replay import Replay
+from bidzoo.envs.replay import Annotation, Replay, prepared
 from bidzoo.eval.arena.entrant import Entrant, hash_of
+from bidzoo.eval.arena.models import unpacked
 from bidzoo.eval.arena.privacy import redacted
 from bidzoo.eval.arena.schedule import blocks, entrant_payoff, is_mirrored, pack_of, pairings
 from bidzoo.eval.arena.season import Season
@@ -69,13 +72,14 @@ def _objections(season: Season, pack: str, results: list[GameRecord]) -> Iterato
     yield from ((result, "its record is damaged") for result in results if not is_whole(result, players))
     if not (results := [result for result in results if is_whole(result, players)]):
         return
-    payoffs, accepted, stopped = play_again(
-        season.game, season.seeds((each.deal for each in results), pack), results
-    )
+    seeds = season.seeds((each.deal for each in results), pack)
+    payoffs, accepted, stopped = play_again(season.game, seeds, results)
     for row, result in enumerate(results):
         length, offender = len(result.moves) // MOVE_TYPE.itemsize, result.offender
         follows = entrant_payoff(season.game, payoffs[row, result.seat], result.seat, offender)
-        if accepted[row] < length:
+        if result.transcript and not _is_transcribed(season.game, int(seeds[row]), result):
+            yield result, "its transcript does not tell its moves"
+        elif accepted[row] < length:
             why = "comes after the end" if stopped[row] == NOBODY else "is not legal"
             yield result, f"move {accepted[row] + 1} {why}"
         elif offender is None and stopped[row] != NOBODY:
@@ -84,6 +88,26 @@ def _objections(season: Season, pack: str, results: list[GameRecord]) -> Iterato
             yield result, f"seat {offender} is blamed for a fault, but was not the one asked"
         elif abs(result.payoff - follows) > 1e-9:
             yield result, f"the stored {title} is {result.payoff:.4g}, but its moves give {follows:.4g}"
+
+
+def _is_transcribed(game: Game[Any], seed: int, result: GameRecord) -> bool:
+    state, actions = game.deal(seed), []
+    try:
+        for move in unpacked(game, result.transcript).moves:
+            state, action = prepared(game, state, move)
+            game.act(state, action)
+            actions.append(action)
+    except InputError:
+        return False
+    return actions == [*np.frombuffer(result.moves, MOVE_TYPE), *[FORFEIT] * bool(result.fault)]
+
+
+def _annotations(game: Game[Any], result: GameRecord) -> dict[int, Annotation]:
+    """By the number of their move. `verify` tells of a transcript that is damaged."""
+    with contextlib.suppress(InputError):
+        moves = unpacked(game, result.transcript).moves
+        return {number: move.annotation for number, move in enumerate(moves) if move.annotation}
+    return {}
 
 
 def is_whole(result: GameRecord, players: int) -> bool:
@@ -113,6 +137,7 @@ def play_again(
     starts = lengths.cumsum() - lengths
     moves = np.frombuffer(b"".join(result.moves for result in results) + b"\0\0", MOVE_TYPE).astype(np.int64)
     accepted, stopped = np.zeros_like(lengths), np.full(len(results), NOBODY)
+    annotated = {row: _annotations(game, each) for row, each in enumerate(results) if each.transcript}
 
     def recall(ply: Ply) -> Array:
         actions = moves.take(starts[ply.rows] + ply.numbers, mode="clip")
@@ -121,6 +146,11 @@ def play_again(
         accepted[ply.rows[sound]] += 1
         stopped[ply.rows[~sound]] = ply.seats[~sound]
         actions = np.where(sound, actions, FORFEIT)
+        for row, number in zip(ply.rows.tolist(), ply.numbers.tolist(), strict=True) if annotated else ():
+            if annotation := annotated.get(row, {}).get(number):
+                with contextlib.suppress(InputError):
+                    annotation.applied_to(game, ply.batch.states[row : row + 1])
+                    ply.annotations[row] = annotation
         if onlooker:
             onlooker(ply, actions)
         return actions
@@ -147,5 +177,10 @@ def as_replay(game: Game[Any], seed: int, result: GameRecord, entrant: Entrant, 
         None if result.offender is None else seated[result.offender],
     )
     note = f"{offender.name[:200]} {redacted(str(result.detail), offender)}." if offender else ""
+    if result.transcript:
+        moves, _, labels = unpacked(game, result.transcript)
+        return dataclasses.replace(
+            Replay.from_actions(game, seed, names, [], note=note), moves=tuple(moves), labels=labels
+        )
     actions = np.frombuffer(result.moves, MOVE_TYPE).tolist()
     return Replay.from_actions(game, seed, names, actions, forfeit=bool(note), note=note)

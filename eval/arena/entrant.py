@@ -11,7 +11,7 @@ from bidzoo.support.text import printable
 
 MAX_NAME = 500
 
-Kind = Literal["built-in", "shipped", "onnx", "strategy", "module", "program", "unread"]
+Kind = Literal["built-in", "shipped", "onnx", "strategy", "module", "program", "model", "unread"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Entrant:
     name: str
     kind: Kind = "unread"
     spec: str = ""
-    """A built-in's name, a module, a command or a file's name."""
+    """A built-in's name, a module, a command, a model or a file's name."""
     hash: str = ""
     id: int = 0
     """In the arena file, once it has been admitted."""

@@ -4,6 +4,7 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
+from bidzoo.agents.language import Service
 from bidzoo.envs import Game, InputError
 from bidzoo.eval.arena import built_ins, earlier
 from bidzoo.eval.arena.arguments import read_argument, split_name
@@ -29,12 +30,12 @@ class Known:
             elif store and each.id and not store.has_content(each) and (found := earlier.with_files(each)):
                 self._with_files[each.id] = found, self._known_by[each.id]
 
-    def argument(self, argument: str, season: Season) -> Entrant:
+    def argument(self, argument: str, season: Season, service: Service | None) -> Entrant:
         """`read_argument`, but a level that is named again plays on as the file keeps it."""
         name, spec = split_name(argument, Path())
         holder = self._holders.get(name)
         if not holder or holder.kind != "shipped" or holder.spec != spec:
-            return self.version_of(read_argument(argument, Path(), season))
+            return self.version_of(read_argument(argument, Path(), season, service))
         with contextlib.suppress(InputError):
             if self.version_of(built_ins.named(name, spec, self._game)).id == holder.id:
                 return holder.but(reference=False, withdrawn=False)

@@ -31,6 +31,8 @@ def absence(entrant: Entrant, game: Game[Any]) -> str | None:
     """Why it cannot play here, as far as can be told without running it. It must come with its content."""
     if entrant.kind == "built-in":
         return None if built_ins.exists(entrant.spec, game) else f"this bidzoo has no agent {entrant.spec}"
+    if entrant.kind == "model":
+        return "it is a language model, which is called only in a run that names it with the same settings"
     if not entrant.content:
         return "its files have changed or are gone"
     program = Command.read(entrant.spec).words[0] if entrant.kind == "program" else None

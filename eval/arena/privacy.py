@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from bidzoo.agents.outside.program.bot import Command
-from bidzoo.agents.specs import RUN_AGENT, read_spec
+from bidzoo.agents.specs import MODEL, RUN_AGENT, read_spec
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.entrant import Entrant
 from bidzoo.support.errors import unknown
@@ -43,7 +43,7 @@ def find(name: str, roster: Sequence[Entrant]) -> int:
 
 def is_unnamed(entrant: Entrant) -> bool:
     """Whether its name is a command, or a path that says where the host keeps things."""
-    is_path = os.path.isabs(entrant.name) or entrant.name.startswith("..")
+    is_path = os.path.isabs(entrant.name.removeprefix(MODEL)) or entrant.name.startswith("..")
     is_command = read_spec(entrant.name).kind == "program"
     return not entrant.origin and (
         is_command or (is_path and not entrant.is_code and entrant.kind != "built-in")

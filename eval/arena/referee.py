@@ -2,19 +2,23 @@
 
 import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from bidzoo.agents.base import Agent
+from bidzoo.agents.language.talks import Talks, has_model
 from bidzoo.agents.outside.program import Fault
 from bidzoo.agents.playing import LATER, Ply, play_out
 from bidzoo.agents.seating import OUTSIDER, Seating
 from bidzoo.envs import Batch
 from bidzoo.envs.engine.kernels import FORFEIT
 from bidzoo.envs.engine.records import NOBODY
+from bidzoo.envs.text.dialogue import TRIES
 from bidzoo.eval.arena.entrant import Entrant, Pairing
 from bidzoo.eval.arena.loaded import loaded
+from bidzoo.eval.arena.models import packed
 from bidzoo.eval.arena.schedule import entrant_payoff, pack_of
 from bidzoo.eval.arena.season import Season
 from bidzoo.eval.arena.sides import Programs, Side, Trusted, side_for
@@ -45,11 +49,15 @@ class Report(NamedTuple):
     """By id, the last fault of an entrant that kept failing, at which the block was broken off."""
 
 
-def play_block(block: Block) -> Report:
+def play_block(block: Block, models: Mapping[str, Agent] | None = None) -> Report:
+    """`models` are the language models that the host has named, by hash."""
     season, players = block.season, block.season.game.players
     if "onnx" in (kinds := {entrant.kind for entrant in block.entrants}):
         loaded().graph_process(season).launch()
-    sides = [side_for(entrant, season) for entrant in block.entrants]
+    sides = [
+        Trusted(models[each.hash]) if models and each.hash in models else side_for(each, season)
+        for each in block.entrants
+    ]
     referee, deals = Referee(season, sides), block.deals.reshape(-1, season.series)
     seeds = season.seeds(block.deals.tolist(), pack_of(season, *block.entrants)).reshape(deals.shape)
     with contextlib.suppress(KeepsFailingError):
@@ -121,7 +129,17 @@ class Referee:
         is_lone = seats[:, None] == np.arange(self.season.game.players)
         hurried = is_lone == self._is_program[0] if sum(self._is_program) == 1 else None
 
+        game = self.season.game
+        players = [side.agent if isinstance(side, Trusted) else None for side in self.sides]
+        talks = Talks(game, players, (~is_lone).astype(np.intp), seeds) if has_model(players) else None
+
         def decide(ply: Ply) -> Array:
+            actions = talks.decide(ply, ask_sides) if talks else ask_sides(ply)
+            moved = actions != LATER
+            log.append((ply.rows[moved], actions[moved].astype(np.int16), ply.seats[moved].astype(np.int8)))
+            return actions
+
+        def ask_sides(ply: Ply) -> Array:
             if any(len(side.forfeits_in_a_row) >= self._patience for side in self.sides):
                 raise KeepsFailingError
             asked = np.arange(len(ply.rows)) < self._at_once
@@ -133,10 +151,8 @@ class Referee:
             for side, own in zip(self.sides, (alone & asked, ~alone & asked), strict=True):
                 if len(own := own.nonzero()[0]):
                     actions[own] = side.decide(seating, ply, own, uniforms[own], seats)
-            moved = actions != LATER
-            if (asked & ~moved).any():
+            if (asked & (actions == LATER)).any():
                 self._at_once = 1
-            log.append((ply.rows[moved], actions[moved].astype(np.int16), ply.seats[moved].astype(np.int8)))
             return actions
 
         def count_finished(batch: Batch, rows: Array, actions: Array) -> None:
@@ -146,17 +162,22 @@ class Referee:
                 for side in self.sides if finished else ():
                     side.forfeits_in_a_row.clear()
 
-        game = self.season.game
         payoffs = play_out(game, seeds, decide, count_finished, seating)[np.arange(len(seats)), seats]
         moves, last_asked = _by_game(log, len(seats))
         results = list(map(GameRecord, deals.tolist(), seats.tolist(), payoffs.tolist(), moves))
-        for side in self.sides:
-            for row, fault in side.end_game().items():
-                deal, seat, payoff, played, *_ = results[row]
-                offender = int(last_asked[row])
-                payoff = entrant_payoff(game, payoff, seat, offender)
-                results[row] = GameRecord(deal, seat, payoff, played, offender, fault.kind, fault.detail)
-                self.faults.append(fault)
+        faults = {row: fault for side in self.sides for row, fault in side.end_game().items()}
+        for row, transcript in talks.transcripts().items() if talks else ():
+            counts, content = packed(transcript)
+            results[row] = results[row]._replace(counts=counts, transcript=content)
+            if any(own.forfeits for own in transcript.counts.values()):
+                faults[row] = Fault("unreadable", f"gave {TRIES} replies in a row that could not be read")
+        for row, fault in faults.items():
+            offender = int(last_asked[row])
+            payoff = entrant_payoff(game, results[row].payoff, results[row].seat, offender)
+            results[row] = results[row]._replace(
+                payoff=payoff, offender=offender, fault=fault.kind, detail=fault.detail
+            )
+            self.faults.append(fault)
         self.results += results
 
 

@@ -3,13 +3,17 @@
 import contextlib
 import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Container, Iterator, Sequence
 
 import numpy as np
 
+from bidzoo.agents.language import LanguageModel
+from bidzoo.agents.language.estimate import calls_a_seat
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.entrant import Entrant, Pairing
 from bidzoo.eval.arena.loaded import absence
+from bidzoo.eval.arena.models import hash_of_model
 from bidzoo.eval.arena.referee import PATIENCE, Block, Report, play_block
 from bidzoo.eval.arena.schedule import blocks, in_playing_order, pairings
 from bidzoo.eval.arena.season import Season
@@ -33,6 +37,8 @@ class Summary:
     faults: int = 0
     absences: dict[str, str] = dataclasses.field(default_factory=dict)
     """Why an entrant could not play in this run, by name."""
+    expected_calls: int = 0
+    """Of language models, for the missing games."""
     unfit: dict[str, str] = dataclasses.field(default_factory=dict)
     """Why an entrant has turned out to be unfit, by name."""
 
@@ -44,18 +50,21 @@ def play_missing(
     ray: str | None = None,
     watcher: Callable[[Summary], None] | None = None,
     sound: Container[str] | None = None,
+    models: Sequence[LanguageModel] = (),
 ) -> Summary:
     """On `workers`, or on the Ray cluster at `ray`. `watcher` is told of each block.
 
     Programs and modules must first show that they run here, but for those whose hashes are `sound`. If that
-    is None, all are taken to.
+    is None, all are taken to. Of language models, only `models` play: last, and in this process.
     """
     entrants, summary = store.entrants(), Summary()
     by_id = {each.id: each for each in entrants}
     whole = functools.lru_cache(maxsize=8)(lambda number: store.with_content(by_id[number]))
     wanted = list(_lacking(store, season, entrants))
     needed = {number for pairing, *_ in wanted for number in pairing}
-    absent = _call_roll((whole(number) for number in needed), season, workers, sound)
+    named = {hash_of_model(model): model for model in models}
+    called = {each.id for each in entrants if each.kind == "model" and each.hash in named}
+    absent = _call_roll((whole(number) for number in needed - called), season, workers, sound)
     if reference := next((each for each in entrants if each.reference and each.id in absent), None):
         raise InputError(
             f"This season cannot go on without its reference {reference.name}, but {absent[reference.id]}."
@@ -66,11 +75,21 @@ def play_missing(
     wanted, out = [each for each in wanted if absent.keys().isdisjoint(each[0])], set[int]()
     summary.missing = season.game.players * sum(count for *_, count in wanted)
 
-    def still_wanted() -> Iterator[Block]:
-        for pairing, deals, _ in wanted:
+    for (lone, table), _, count in wanted if called else ():
+        seats = (lone in called) + (table in called) * (season.game.players - 1)
+        summary.expected_calls += round(count * season.game.players * seats * calls_a_seat(season.game))
+
+    def still_wanted(with_models: bool = False) -> Iterator[Block]:
+        for pairing, deals, _ in (each for each in wanted if called.isdisjoint(each[0]) != with_models):
             # Looked up again, since another run on this file may have played them by now.
             if out.isdisjoint(pairing) and len(left := _unplayed(store, season, pairing, deals)):
                 yield Block(season, (whole(pairing[0]), whole(pairing[1])), left)
+
+    def models_reports() -> Iterator[Report]:
+        for block in still_wanted(with_models=True):
+            yield play_block(block, named)
+            for model in models:
+                model.service.settle()
 
     if ray is not None:
         reports = map_on_ray(ray, play_block, still_wanted())
@@ -81,13 +100,13 @@ def play_missing(
     if watcher:
         watcher(summary)
     with contextlib.closing(reports):
-        for report in reports:
+        for report in itertools.chain(reports, models_reports()):
             summary.played += store.add_results(report.pairing, report.results, report.timings)
             summary.faults += sum(result.fault is not None for result in report.results)
             for number, detail in _failing(store, report).items():
                 if by_id[number].reference:
                     raise InputError(f"The reference {by_id[number].name} keeps failing: it {detail}.")
-                if number not in out:
+                if number not in out and number not in called:  # a model's forfeits are its result
                     rival = by_id[report.pairing[report.pairing[0] == number]].name
                     reason = f"It keeps failing. In its last forfeit, against {rival}, it {detail}."
                     store.mark([number], unfit=reason)
@@ -103,7 +122,7 @@ def _lacking(
     store: Store, season: Season, entrants: Sequence[Entrant]
 ) -> Iterator[tuple[Pairing, range, int]]:
     """Each block that lacks games, and how many of its deals do."""
-    programs = {each.id for each in entrants if each.kind == "program"}
+    programs = {each.id for each in entrants if each.kind in ("program", "model")}
     for pairing in in_playing_order(pairings(entrants, season.game), entrants):
         size = DEALS_A_PROGRAM_BLOCK if programs & {*pairing} else DEALS_A_BLOCK
         for deals in blocks(season.deals, size, season.series):

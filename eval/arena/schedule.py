@@ -44,8 +44,11 @@ def owner_key(owner: str) -> str:
 
 
 def pack_of(season: Season, entrant: Entrant, rival: Entrant) -> str:
-    """Which deals a pairing plays. Code has new ones with each rival, so that its processes can play on."""
-    shared = season.shared_deals or not (entrant.is_code or rival.is_code)
+    """Which deals a pairing plays. Code has new ones with each rival, so that its processes can play on.
+
+    So has a language model, whose games can then be published without a call and without a secret.
+    """
+    shared = season.shared_deals or not any(each.is_code or each.kind == "model" for each in (entrant, rival))
     return "" if shared else f"{entrant.hash} {rival.hash} "
 
 

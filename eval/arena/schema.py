@@ -25,6 +25,10 @@ _TABLES = {
         deal INTEGER NOT NULL, seat INTEGER NOT NULL, share REAL NOT NULL, moves BLOB NOT NULL,
         offender INTEGER, fault TEXT, detail TEXT,
         PRIMARY KEY (entrant, rival, deal, seat)) WITHOUT ROWID""",
+    "transcripts": """(
+        entrant INTEGER NOT NULL REFERENCES entrants, rival INTEGER NOT NULL REFERENCES entrants,
+        deal INTEGER NOT NULL, seat INTEGER NOT NULL, counts TEXT NOT NULL, content BLOB NOT NULL,
+        PRIMARY KEY (entrant, rival, deal, seat))""",
 }
 
 # Schemas 1 and 2 hashed the paths of programs and modules, which therefore have no `known_by` yet. They kept
@@ -37,6 +41,7 @@ _EARLIER = {
         coalesce(nullif({host_owner}, ''), {believed}) AS host_owner, 0 AS withdrawn, '' AS refusal,
         names.rowid AS place FROM main.names JOIN main.entrants ON id = entrant
         WHERE substr(name, -9) != '@' || substr(hash, 1, 8)""",
+    "transcripts": "SELECT entrant, rival, deal, seat, '' AS counts, '' AS content FROM main.games WHERE 0",
 }
 _SINCE_2 = ("habits", "owner", "origin", "host_owner")
 
@@ -65,7 +70,7 @@ def upgrade(connection: sqlite3.Connection) -> None:
     if version_of(connection) < VERSION:
         _copy_earlier(connection, believes_entries=False)
         for table in _EARLIER:
-            connection.execute(f"DROP TABLE main.{table}")
+            connection.execute(f"DROP TABLE IF EXISTS main.{table}")
             connection.execute(f"CREATE TABLE main.{table} {_TABLES[table]}")
             connection.execute(f"INSERT INTO main.{table} SELECT * FROM temp.{table}")
         _drop_copies(connection)

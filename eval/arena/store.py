@@ -36,6 +36,9 @@ class GameRecord(NamedTuple):
     """The seat whose fault ended the game, after the last of `moves`."""
     fault: str | None = None
     detail: str | None = None
+    counts: str = ""
+    transcript: bytes = b""
+    """With `counts`, what `models.packed` gives if a language model played."""
 
 
 @contextlib.contextmanager
@@ -192,8 +195,12 @@ class Store:
         with self.writing():
             added = self._connection.executemany(
                 "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (pairing + result for result in results),
+                (pairing + result[:7] for result in results),
             ).rowcount
+            self._connection.executemany(
+                "INSERT OR IGNORE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)",
+                (pairing + result[:2] + result[7:] for result in results if result.transcript),
+            )
             self._connection.executemany(
                 "INSERT INTO timings VALUES (?, ?, ?) ON CONFLICT (entrant) DO UPDATE "
                 "SET moves = moves + excluded.moves, seconds = seconds + excluded.seconds",
@@ -203,7 +210,13 @@ class Store:
 
     def results(self, pairing: Pairing, deals: range) -> list[GameRecord]:
         rows = self._games("deal, seat, share, moves, offender, fault, detail", pairing, deals, "")
-        return list(map(GameRecord._make, rows))
+        told = self._games("deal, seat, counts, content", pairing, deals, "", "transcripts")
+        by_game = {row[:2]: row[2:] for row in told}
+        return [GameRecord(*row, *by_game.get(row[:2], ())) for row in rows]
+
+    def counts(self, pairing: Pairing, deals: range) -> list[tuple[int, str]]:
+        """Of each game that has a transcript: the entrant's seat, and the counts."""
+        return self._games("seat, counts", pairing, deals, "", "transcripts").fetchall()
 
     def payoffs(self, pairing: Pairing, deals: range, players: int) -> Array:
         """(deals,): the entrant's mean payoff in each. NaN unless it has been played from every seat."""
@@ -223,9 +236,12 @@ class Store:
         finished = "SELECT 1 FROM games WHERE entrant = ? AND rival = ? AND fault IS NULL LIMIT 1"
         return sum(count for *pairing, count in counts if not self.query(finished, pairing).fetchone())
 
-    def _games(self, columns: str, pairing: Pairing, deals: range, rest: str) -> sqlite3.Cursor:
+    def _games(
+        self, columns: str, pairing: Pairing, deals: range, rest: str, table: str = "games"
+    ) -> sqlite3.Cursor:
         return self.query(
-            f"SELECT {columns} FROM games WHERE entrant = ? AND rival = ? AND deal >= ? AND deal < ? {rest}",
+            f"SELECT {columns} FROM {table} "
+            f"WHERE entrant = ? AND rival = ? AND deal >= ? AND deal < ? {rest}",
             [*pairing, deals.start, deals.stop],
         )
 

@@ -6,11 +6,14 @@ import hashlib
 
 import numpy as np
 
+from bidzoo.agents.language import LanguageModel
 from bidzoo.agents.loading import load_for
 from bidzoo.agents.outside.program import Fault
 from bidzoo.envs import InputError
+from bidzoo.envs.text.transcript import Counts
 from bidzoo.eval.arena.entrant import Entrant
 from bidzoo.eval.arena.loaded import loaded
+from bidzoo.eval.arena.models import read_counts
 from bidzoo.eval.arena.referee import KeepsFailingError, Referee
 from bidzoo.eval.arena.season import Season
 from bidzoo.eval.arena.sides import Side, Trusted, side_for
@@ -38,6 +41,8 @@ class Trial:
     seconds: float = 0
     slowest_move: float = 0
     slowest_game: float = 0
+    counts: Counts | None = None
+    """Of a language model."""
 
     @property
     def objection(self) -> str | None:
@@ -63,7 +68,7 @@ def try_out(entrant: Entrant, season: Season, plays: bool = True, until_sound: b
             loaded().policy(entrant, season, 0, np.empty(0)).start()
         elif entrant.is_code:
             loaded().program(entrant, season, 0, np.empty(0))  # which unpacks it
-        else:
+        elif entrant.kind != "model":
             loaded().agent(entrant, season)
     except Fault as fault:
         return Trial(faults=[fault])
@@ -97,6 +102,16 @@ def try_out(entrant: Entrant, season: Season, plays: bool = True, until_sound: b
     if trial.faults:
         loaded().dismiss(entrant, season)
     loaded().pool.trim()
+    return trial
+
+
+def try_model(model: LanguageModel, season: Season) -> Trial:
+    """One game from each seat against `random`, side by side."""
+    season, trial, seats = season.public(1), Trial(), np.arange(season.game.players)
+    referee = Referee(season, [Trusted(model), Trusted(load_for("random", season.game))])
+    referee.play(seats[:, None], season.seeds(seats.tolist(), "trial ")[:, None], seats)
+    trial.games, trial.faults = len(referee.results), referee.faults
+    trial.counts = sum((read_counts(each.counts)[each.seat] for each in referee.results), Counts())
     return trial
 
 

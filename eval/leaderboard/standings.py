@@ -66,6 +66,8 @@ class Standing:
     """In a season of series, its payoff in each game of a series."""
     owner_is_a_claim: bool
     """Whether only its entry says so, and not the host."""
+    model: dict[str, Any] | None = None
+    """Of a language model: its replies, tokens and answers, over each seat that it has played."""
 
     def as_json(self, kind: ResultKind) -> dict[str, Any]:
         cells = {
@@ -235,6 +237,7 @@ class _Ranking:
             counted_as=None if self.leaders[own] == own else self.names[self.leaders[own]],
             by_game=by_game.mean(axis=0).tolist() if overall and tally.season.series > 1 else None,
             owner_is_a_claim=bool(entrant.stated_owner) and not entrant.owner,
+            model=tally.models[own].as_json() if own in tally.models else None,
         )
 
     def _fault(self, offender: Entrant, record: FaultRecord) -> dict[str, Any]:

@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bidzoo.agents.outside.program.bot import Command
+from bidzoo.envs.text.transcript import Counts
 from bidzoo.eval.arena.entrant import Entrant, Pairing
+from bidzoo.eval.arena.models import read_counts
 from bidzoo.eval.arena.schedule import owners_of, pairings
 from bidzoo.eval.arena.store import Store
 from bidzoo.eval.arena.trial import SPOILT
@@ -58,6 +60,13 @@ class Tally:
             count for each, count in lacking.items() if retired.isdisjoint(each)
         )
         self.faults = self._count_faults(store, scheduled)
+        self.models = {each.id: Counts() for each in self.entrants if each.kind == "model"}
+        """By id, how each language model has done in its games so far."""
+        for pairing in (each for each in scheduled if not self.models.keys().isdisjoint(each)):
+            for alone, written in store.counts(pairing, deals):
+                for seat, counts in read_counts(written).items():
+                    if (own := pairing[seat != alone]) in self.models:
+                        self.models[own] += counts
         self.seconds_a_move = dict(store.query("SELECT entrant, seconds / moves FROM timings WHERE moves"))
         self.best_responses = {row[0]: row[1:] for row in store.query("SELECT * FROM best_responses")}
 

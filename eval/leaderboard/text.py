@@ -10,7 +10,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from bidzoo.agents.shipped import LEVELS
 from bidzoo.envs.results import ResultKind
+from bidzoo.envs.text.transcript import in_words
 from bidzoo.eval.arena.season import RATING
 from bidzoo.eval.arena.trial import duration
 from bidzoo.eval.leaderboard.standings import Leaderboard, Standing
@@ -19,7 +21,7 @@ from bidzoo.support.text import counted, printable
 BLANK = "–"
 WORDY = ("Entrant", "Owner", "Worst matchup")
 """The columns that hold names."""
-_NESTED = ("tied_with", "head_to_head", "fault_kinds", "by_game")
+_NESTED = ("tied_with", "head_to_head", "fault_kinds", "by_game", "model")
 _LATER = ("owner", "counted_as", "owner_is_a_claim")  # in a spreadsheet, they come after `tied`
 SHORT_NAME = 22
 
@@ -139,6 +141,39 @@ def columns(board: Leaderboard) -> dict[str, Callable[[Standing], str]]:
     return listed
 
 
+def model_columns(board: Leaderboard) -> dict[str, Callable[[Any], tuple[str, str]]]:
+    """For the rows of language models: each heading, with how to write a cell and its small print."""
+    kind = board.game.result_kind
+    levels = [row.name for row in board.rows if row.kind == "shipped" and row.name in LEVELS]
+
+    def against(level: str, row: Standing) -> tuple[str, str]:
+        if not (cell := row.head_to_head.get(level)):
+            return BLANK, ""
+        return figure(kind, cell.mean), f"{figure(kind, cell.low, 0, '')} to {figure(kind, cell.high, 0, '')}"
+
+    def share(part: str, whole: str, row: Any) -> tuple[str, str]:
+        count, out_of = row.model[part], row.model[whole]
+        return (f"{count / out_of:.1%}", f"{count:,} of {out_of:,}") if out_of else (BLANK, "")
+
+    listed: dict[str, Callable[[Any], tuple[str, str]]] = {
+        **{
+            f"Against {level}": functools.partial(against, level)
+            for level in reversed(LEVELS)
+            if level in levels
+        },
+        "Right answers": functools.partial(share, "questions_right", "questions"),
+        "Right challenges": functools.partial(share, "challenges_right", "challenges"),
+        "Unreadable replies": functools.partial(share, "unreadable", "replies"),
+        "Tokens written": lambda row: (
+            f"{row.model['reply_tokens']:,}",
+            f"{row.model['prompt_tokens']:,} read",
+        ),
+    }
+    if not board.game.parts.quiz:
+        del listed["Right answers"], listed["Right challenges"]
+    return listed
+
+
 def summary(board: Leaderboard) -> str:
     kind = board.game.result_kind
     deals = counted(board.deals, "deal") + f" in series of {board.series}" * (board.series > 1)
@@ -156,9 +191,10 @@ def summary(board: Leaderboard) -> str:
 
 
 def notes(board: Leaderboard) -> list[str]:
-    """On the marked pairings and the unfit."""
+    """On the language models, the marked pairings and the unfit."""
+    models = [f"{row.name}: {'; '.join(in_words(row.model))}." for row in board.rows if row.model]
     marked = [f"Marked: {surprise(pair)}" for pair in board.marked]
-    return marked + [f"{name} is unfit. {reason}" for name, reason in board.unfit.items()]
+    return models + marked + [f"{name} is unfit. {reason}" for name, reason in board.unfit.items()]
 
 
 def to_markdown(board: Leaderboard) -> str:
@@ -181,12 +217,15 @@ def to_csv(board: Leaderboard) -> bytes:
     written = io.StringIO()
     sheet = csv.writer(written)
     by_game = [f"game_{number + 1}" for number in range(board.series * (board.series > 1))]
-    sheet.writerow(
-        [*(heading.replace("payoff", board.game.result_kind.key) for heading in headings), *by_game]
-    )
+    counted_of_models = next(([*row.model] for row in board.rows if row.model), [])
+    extra = [*(f"model_{name}" for name in counted_of_models), *by_game]
+    sheet.writerow([*(heading.replace("payoff", board.game.result_kind.key) for heading in headings), *extra])
     for row in board.rows:
         cells = vars(row) | {"tied": bool(row.tied_with)}
-        sheet.writerow([*(_sheet_text(cells[heading]) for heading in headings), *(row.by_game or [])])
+        counts = map((row.model or {}).get, counted_of_models)
+        sheet.writerow(
+            [*(_sheet_text(cells[heading]) for heading in headings), *counts, *(row.by_game or [])]
+        )
     return written.getvalue().encode("utf-8-sig")
 
 

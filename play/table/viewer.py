@@ -28,9 +28,10 @@ def watch(replay: Replay) -> Json:
     remarks = [(), *(move.remarks for move in replay.moves)]
     for state, events, said in zip(replay.states(), replay.events(), remarks, strict=True):
         for seat, about, text in said:
-            for kind, words in (("remark", text), ("aside", about)):
-                if words := "\n".join(filter(None, map(_plain, words.splitlines()))):
-                    story.say(seat, f"{names[seat]}: {_isolated(words)}", kind)
+            if about := _plain(about):
+                story.say(seat, _isolated(about), "aside")
+            if text := "\n".join(filter(None, map(_plain, text.splitlines()))):
+                story.say(seat, f"{names[seat]}: {_isolated(text)}", "remark")
         position = position_of(replay.game, state)
         del position["seed"]  # a game's own drawing must not show it
         frames += story.narrate(events, position)

@@ -8,7 +8,7 @@ import pytest
 
 from bidzoo.agents import load
 from bidzoo.agents.loading import crowd_of
-from bidzoo.cli import seasons
+from bidzoo.cli import progress
 from bidzoo.envs import make_game
 from bidzoo.eval.arena.entries import entries_in, read_entry
 
@@ -194,7 +194,7 @@ def test_a_program_starts_a_few_times_whatever_the_number_of_rivals(db, tmp_path
 
 
 def test_progress_and_time_left_show_in_piped_output(db, capsys, monkeypatch):
-    monkeypatch.setattr(seasons, "FIRST_LINE_SECONDS", 0)
+    monkeypatch.setattr(progress, "FIRST_LINE_SECONDS", 0)
     assert arena(db, "random", "paced", "saver", "--deals", 2) == 0
     assert "Playing: 12 of 36 games (33%), about 0:" in capsys.readouterr().err
 

@@ -1,5 +1,6 @@
 """A server on loopback that speaks OpenAI's chat API, and says what a test tells it to."""
 
+import itertools
 import json
 import re
 import threading
@@ -39,6 +40,18 @@ def answer(prompt, rightly=True):
 def sensible(prompt):
     """Knows every answer, always challenges, and otherwise makes the first move that is listed."""
     return answer(prompt) if "\nAnswer: <" in prompt else f"Let me think.\nMove: {legal_moves(prompt)[0]}"
+
+
+def failing(script, failures, after=0):
+    """Gives each of `failures` once, after that many calls."""
+    coming, lock = itertools.chain([None] * after, failures), threading.Lock()
+
+    def reply(prompt):
+        with lock:
+            failure = next(coming, None)
+        return script(prompt) if failure is None else failure() if callable(failure) else failure
+
+    return reply
 
 
 class Server(ThreadingHTTPServer):

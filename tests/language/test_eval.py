@@ -21,22 +21,10 @@ from bidzoo.envs.replay import Replay
 from bidzoo.eval import measure
 
 from .reader import chances_from
-from .scripted import KEY, CutOff, Failure, answer, legal_moves, sensible
+from .scripted import KEY, CutOff, Failure, answer, failing, legal_moves, sensible
 
 PAPER = ("eval", "paper_auction", "llm:m", "--against", "random", "--rule", "prizes=1,2,3", "--games", 6)
 CAMPAIGN = ("eval", "presidency", "llm:m", "--rule", "max_turns=12", "--games", 3)
-
-
-def failing(script, failures, after=0):
-    """Gives each of `failures` once, after that many calls."""
-    coming, lock = itertools.chain([None] * after, failures), threading.Lock()
-
-    def reply(prompt):
-        with lock:
-            failure = next(coming, None)
-        return script(prompt) if failure is None else failure() if callable(failure) else failure
-
-    return reply
 
 
 def highest(prompt):

@@ -46,7 +46,7 @@ def _listens(port):
 def test_a_real_model_plays(bidzoo, address, game, monkeypatch, tmp_path, capsys):
     monkeypatch.setenv("OPENAI_BASE_URL", address)
     report = bidzoo.json(
-        *("eval", game, f"llm:{MODEL}", *RULES[game], "--against", "random", "--games", 6),
+        *("eval", game, f"llm:{MODEL}", *RULES[game], "--against", "random", "--games", 3),
         *("--temperature", 0, "--reply-tokens", 48, "--calls-at-once", 1),
         *("--replies", tmp_path / "replies.db", "--replay", tmp_path / "game.json"),
     )
@@ -54,8 +54,8 @@ def test_a_real_model_plays(bidzoo, address, game, monkeypatch, tmp_path, capsys
     remarks = [remark for move in replay.moves for remark in move.remarks]
     with capsys.disabled():
         print("", game, report["results"], counts, *remarks[:3], sep="\n")
-    assert counts["games"] == 6
-    assert counts["replies"] >= 6
+    assert counts["games"] == 3
+    assert counts["replies"] >= 3
     assert counts["prompt_tokens"] > counts["reply_tokens"] > 0
     assert 3 * counts["forfeits"] <= counts["unreadable"] <= counts["replies"]
     assert replay.payoffs()

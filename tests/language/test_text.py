@@ -2,6 +2,8 @@
 
 import copy
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -173,7 +175,7 @@ def test_an_unreadable_reply_is_asked_again_twice_and_then_forfeits():
         .startswith('Your last reply could not be used: "bid 31" is not')
     )
     env.step("")
-    assert env.last()[0].endswith("last try.")
+    assert re.search(r"last try\. .* such as this:\nMove: bid \d+$", env.last()[0])
     assert env.last()[4] == {"unreadable": "it was empty"}
     env.step("bid 3")
     for _ in range(3):
@@ -203,3 +205,9 @@ def test_with_questions_every_seat_answers_for_real():
     assert "challenged and got it right" in env.observe(initiator)
     with pytest.raises(InputError, match="real questions"):
         Makers(type(make_game("paper_auction"))).text_env(questions="shipped")
+
+
+def test_the_manuals_example_runs():
+    page = (Path(__file__).parents[2] / "docs" / "language_models.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names := {})
+    assert "Game over" in names["prompt"]

@@ -20,7 +20,7 @@ _CHUNK = 2**16
 _GUESSED_MEGABYTES = 50
 _SUPERVISOR = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
 
-FaultKind = Literal["timeout", "crash", "illegal", "garbled", "flood"]
+FaultKind = Literal["unreadable", "timeout", "crash", "illegal", "garbled", "flood"]
 
 
 class Fault(InputError):
