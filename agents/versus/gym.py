@@ -44,7 +44,7 @@ class GymGame(JsonSpec, Slot, gymnasium.Env[Array, Any]):  # type: ignore[misc]
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
-        table, position = self.table, position_in(options)
+        table, position = self.table, position_in(options, self.game)
         table.streams.rng = self.np_random
         table.reset(table.every_row, {} if position is None else {0: position})
         self._playing = True

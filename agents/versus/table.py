@@ -57,7 +57,7 @@ class Table(ABC):
         self.every_row = np.arange(self.size)
         slots = self.size * slots_a_game
         self.observations = np.zeros((slots, game.observation_size), np.float32)
-        """(slots, facts)"""
+        """(slots, elements)"""
         self.masks = np.ones((slots, game.action_count), np.int8)
         """(slots, actions)"""
         self.seats = np.arange(slots) % slots_a_game
@@ -83,7 +83,7 @@ class Table(ABC):
         for slot, seed, given in zip(slots, seeds, options, strict=True):
             row = slot // self.slots_a_game
             first.setdefault(row, None if seed is None else fields.whole(seed, "seed", 0, 2**128))
-            position = position_in(given)
+            position = position_in(given, self.game)
             if position is not None and positions.setdefault(row, position) != position:
                 raise InputError(f"Slot {slot} shares its game with a slot that was given another position.")
         for row, seed in first.items():

@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from bidzoo.agents import Agent
 from bidzoo.agents.base import draw_actions
-from bidzoo.envs import Game, Position, make_game
+from bidzoo.envs import make_game
 from bidzoo.envs.engine.records import MAX_SEATS
 from bidzoo.envs.positions import view_of
 from bidzoo.play.frontends.server.catalogue import Catalogue, Served, Wanted
 from bidzoo.play.frontends.server.messages import ActReply, ActRequest
 from bidzoo.play.frontends.server.visit import Visit, practise
-from bidzoo.play.frontends.short_views import Decision, views_of
 from bidzoo.play.frontends.short_views.base import asker
 from bidzoo.support import fields
 from bidzoo.support.errors import InputError
@@ -63,11 +61,3 @@ def warm_up(catalogue: Catalogue) -> None:
             practise(served.agent)
         answer(served, request)
         game.act(state, min(game.legal_actions(state, seat, asked=True).values()))  # as `answered` needs
-
-
-def decision_in(game: Game[Any], view: Position, seat: int) -> Decision:
-    return views_of(game).decision(view, seat)
-
-
-def probabilities(agent: Agent, decision: Decision) -> dict[str, float]:
-    return views_of(agent.game).chances(decision, asker(agent))

@@ -24,9 +24,13 @@ class Decision(NamedTuple):
     """What one seat faces."""
 
     view: Position
+    """As it was completed."""
     observation: Array
+    """(elements,)"""
     mask: Array
+    """(actions,)"""
     legal: dict[str, int]
+    """The legal actions' ids, by name."""
 
 
 Asker = Callable[[Decision], Chances]
