@@ -20,7 +20,7 @@ from scripted import Server, sensible
 
 REPLY_SECONDS = 0.5
 RUNS = {
-    "The Paper auction, 48 games": "paper_auction --games 48",
+    "The Paper auction, 96 games": "paper_auction --games 96",
     "Presidency, 24 games of 12 turns": "presidency --games 24 --rule max_turns=12",
 }
 

@@ -11,10 +11,10 @@ from bidzoo.agents.language import Service, ServiceError
 from bidzoo.envs import make_game
 from bidzoo.envs.presidency_v0.questions import shipped_questions
 from bidzoo.envs.replay import Replay
-from bidzoo.play.frontends.server.running import in_background
 from bidzoo.play.table import House, Table
 from bidzoo.play.table.app import replay_app
 
+from ..server.serving import in_background
 from .scripted import Failure, answer, sensible
 
 ANSWERS = {question.text: question.answer for question in shipped_questions()}
