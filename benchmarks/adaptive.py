@@ -19,7 +19,7 @@ from bidzoo.agents.playing import play_seated, play_series
 from bidzoo.envs import make_game
 from bidzoo.eval.rotation import lineup_around
 from bidzoo.support.arrays import Array
-from bidzoo.support.intervals import interval
+from bidzoo.support.intervals import student
 
 SEED, LENGTH = 2028, 20  # nothing was tuned on these deals
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "adaptive.png"
@@ -42,8 +42,8 @@ class Score(NamedTuple):
     series: int
 
     def __str__(self) -> str:
-        mean = self.by_game.mean()
-        return plus_minus([mean, *interval(mean, self.variance, self.series)])
+        mean, reach = self.by_game.mean(), student(self.series - 1) * (self.variance / self.series) ** 0.5
+        return plus_minus([mean, mean - reach, mean + reach])
 
 
 Pair = tuple[Score, Score]
