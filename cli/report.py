@@ -29,7 +29,7 @@ from bidzoo.eval.benchmark import (
     standard_opponents,
 )
 from bidzoo.eval.crowd import CrowdResult, measure_crowd
-from bidzoo.eval.lineups import EveryOrder, Rivals
+from bidzoo.eval.lineups import EveryOrder, Lineups, Rivals
 from bidzoo.eval.observers import Figures, ModelCounts, Observer
 from bidzoo.support.arrays import Array
 from bidzoo.support.text import counted, printable
@@ -97,15 +97,17 @@ def benchmark(
     figures = {player: Figures(game) for player in players.values()}
     measured: dict[str, SeriesResult] = {}
     crowd, models = None, ModelCounts()
-    each = count_series(game, games, length) * length * game.players
     with contextlib.ExitStack() as shown:
         shared = [*observers, *([style] if style else [])]
         if service:
             rivals = {player: tables[name] for name, player in players.items()}.values()
-            calls = each * calls_a_seat(game) * sum(_model_seats(game, agent, table) for table in rivals)
-            shown.enter_context(calls_shown(service, calls, counted(each * len(rivals), "game")))
+            played, seats = np.sum(
+                [_games_and_seats(game, agent, table, games, length) for table in rivals], axis=0
+            )
+            shown.enter_context(calls_shown(service, seats * calls_a_seat(game), counted(played, "game")))
             shared.append(models)
         else:
+            each = count_series(game, games, length) * length * game.players
             shared.append(_Advance(shown.enter_context(progress_bar()), each * len(figures)))
         if CROWD in against:
             crowd = measure_crowd(
@@ -138,9 +140,11 @@ def benchmark(
     }
 
 
-def _model_seats(game: Game[Any], agent: Agent, rivals: Rivals) -> int:
-    table = rivals if isinstance(rivals, EveryOrder) else [rivals] * (game.players - 1)
-    return sum(isinstance(player, LanguageModel) for player in (agent, *table))
+def _games_and_seats(game: Game[Any], agent: Agent, rivals: Rivals, games: int, series: int) -> list[int]:
+    """How many games one row comes to, and how many seats language models have in them."""
+    lineups = Lineups(game, agent, rivals)
+    played = count_series(game, games, series, len(lineups.orders)) * series * game.players
+    return [played, played * sum(isinstance(lineups.agents[at], LanguageModel) for at in lineups.take(1)[0])]
 
 
 def _written(key: str, series: int | None, result: SeriesResult) -> Report:

@@ -1,7 +1,9 @@
 """One call of the service that the environment names. Nothing that leaves here holds the key."""
 
+import email.utils
 import os
 import re
+import time
 import urllib.parse
 from typing import Any
 
@@ -101,13 +103,20 @@ class Client:
             what += "; check the model's name, and OPENAI_BASE_URL, which usually ends in /v1"
         if status < 500 and status not in _PASSING:
             return FailedCallError(what, wait=None)
-        asked = re.fullmatch(r"\d{1,9}(\.\d+)?", headers.get("retry-after", "").strip())
-        return FailedCallError(what, float(asked[0]) if asked else 0)
+        return FailedCallError(what, _seconds_until(headers.get("retry-after", "").strip()))
 
     def _redacted(self, text: str) -> str:
         if len(self._key) >= _SHORTEST_REAL_KEY:
             return text.replace(self._key, "[key]")
         return re.sub(rf"(?<![\w.]){re.escape(self._key)}(?!\w)", "[key]", text) if self._key else text
+
+
+def _seconds_until(retry_after: str) -> float:
+    """The header holds seconds or a date."""
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", retry_after):
+        return float(retry_after)
+    date = email.utils.parsedate_tz(retry_after)
+    return max(email.utils.mktime_tz(date) - time.time(), 0) if date else 0
 
 
 def _host_of(address: str) -> str:

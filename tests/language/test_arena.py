@@ -134,7 +134,7 @@ def test_only_the_command_line_starts_calls(server, bidzoo):
     Path("entries/sly/entry.toml").write_text('agent = "llm:m"')
     report = bidzoo.json(*PAPER, "expert", "--entries", "entries", "--no-sandbox")
     assert (list(report["unfit"]), list(report["absences"])) == (["sly"], ["llm:m"])
-    bidzoo("leaderboard", *DB, "--site", "site", "--best-response")
+    bidzoo("leaderboard", *DB, "--site", "site")
     for kind in ("built-in", "shipped", "strategy"):
         edit("UPDATE entrants SET kind = ? WHERE spec = 'llm:m'", kind)
         assert list(bidzoo.json(*PAPER)["absences"]) == ["llm:m"]

@@ -1,6 +1,7 @@
 """`bidzoo eval` with a language model, against the scripted server."""
 
 import collections
+import email.utils
 import itertools
 import json
 import os
@@ -132,6 +133,16 @@ def test_it_waits_as_long_as_the_service_asks(server, bidzoo):
     assert times[1] - times[0] >= 1
     server.script = lambda _: Failure(429, headers=[("Retry-After", "7200")])
     assert "asks for a wait of 7,200 s" in bidzoo(*PAPER, code=2).err
+    server.script = lambda _: Failure(
+        503, headers=[("Retry-After", email.utils.formatdate(time.time() + 7300))]
+    )
+    assert "asks for a wait of 7," in bidzoo(*PAPER, code=2).err
+
+
+def test_the_calls_to_expect_allow_for_every_order_of_a_mixed_table(server, bidzoo):
+    printed = bidzoo("eval", "private_values", "shaded", "--table", "llm:m", "llm:m", "random", "--games", 1)
+    assert "about 24 calls" in printed.err
+    assert len(server.requests) == 24
 
 
 def test_a_service_that_stays_down_stops_the_run_and_nothing_is_paid_twice(server, bidzoo):

@@ -136,7 +136,9 @@ def test_nor_does_a_secret_show_in_what_has_happened():
     )
 
 
-@pytest.mark.parametrize(("player", "questions"), [("expert", None), ("random", "shipped")])
+@pytest.mark.parametrize(
+    ("player", "questions"), [("expert", None), pytest.param("random", "shipped", marks=pytest.mark.slow)]
+)
 def test_a_presidency_prompt_stays_short_with_six_players(player, questions):
     env = presidency_v0.text_env(players=6, history=True, questions=questions)
     assert max(len(prompt) for prompt, _ in prompts_of(env, load_for(player, env.game))) < 7_800
