@@ -10,7 +10,7 @@ MOVE, ANSWER = "Move", "Answer"
 _MARKUP = re.compile(
     r"\\(?:boxed|text\w*|math\w+)|\\[()\[\]]|</?(?:b|i|p|u|br|em|code|strong)>|[*`\\{}\"“”]|(?<!\w)_+|_(?![^\W_])"
 )
-_LABEL = re.compile(r"\b(?:move|answer) ?[:\uff1a]", re.IGNORECASE)
+_LABELS = {label: re.compile(rf"\b{label} ?[:\uff1a]", re.IGNORECASE) for label in (MOVE, ANSWER)}
 _BEFORE_LABEL = re.compile(r"[\W\d]*((my|final|the|chosen|your) )*", re.IGNORECASE)
 _WORD = re.compile(r"(?:(?<!\w)-)?(?:\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)|[^\W\d_]+|[+#%/=^]")
 _REMARK = re.compile(r"[(;!–—]|[.,:)](?: |$)| - | (?=because |since )")
@@ -58,9 +58,12 @@ def _read(
     lines = [line for raw in spoken.splitlines() if (line := " ".join(_MARKUP.sub("", raw).split()))]
     if not lines:
         raise UnreadableError("it was empty")
+    # The other label will do, but only alone: a challenger may well give both its move and its answer.
+    labels = (_LABELS[label], *_LABELS.values())
+    used = next((each for each in labels if any(map(each.search, lines))), labels[0])
     stated: list[tuple[bool, str]] = []  # whether the label begins its line, and what follows it
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        before, *parts = _LABEL.split(line)
+        before, *parts = used.split(line)
         stated += [(bool(_BEFORE_LABEL.fullmatch(before)), part.strip() or following) for part in parts]
     if not stated and (lines[1:] or not bare(lines[0])):
         raise UnreadableError(f'it had no line that begins with "{label}:"')

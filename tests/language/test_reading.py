@@ -25,6 +25,7 @@ CHOICES = {"A": "John Adams", "B": "1776", "C": "St. Louis", "D": "C"}
         "Move: <bid 12.5>",
         "Move: 12.5",
         "Answer: bid 12.5",
+        "Answer: 10\nMove: bid 12.5\nAnswer: B",
         r"Move: $\boxed{\text{bid } 12.5}$",
         '```json\n{"move": "bid 12.5"}\n```',
         "Move: bid 12.5 (a low bid, which leaves 30)",
