@@ -88,7 +88,7 @@ def best_response(
         utility_loss=sum(losses) / len(seats),
         by_seat=losses,
         revenue=sum(seat.paid for seat in seats),
-        efficiency=sum(seat.gained for seat in seats) / _most_value(options),
+        efficiency=min(sum(seat.gained for seat in seats) / _most_value(options), 1.0),
         distance=None if bidders.known is None else mean_square**0.5,
         responder=Responder(bidders.agent, best_bids),
     )
