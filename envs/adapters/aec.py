@@ -45,7 +45,7 @@ class AecGame(SingleGame, AECEnv[str, Observation, Any]):
             self.render()
 
     def agent_iter(self, max_iter: int = 2**63) -> _Turns:
-        return _Turns(self, max_iter)
+        return _Turns(self, max_iter)  # type: ignore[no-untyped-call]
 
     def last(self, observe: bool = True) -> Last:
         if self._seat == NOBODY:

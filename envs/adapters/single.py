@@ -31,18 +31,16 @@ def observation_box(game: Game[Any]) -> spaces.Box:
     return box
 
 
-def position_in(
-    options: Mapping[str, Any] | None, game: Game[Any] | None = None, stacklevel: int = 3
-) -> Position | None:
+def position_in(options: Mapping[str, Any] | None, game: Game[Any], stacklevel: int = 3) -> Position | None:
     """The position in `reset`'s options. Libraries pass keys of their own, which only get a warning."""
     if options is None:
         return None
     if not isinstance(options, Mapping):
         raise fields.wrong("options", "a mapping", options)
     for name in options.keys() - {"position"}:
-        if game and name in (*game.position_fields, *positions.COMMON_FIELDS):
+        if name in (*game.position_fields, *positions.COMMON_FIELDS):
             raise InputError(f'{name} belongs in a position: give options={{"position": {{"{name}": ...}}}}.')
-        if game and name in game.options.as_json():
+        if name in game.options.as_json():
             raise InputError(f"{name} is a rule, which is given when the environment is made, not to reset.")
         complaint = unknown("reset option", name, ["position"])
         if difflib.get_close_matches(str(name).lower(), ["position"], cutoff=0.8):
