@@ -17,7 +17,13 @@ _FAR = 1e6
 class Hill(NamedTuple):
     actions: int
     spread: float
-    """The standard deviation before rounding, as a share of the highest bid."""
+    """The standard deviation before rounding, as a share of the range of bids."""
+    lowest: int = 0
+    """Where that range begins. No lower bid is made."""
+
+    @property
+    def reach(self) -> int:
+        return max(self.actions - 1 - self.lowest, 1)
 
     @property
     def steepness(self) -> float:
@@ -26,11 +32,12 @@ class Hill(NamedTuple):
 
     def place(self, bids: Any) -> Any:
         """Bids on the network's scale."""
-        return SPAN * (bids / max(self.actions - 1, 1) - 0.5)
+        return SPAN * ((bids - self.lowest) / self.reach - 0.5)
 
     def edges(self) -> Array:
         """(actions + 1,): what lies between two edges is rounded to one bid. The ends take the tails."""
-        return np.concatenate([[-_FAR], self.place(np.arange(1, self.actions) - 0.5), [_FAR]])
+        between = self.place(np.arange(self.lowest + 1, self.actions) - 0.5)
+        return np.concatenate([np.full(self.lowest + 1, -_FAR), between, [_FAR]])
 
     def widths(self) -> Array:
         """(actions,): the factor w in S(upper) − S(lower) = S(upper) × S(−lower) × w, for the sigmoid S.

@@ -70,9 +70,7 @@ class Network:
         try:
             constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
             columns, scale, offset, ceiling = (constants[part] for part in _ENCODING)
-            hill = (
-                Hill(len(constants["widths"]), float(constants["spread"])) if "spread" in constants else None
-            )
+            hill = _stored_hill(constants) if "spread" in constants else None
             bounds = float(constants.get("least_payoff", 0)), float(constants.get("most_payoff", 1))
             layers, critic = _stored_layers(constants, ""), _stored_layers(constants, _OF_CRITIC)
             network = cls(columns, scale, offset, ceiling, layers, hill, critic, bounds)
@@ -81,6 +79,11 @@ class Network:
         except (KeyError, IndexError, TypeError, ValueError, ZeroDivisionError):
             pass
         raise InputError(f"{name} is not a network that bidzoo trained, so its weights cannot be read.")
+
+
+def _stored_hill(constants: Mapping[str, Array]) -> Hill:
+    widths = constants["widths"]
+    return Hill(len(widths), float(constants["spread"]), lowest=int(np.flatnonzero(widths)[0]))
 
 
 def _stored_layers(constants: Mapping[str, Array], prefix: str) -> tuple[Layer, ...]:

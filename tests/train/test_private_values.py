@@ -34,17 +34,18 @@ def test_training_asks_no_heuristic_and_no_formula(monkeypatch):
 
 
 def test_the_agent_file_plays_the_hill_that_was_trained():
-    trainer = trained(2000, {"top": 20}, tables=64, spread=0.4, final_spread=0.3, averaging=1)
+    trainer = trained(2000, {"top": 20, "reserve": 5}, tables=64, spread=0.4, final_spread=0.3, averaging=1)
     policy, game = trainer.learner.policy, trainer.config.game
     step, features, masks = Batch(game, 5).reset(0), torch.empty(5, policy.design.inputs), torch.empty(5, 21)
     policy.design.encoder(game).write(step, np.arange(5), features.numpy(), masks.numpy())
     with torch.no_grad():
-        centres = 20 * (policy.actor(features).numpy() / 4 + 0.5)
+        centres = 4 + 16 * (policy.actor(features).numpy() / 4 + 0.5)
         uniforms = (np.arange(10_000) + 0.5) / 10_000
         bids, logs, _ = policy.sample(features[:1].expand(10_000, -1), masks, uniforms)
-    edges = np.r_[-np.inf, np.arange(0.5, 20), np.inf]
-    expected = np.diff(stats.logistic.cdf(edges, centres, 20 * policy.hill.spread * 3**0.5 / np.pi))
+    edges = np.r_[[-np.inf] * 5, np.arange(4.5, 20), np.inf]
+    expected = np.diff(stats.logistic.cdf(edges, centres, 16 * policy.hill.spread * 3**0.5 / np.pi))
     np.testing.assert_allclose(trainer.agent().probabilities(*step[:2]), expected, atol=1e-5)
+    assert trainer.agent().network().hill == policy.hill
     np.testing.assert_allclose(np.bincount(bids) / 10_000, expected[0], atol=2e-4)
     np.testing.assert_allclose(np.exp(logs), expected[0, bids], rtol=1e-4)
 

@@ -16,7 +16,8 @@ SCRATCH = "scratch"
 OLD_NAMES = {"pull": "kl_coef", "whim": "opponent_noise", "solidarity": "team_spirit"}  # in stored configs
 MAX_ROLLOUT_BYTES = 2**32
 
-# Any rival but itself would draw the learner away from the equilibrium, and so would pooled rewards.
+# Any rival but itself would draw the learner away from the equilibrium, as would pooled rewards or a lasting
+# entropy bonus.
 _FOR_OWN_PAYOFFS = {
     "start": SCRATCH,
     "opponents": (),
@@ -26,6 +27,8 @@ _FOR_OWN_PAYOFFS = {
     "mixed_tables": 0,
     "exploiter_tables": 0,
     "team_spirit": 0,
+    "final_entropy": 0.003,
+    "kl_coef": 0.03,
 }
 _OF_GENERAL_NETWORKS = ("drawn_rules", "ranges", "revisits", "drawn_positions", "short_views")
 
@@ -54,9 +57,11 @@ class Settings(Schema):
     """Put the plainly right moves into a saved perceptron. A general network always has them."""
     spread: Share = 0
     """Above 0, the network names one bid and plays those around it: their standard deviation at the start,
-    as a share of the highest bid. Every bid must then be legal."""
+    as a share of the range of bids. Every bid must then be legal."""
     final_spread: float = Field(0.008, ge=0.0001, le=1)
     """What `spread` has narrowed to at the end."""
+    lowest_bid: int = Field(0, ge=0)
+    """With `spread`: where the range of bids begins. No lower bid is made."""
 
     # PPO
     tables: int = Field(4096, ge=1, le=2**20)
@@ -178,6 +183,8 @@ class Settings(Schema):
         settings = cls.validated({**usual, **recipe.by_rules(game), **given}, "setting")
         if settings.opponents and not ("opponent_tables" in given or any(settings.table_shares[1:])):
             raise InputError(f"{game.title} is trained by self-play, so opponents also need opponent_tables.")
+        if settings.lowest_bid >= game.action_count:
+            raise fields.wrong("lowest_bid", f"at most {game.action_count - 1}", settings.lowest_bid)
         # A row holds the network's inputs, which are seldom more than twice the observation, and a mask.
         needed = settings.tables * settings.horizon * 4 * (2 * game.observation_size + game.action_count)
         if needed > MAX_ROLLOUT_BYTES:

@@ -51,4 +51,6 @@ def _fits(network: Network | GeneralNetwork, settings: Settings) -> bool:
     """Whether a run with these settings can go on from it. A general network stays one."""
     if isinstance(network, GeneralNetwork):
         return not settings.spread
-    return not settings.general and bool(network.hill) == bool(settings.spread) and len(network.layers) > 1
+    wanted = settings.lowest_bid if settings.spread else None
+    same_head = (network.hill.lowest if network.hill else None) == wanted
+    return same_head and not settings.general and len(network.layers) > 1

@@ -7,9 +7,13 @@ from bidzoo.train.recipes import Recipe
 
 
 def _by_rules(game: Game[Any]) -> dict[str, Any]:
-    # Under all-pay the bids circle the equilibrium, and a pull toward their average damps that. Elsewhere the
-    # pull would hold back the low values, which seldom win and so learn slowly.
-    return {"kl_coef": 0.01 if game.options.payment == "all" else 0}
+    return {
+        # Under all-pay the bids circle the equilibrium, and a pull toward their average damps that. Elsewhere
+        # the pull would hold back the low values, which seldom win and so learn slowly.
+        "kl_coef": 0.01 if game.options.payment == "all" else 0,
+        # All bids below the reserve come to the same. A hill that strayed among them would learn nothing.
+        "lowest_bid": min(max(game.options.reserve - 1, 0), game.action_count - 1),
+    }
 
 
 RECIPE = Recipe(

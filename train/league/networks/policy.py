@@ -104,14 +104,15 @@ class HillPolicy(SoftmaxPolicy):
 
     @property
     def hill(self) -> Hill:
-        return Hill(self.design.actions, float(self.spread))
+        return Hill(self.design.actions, float(self.spread), self.settings.lowest_bid)
 
     def sample(self, features: Tensor, masks: Tensor, uniforms: Array) -> tuple[Array, Array, Array]:
         if not masks.numpy().all():
             raise InputError("spread needs a game in which every bid is legal; for this one, set spread=0.")
         hill, centres = self.hill, self.actor(features).flatten()
         drawn = centres + torch.from_numpy(uniforms).logit(1e-12).float() / hill.steepness
-        actions = ((drawn / SPAN + 0.5) * (hill.actions - 1)).round().clamp(0, hill.actions - 1).long()
+        bids = hill.lowest + ((drawn / SPAN + 0.5) * hill.reach).round().long()
+        actions = bids.clamp(hill.lowest, hill.actions - 1)
         # Too few bids are near certain for `thinning` to be worth its cost.
         return actions.numpy(), self._log_chances(centres, actions).numpy(), np.zeros(len(actions), np.bool_)
 
@@ -158,4 +159,4 @@ class HillPolicy(SoftmaxPolicy):
 def _bins(hill: Hill) -> Array:
     """(3, actions): each bid's lower and upper edge, times the steepness, and the logarithm of its width."""
     edges = hill.steepness * hill.edges()
-    return np.array([edges[:-1], edges[1:], np.log(hill.widths())], np.float32)
+    return np.array([edges[:-1], edges[1:], np.log(hill.widths().clip(min=1e-30))], np.float32)
