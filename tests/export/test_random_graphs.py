@@ -109,8 +109,10 @@ class RandomGraph:
             return cast and self.add("Clip", [cast, whole(-length), whole(length - 1)])
 
         def ends():
-            return whole([pick([*range(-4, 5), 2**63 - 1, -(2**63)]) for _ in axes])
+            return whole([pick([*range(-4, 5), 2**31 - 1, 2**63 - 1, -(2**63)]) for _ in axes])
 
+        if operator == "ReduceLogSumExp" and dtype.kind != "f":  # the module throws on it
+            return
         if operator in PAIRS:
             more = [thinner()] if operator in ("Min", "Max") and flag() else []
             other = thinner()

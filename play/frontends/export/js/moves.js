@@ -39,7 +39,8 @@ function sliced(source, axis, start, end, step = 1) {
   const [length, offsets] = [source.shape[axis], offsetsOf(source.shape)];
   const last = step > 0 ? length : length - 1;
   const first = Math.max(Math.min(fromEnd(start, length), last), 0);
-  const stop = Math.max(Math.min(fromEnd(end, length), last), step > 0 ? 0 : -1);
+  const endless = end === 2 ** 31 - 1 || end >= 2 ** 63; // in onnxruntime, whichever way the slice runs
+  const stop = Math.max(Math.min(endless ? step * end : fromEnd(end, length), last), step > 0 ? 0 : -1);
   const count = Math.max(Math.ceil((stop - first) / step), 0);
   offsets[axis] = Array.from({ length: count }, (_, at) => offsets[axis][first + at * step]);
   return picked(

@@ -65,6 +65,8 @@ function meanOver(source, axes) {
 }
 
 function logSumExpOver(source, axes) {
+  if (source.values instanceof Integers)
+    throw new TypeError("The agent's graph has a LogSumExp of integers.");
   const { Add, Exp, Log, Sub } = OPERATORS;
   const most = mostOver(source, axes);
   return Add([Log([sumOver(Exp([Sub([source, most])]), axes)]), most]);
