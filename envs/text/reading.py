@@ -1,5 +1,6 @@
 """Reads the move or the answer that a reply ends with. It forgives how that is written, and never guesses."""
 
+import itertools
 import re
 import unicodedata
 from collections import defaultdict
@@ -7,13 +8,17 @@ from collections.abc import Callable, Iterable, Mapping
 
 MOVE, ANSWER = "Move", "Answer"
 
+_THINKING = re.compile(r"(?si)\A.*</think(?:ing)?>|<think(?:ing)?>.*")
 _MARKUP = re.compile(
-    r"\\(?:boxed|text\w*|math\w+)|\\[()\[\]]|</?(?:b|i|p|u|br|em|code|strong)>|[*`\\{}\"“”]|(?<!\w)_+|_(?![^\W_])"
+    r"^\s*```[a-z]+\s*$|[*`\"“”]|(?<!\w)_+|_(?![^\W_])"  # markdown
+    r"|\\(?:boxed|text\w*|math\w+)|\\[()\[\]]|[\\{}]"  # LaTeX
+    r"|<(?:b|i|p|u|br|em|code|strong)>|</\w+>|<\|\w+\|>"  # tags, and a model's own end marks
 )
 _LABELS = {label: re.compile(rf"\b{label} ?[:\uff1a]", re.IGNORECASE) for label in (MOVE, ANSWER)}
 _BEFORE_LABEL = re.compile(r"[\W\d]*((my|final|the|chosen|your) )*", re.IGNORECASE)
 _WORD = re.compile(r"(?:(?<!\w)-)?(?:\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)|[^\W\d_]+|[+#%/=^]")
-_REMARK = re.compile(r"[(;!–—]|[.,:)](?: |$)| - | (?=because |since )")
+_REMARK = re.compile(r"[(;!–—]|[.,:)](?: |$)| - | (?=because |since |for |on )")
+_SPEAKER = re.compile(r"^I(?: will|['’]ll)?(?: (?:choose|want|decide) to)? ", re.IGNORECASE)
 _DOUBT = re.compile(
     r"(or|and|if|unless|maybe|then|actually|no|wait)\b.*|.*\b(or -?\d|otherwise|instead$).*|[-\d., ]+"
 )
@@ -31,7 +36,11 @@ def read_move(reply: str, spellings: Mapping[str, Iterable[str]]) -> str:
     """The one legal move that the reply names. `spellings` has, for each, its other names."""
     proper = _Names({move: [move] for move in spellings})
     names = _Names({move: [move, *others] for move, others in spellings.items()})
-    return _read(reply, MOVE, "one legal move", lambda said: _meant(said, names.whole, proper), proper.whole)
+
+    def whole(said: str) -> set[str]:
+        return names.whole(said) or proper.whole(_SPEAKER.sub("", said))
+
+    return _read(reply, MOVE, "one legal move", lambda said: _meant(said, whole, proper), proper.whole)
 
 
 def read_answer(reply: str, choices: Mapping[str, str]) -> str:
@@ -54,7 +63,7 @@ def _read(
 
     `meant` reads what follows a label, and `bare` a reply of one line that has none.
     """
-    spoken = reply.rpartition("</think>")[2].partition("<think>")[0]
+    spoken = _THINKING.sub("", reply)
     lines = [line for raw in spoken.splitlines() if (line := " ".join(_MARKUP.sub("", raw).split()))]
     if not lines:
         raise UnreadableError("it was empty")
@@ -69,6 +78,9 @@ def _read(
         raise UnreadableError(f'it had no line that begins with "{label}:"')
     stated = stated or [(True, lines[0])]
     # A label inside a sentence, as in "the reason for this move: ...", gives way to one that begins a line.
+    # Before that line it is reasoning, and after it, it may be a change of mind.
+    if any(begins for begins, _ in stated):
+        stated = list(itertools.dropwhile(lambda each: not each[0], stated))
     last = ([said for begins, said in stated if begins] or [stated[-1][1]])[-1]
     if not meant(last):
         raise UnreadableError(f'"{last[:60]}" is not {wanted}')

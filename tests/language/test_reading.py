@@ -33,6 +33,13 @@ CHOICES = {"A": "John Adams", "B": "1776", "C": "St. Louis", "D": "C"}
         "Move: bid 12.5\r\nWhy I like this move: it is cheap.",
         "Move: bid 12.5\nAs I said, Move: bid 12.5",
         "Move: bid 99\nThat is too much.\nMove: bid 12.5",
+        "Their last move: bid 10\nA safe move: pass. But it is worth more.\n\nMove: bid 12.5",
+        "Move: I'll bid 12.5",
+        "Move: bid $12.5M for Iowa",
+        "Move:\n```text\nbid 12.5\n```",
+        "<answer>Move: bid 12.5</answer>",
+        "Move: bid 12.5<|im_end|>",
+        "<thinking>\nMove: pass\n</thinking>\nMove: bid 12.5",
         "<think>\nMove: pass? No.\nMove: bid 5\n</think>\nMove: bid 12.5",
     ],
 )
@@ -54,6 +61,9 @@ def test_a_move_is_read_however_it_is_written(reply):
         ("Move: bid 12,5", "not one legal move"),
         ("Move: bid 5k", "not one legal move"),
         ("Move: do not pass", "not one legal move"),
+        ("Move: I will not pass", "not one legal move"),
+        ("Move: I 5", "not one legal move"),
+        ("Move: bid 1 to bid 10, in steps of 1", "not one legal move"),
         ("Move: bid 5 or bid 10", "not one legal move"),
         ("Move: bid 5-10", "not one legal move"),
         ("Move: bid 5 - 11", "not one legal move"),
@@ -63,6 +73,8 @@ def test_a_move_is_read_however_it_is_written(reply):
         ("Move: <one legal move>", "not one legal move"),
         ("Move: bid 5\nOn second thoughts:\nMove: pass", "more than one"),
         ("Move: bid 5\nNo, my real move: pass", "more than one"),
+        ("A safe move: pass\nA bold move: bid 5", "more than one"),
+        ("Move: pass on second thoughts bid 5", "more than one"),
         ("Move: bid 5. Better to bid 10.", "more than one"),
     ],
 )
@@ -113,6 +125,7 @@ def test_a_choice_goes_by_letter_or_by_text(reply, choice):
 
 def test_a_typed_answer_is_what_follows_its_label():
     assert read_answer("Ten squared.\nAnswer: **10²**", {}) == "10²"
+    assert read_answer("That gives the answer: 42, I think.\nAnswer: 42", {}) == "42"
     with pytest.raises(UnreadableError, match="no line"):
         read_answer("I believe it is Paris.", {})
 
