@@ -83,7 +83,9 @@ class Client:
         if isinstance(content, list):
             content = "".join(part.get("text", "") for part in content)
         reasoning = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None)
-        texts = [content + "", reasoning if isinstance(reasoning, str) else ""]
+        # JSON can hold half of a character, which could not be sent back in a complaint.
+        said = content, reasoning if isinstance(reasoning, str) else ""
+        texts = [text.encode(errors="replace").decode() for text in said]
         if len(self._key) >= _SHORTEST_REAL_KEY:
             texts = list(map(self._redacted, texts))
         tokens = [int(getattr(usage, name, 0) or 0) for name in ("prompt_tokens", "completion_tokens")]

@@ -89,6 +89,7 @@ def test_a_model_meets_the_graded_levels_and_a_forced_move_costs_no_call(server,
     [
         ("Move: bid 31", '"bid 31" is not one legal move'),
         ("Move: bid 1\nMove: bid 2", "more than one"),
+        ("Move: \ud83d", "not one legal move"),
         ("", "empty"),
         ({"choices": [{"message": {"content": None}, "finish_reason": "stop"}]}, "empty"),
         (CutOff("Move: bid 1"), "cut off"),
