@@ -1,6 +1,5 @@
 """The texts that a language model is sent. Each stands alone, so no conversation has to be kept."""
 
-import zlib
 from collections.abc import Mapping, Sequence
 
 from bidzoo.envs.game import Position
@@ -12,6 +11,7 @@ from bidzoo.envs.text.reading import ANSWER, MOVE
 LONGEST = 7_600
 """Characters of a prompt. What has lately happened is cut to fit, and room is left for a complaint."""
 _MOST_NEWS = 2_000
+_MOST_LINES = 6
 
 
 def move_prompt(narrator: Narrator, view: Position, legal: Sequence[str], card: Card | None = None) -> str:
@@ -41,18 +41,11 @@ def question_prompt(narrator: Narrator, card: Card) -> str:
 
 
 def asked_again(prompt: str, reason: str, tries_left: int, lines: Sequence[str]) -> str:
-    """With one of the `lines` that would do, which a small model needs to see.
-
-    A first prompt has no example, lest it sway the choice. Here it is any of them, so that a model that
-    only copies it plays like `random`.
-    """
+    """With the `lines` that would do. A single example would be copied, and so choose for the model."""
     last = " This is your last try." * (tries_left == 1)
     text = f"{prompt}\n\nYour last reply could not be used: {reason}.{last} Reply again"
-    if not lines:
-        return f"{text}."
-    return (
-        f"{text}, and end with a line such as this:\n{lines[zlib.crc32(ascii(text).encode()) % len(lines)]}"
-    )
+    some = [*lines[:3], "…", lines[-1]] if len(lines) > _MOST_LINES else lines
+    return "\n".join([f"{text}, and end with just one of these lines:", *some]) if lines else f"{text}."
 
 
 def spellings(narrator: Narrator, view: Position, moves: Mapping[str, str]) -> dict[str, list[str]]:

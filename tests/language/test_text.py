@@ -177,7 +177,7 @@ def test_an_unreadable_reply_is_asked_again_twice_and_then_forfeits():
         .startswith('Your last reply could not be used: "bid 31" is not')
     )
     env.step("")
-    assert re.search(r"last try\. .* such as this:\nMove: bid \d+$", env.last()[0])
+    assert re.search(r"last try\. .* these lines:\nMove: bid 0\n.*\n.*\n…\nMove: bid \d+$", env.last()[0])
     assert env.last()[4] == {"unreadable": "it was empty"}
     env.step("bid 3")
     for _ in range(3):
