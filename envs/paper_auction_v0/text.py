@@ -44,7 +44,7 @@ class PaperNarrator(Narrator):
             ],
             [
                 ("Ties.", f"Those who tie for highest {again * bool(options.max_rebids)}draw lots."),
-                ("The end", "comes when the bag is empty. Level points go to the most tokens left."),
+                ("The end", "comes when the bag is empty. A tie on points goes to the most tokens left."),
             ],
         )
 

@@ -74,7 +74,7 @@ def rules_of(options: Options, real_questions: bool) -> Rules:
             (
                 "The end",
                 f"also comes when every state is owned, or after {counted(options.max_turns, 'turn')}. "
-                "Level votes go to the most cash.",
+                "A tie on votes goes to the most cash.",
             ),
         ],
     )
