@@ -20,7 +20,7 @@ from bidzoo.eval.arena.store import Store
 from bidzoo.support.arrays import Array
 
 _GAMES_COMPARED = 300
-_SEATED_GAMES_COMPARED = 12
+_SEATED_GAMES_COMPARED, _SEATED_MOVES_COMPARED = 8, 400  # one may search for each
 _MOVES_A_SLIP = 1000  # another machine may round a probability, or a threshold, the other way
 
 
@@ -101,6 +101,6 @@ def _would_repeat(store: Store, entrant: int, agent: Agent) -> bool:
 
 def _compare(seating: Seating, agreed: list[bool], ply: Ply, stored: Array) -> None:
     own = np.flatnonzero((seating.lineup[ply.rows, ply.seats] != OUTSIDER) & (stored != FORFEIT))
-    if len(own):
+    if len(own) and not (seating.agents[0].seated and len(agreed) >= _SEATED_MOVES_COMPARED):
         actions = seating.choose(ply.batch.states, *ply.seen(own), ply.uniforms()[own], ply.rows[own])
         agreed += (actions == stored[own]).tolist()

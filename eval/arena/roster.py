@@ -114,8 +114,11 @@ class Roster:
                 elif holder.withdrawn:
                     before = before or holder
             if before and before.withdrawn and not are_named:
+                # Under the name that the host knows, who may give --withdraw in every run.
+                entry = entry.but(
+                    name=entry.name if before.name in self._by_name else before.name, withdrawn=True
+                )
                 self._notices.append(f"{entry.name} stays withdrawn. To bring it back, name it as an AGENT.")
-                entry = entry.but(withdrawn=True)
             elif entry.unfit:
                 self.unfit[entry.name] = entry.unfit
             self._put(entry, before)

@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import shutil
 import sys
 from pathlib import Path
 
@@ -112,6 +113,19 @@ def test_its_programs_and_modules_go_on_as_the_same_entrants(db, tmp_path, ranke
     assert len({*games(db)} - {*before}) == 12  # Bea's claim to be ada's no longer keeps them apart
     assert sql(db, "SELECT count(*), count(fault) FROM games") == [(len(before) + 12, 0)]
     assert sql(db, "SELECT count(*) FROM contents") == [(5,)]
+
+
+def test_its_strategy_file_is_copied_in_and_plays_on(db, tmp_path, ranked):
+    strategy = Path(shutil.copy(Path(__file__).parents[1] / "released/15ef045/strategy.npz", tmp_path))
+    rules = ["--rule", "players=2", "--rule", "tokens=6", "--rule", "prizes=1,2,3"]
+    assert arena(db, f"solved={strategy}", "random", "--deals", 2, *rules) == 0
+    ((digest,),) = sql(db, "SELECT hash FROM entrants WHERE kind = 'strategy'")
+    sql(db, "DELETE FROM contents")  # earlier schemas kept only its path
+    sql(db, "UPDATE entrants SET files = ? WHERE hash = ?", json.dumps({str(strategy): digest}), digest)
+    assert arena(db) == 0
+    strategy.unlink()
+    assert arena(db, "paced") == 0
+    assert ranked(db)["solved"]["games"] == 8
 
 
 def test_a_program_whose_files_are_gone_has_no_rank_once_it_lacks_games(db, ranked, capsys):

@@ -49,6 +49,14 @@ def test_adaptive_learns_within_a_series_and_a_lost_game_is_played_again_alike(d
     assert not any(entry["retired"] for entry in ranked(db).values())
 
 
+@pytest.mark.slow
+def test_search_is_known_again_by_its_moves(db, ranked):
+    for agents in (["search", "random", "--deals", 1, "--rule", "max_turns=4"], ["search", "paced"]):
+        assert arena(db, *agents, game="presidency") == 0
+    assert sql(db, "SELECT count(*) FROM entrants") == [(3,)]
+    assert ranked(db)["search"]["games"] == 12
+
+
 def test_a_graphs_state_lasts_for_one_series(db, tmp_path):
     model = onnx.parser.parse_model(
         f"""<ir_version: 8, opset_import: ["": 15]>

@@ -44,6 +44,7 @@ def test_after_each_step_the_ranking_is_that_of_a_fresh_season(bubblewrap, tmp_p
     (cup / "entries/c.zip").unlink()
     (cup / "entries/c.toml").unlink()
     assert step(**without_b) == (0, {"a"}, set())
+    assert run("cup.db", "--withdraw", "b")[0] == 0
     assert (cup / "entries/a/notes.txt").read_text() == "none"
     assert len(games(cup / "cup.db")) == 32
 

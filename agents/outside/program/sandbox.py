@@ -28,6 +28,7 @@ _SYSTEM = (  # not all of /usr, since containers keep their work in /usr/src
     *("/usr/include", "/nix/store", "/sys/devices/system/cpu", "/etc/ld.so.cache", "/etc/alternatives"),
     *("/etc/java*", "/etc/crypto-policies", "/etc/ssl/openssl.cnf", "/etc/mono", "/etc/R"),
 )
+_PYTHON = os.path.abspath(sys.executable)
 _USUAL_RUNTIMES = ("node", "java")
 _RUNTIME = re.compile(r"(python|pypy)[\d.]*t?|node(js)?|java")
 _MOST_LINKS = 40  # in one path, as in Linux
@@ -59,7 +60,7 @@ def sandboxed(command: Sequence[str], own: Path | None, writable: bool, needed: 
 def environment() -> dict[str, str]:
     """bubblewrap itself must get no more, since the command can read its environment."""
     runtimes = [os.path.dirname(found) for name in _USUAL_RUNTIMES if (found := shutil.which(name))]
-    path = dict.fromkeys([os.path.dirname(sys.executable), *runtimes, "/usr/local/bin", "/usr/bin", "/bin"])
+    path = dict.fromkeys([os.path.dirname(_PYTHON), *runtimes, "/usr/local/bin", "/usr/bin", "/bin"])
     kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONPATH") if name in os.environ}
     fixed = {"HOME": "/tmp", "USER": "entrant", "LANG": "C.UTF-8", "PYTHONUSERBASE": site.getuserbase()}
     return kept | fixed | {"PATH": os.pathsep.join(path)}
@@ -108,10 +109,10 @@ def is_shown(path: str | Path) -> bool:
 
 def check_sandbox() -> None:
     """Refuse to go on unless a sandbox can be made here."""
-    if complaint := _complaint(tuple(sandboxed([sys.executable, "-I", "-S", "-c", ""], None, False, []))):
+    if complaint := _complaint(tuple(sandboxed([_PYTHON, "-I", "-S", "-c", ""], None, False, []))):
         raise InputError(
             f"Programs and modules run in a sandbox, and bubblewrap cannot make one here ({complaint}). "
-            "It needs user namespaces: on Ubuntu 24.04 and later, put "
+            "It needs user namespaces: on Ubuntu 24.04, put "
             "`abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }` in "
             f"/etc/apparmor.d/bwrap and run `sudo systemctl reload apparmor`. {_WITHOUT}"
         )
@@ -137,9 +138,10 @@ def _installed() -> list[str]:
     """The system's software, bidzoo with its Python, and the runtimes that a script may call."""
     found = [path for pattern in _SYSTEM for path in glob.glob(pattern)]
     found += [os.path.join(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in _LIBRARIES]
-    for program in filter(None, [sys.executable, *map(shutil.which, _USUAL_RUNTIMES)]):
+    pythons = [str(Path(_PYTHON).with_name(name)) for name in ("python", "python3")]
+    for program in filter(None, [_PYTHON, *pythons, *map(shutil.which, _USUAL_RUNTIMES)]):
         found += runtime_files(os.path.abspath(program))
-    found += [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    found += [path for path in sys.path if os.path.basename(path) in ("site-packages", "dist-packages")]
     ours = Path(__file__).parents[3]  # an editable install keeps these outside Python's own folders
     return found + [str(ours / layer) for layer in ("support", "envs", "agents", "solve", "eval", "train")]
 
