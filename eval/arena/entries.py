@@ -28,12 +28,13 @@ from bidzoo.eval.arena.entry_file import ENTRY_FILE, EntryFile, is_entry_file, s
 from bidzoo.support.errors import shown
 from bidzoo.support.text import joined, printable
 
-RUNNERS = {".py": [PYTHON], ".js": ["node"], ".mjs": ["node"], ".sh": ["sh"], ".jar": ["java", "-jar"]}
+RUNNERS = {".py": [PYTHON], ".sh": ["sh"], ".jar": ["java", "-jar"]}
+RUNNERS |= {ending: ["node"] for ending in (".js", ".mjs", ".cjs")}
 _DATA = (".onnx", ".npz", ".pkl", ".pt", ".pth", ".zip")
 # What people hand in by mistake. It is listed as unfit, so that they learn of it.
 _UNPLAYABLE = (
-    *(".7z", ".rar", ".tar", ".gz", ".tgz", ".xz", ".exe"),
-    *(".ipynb", ".java", ".c", ".cpp", ".rs", ".go", ".ts"),
+    *(".7z", ".rar", ".tar", ".gz", ".tgz", ".xz", ".bz2", ".zst", ".exe", ".bat", ".h5", ".safetensors"),
+    *(".ipynb", ".java", ".class", ".c", ".cpp", ".cs", ".rs", ".go", ".ts", ".rb", ".pl", ".r", ".jl"),
 )
 _EXECUTABLE = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and programs for Linux and macOS
 _NOTES = (".txt", ".md", ".pdf")
@@ -213,7 +214,7 @@ def _main_file(files: Files) -> str:
     if unplayable := [name for name in top if _ending(name) in _UNPLAYABLE]:
         raise InputError(
             f"{unplayable[0]} cannot be run as it is. "
-            "Send a script, an ONNX file or a compiled program, alone or in a zip."
+            "Send a script, an ONNX file or a compiled program, alone or in a zip, or give a command."
         )
     raise InputError("It holds no ONNX file and no script, so its TOML must give a command.")
 

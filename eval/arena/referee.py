@@ -151,8 +151,8 @@ class Referee:
             for side, own in zip(self.sides, (alone & asked, ~alone & asked), strict=True):
                 if len(own := own.nonzero()[0]):
                     actions[own] = side.decide(seating, ply, own, uniforms[own], seats)
-            if (asked & (actions == LATER)).any():
-                self._at_once = 1
+                    if side.has_failed_a_call:
+                        self._at_once, side.has_failed_a_call = 1, False
             return actions
 
         def count_finished(batch: Batch, rows: Array, actions: Array) -> None:

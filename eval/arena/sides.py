@@ -36,6 +36,8 @@ class Side(ABC):
         self.agents: dict[Place, Agent] = {}
         self.forfeits_in_a_row: list[Fault] = []
         """Since a game was last played to its end."""
+        self.has_failed_a_call = False
+        """Whether a call for several games has just failed, so that they must be asked for one by one."""
         self.late_faults: list[Fault] = []
         """In its answers to the end of a game, which cost it no game."""
 
@@ -45,10 +47,7 @@ class Side(ABC):
 
     @abstractmethod
     def decide(self, seating: Seating, ply: Ply, own: Array, uniforms: Array, lone: Array) -> Array:
-        """An action or FORFEIT for each of the entries `own` of a ply. `lone` is by row of the batch.
-
-        LATER means that a call for several games has failed, so that they must be asked for one by one.
-        """
+        """An action, FORFEIT or LATER for each of the rows `own` of a ply. `lone` is by row of the batch."""
 
     def end_game(self) -> dict[int, Fault]:
         """Its faults by row, once a batch of games has ended."""
@@ -112,6 +111,7 @@ class Guarded(Side):
                     actions[some] = self._timed(seating, ply, own[some], place, uniforms[some])
                 except Fault as fault:
                     if len(some) > 1:
+                        self.has_failed_a_call = True
                         return actions
                     actions[some] = FORFEIT
                     self._blame(ply.rows[own[some]], fault)
@@ -130,8 +130,8 @@ class Guarded(Side):
     def _timed(self, seating: Seating, ply: Ply, own: Array, place: Place, uniforms: Array) -> Array:
         """The games of one call share its time evenly."""
         accounts = list(zip(ply.rows[own].tolist(), ply.seats[own].tolist(), strict=True))
-        spent = np.array([self._spent.get(account, 0) for account in accounts], float)
-        left, a_move = (self._bank - spent.min()) * len(own), self.season.limits.move_seconds
+        spent = [self._spent.get(account, 0) for account in accounts]
+        left, a_move = (self._bank - min(spent)) * len(own), self.season.limits.move_seconds
         was_running, began = self.wake(place, min(a_move, left)), time.perf_counter()
         try:
             actions = self.ask(seating, ply, own, place, uniforms)
@@ -142,9 +142,10 @@ class Guarded(Side):
         seconds = time.perf_counter() - began if was_running else 0
         self.moves, self.seconds = self.moves + len(own) * was_running, self.seconds + seconds
         self.slowest_move = max(self.slowest_move, seconds)
-        spent += seconds / len(own)
-        self._spent.update(zip(accounts, spent.tolist(), strict=True))
-        if (late := spent > self._bank).any():
+        spent = [before + seconds / len(own) for before in spent]
+        self._spent.update(zip(accounts, spent, strict=True))
+        if max(spent) > self._bank:
+            late = np.array(spent) > self._bank
             self._blame(ply.rows[own[late]], self._overdrawn(""))
             actions[late] = FORFEIT
         return actions

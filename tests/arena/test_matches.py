@@ -133,6 +133,7 @@ def test_a_killed_run_on_two_workers_resumes_to_the_games_of_one_worker(db, tmp_
     assert games(db) == games(tmp_path / "whole.db")
 
 
+@pytest.mark.slow
 def test_trials_in_two_workers_admit_and_play_as_in_one(db, tmp_path, bidzoo):
     files = {"a.sh": bidding(3), "b.sh": bidding(4), "broken.sh": "echo no luck >&2; exit 1"}
     flags = ["--entries", write(tmp_path / "entries", files), "--deals", 1, "--seed", 5, *PATIENT]
