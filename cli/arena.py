@@ -103,12 +103,12 @@ def run(args: argparse.Namespace) -> None:
             settings,
             opening,
             home,
-            args.agents,
-            args.entries,
-            args.withdraw,
-            owners,
-            not args.no_trial,
-            service,
+            arguments=args.agents,
+            entries=args.entries,
+            withdrawn=args.withdraw,
+            owners=owners,
+            trials=not args.no_trial,
+            service=service,
         )
         with steps_shown("Trying", "entrant") as show:
             admission = admit(args.db, request, workers, show if args.entries else None)

@@ -167,6 +167,13 @@ def test_ordinary_programs_are_fit(bubblewrap, tmp_path, bidzoo, files, build):
     assert "in a sandbox without a fault" in bidzoo("check", "paper_auction", tmp_path, *SHORT).out
 
 
+def test_python3_is_bidzoos_own_whatever_the_host_has_on_its_path(bubblewrap, tmp_path, bidzoo, monkeypatch):
+    (write(tmp_path / "shims", {"python3": "#!/bin/sh\nexit 1"}) / "python3").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}/shims:{os.environ['PATH']}")
+    entry = write(tmp_path / "entry", {"bot.py": PYTHON, "entry.toml": 'command = "python3 bot.py"'})
+    assert "in a sandbox without a fault" in bidzoo("check", "paper_auction", entry, *SHORT).out
+
+
 @pytest.mark.parametrize("whose", ["the entry's", "the host's"])
 def test_a_venv_that_was_made_through_a_linked_python_serves(bubblewrap, tmp_path, bidzoo, whose):
     (write(tmp_path / "links", {"README": ""}) / "python3").symlink_to(os.path.realpath(sys.executable))

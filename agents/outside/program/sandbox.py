@@ -59,7 +59,7 @@ def sandboxed(command: Sequence[str], own: Path | None, writable: bool, needed: 
 
 def environment() -> dict[str, str]:
     """bubblewrap itself must get no more, since the command can read its environment."""
-    runtimes = [os.path.dirname(found) for name in _USUAL_RUNTIMES if (found := shutil.which(name))]
+    runtimes = map(os.path.dirname, _usual_runtimes())
     path = dict.fromkeys([os.path.dirname(_PYTHON), *runtimes, "/usr/local/bin", "/usr/bin", "/bin"])
     kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONPATH") if name in os.environ}
     fixed = {"HOME": "/tmp", "USER": "entrant", "LANG": "C.UTF-8", "PYTHONUSERBASE": site.getuserbase()}
@@ -74,7 +74,8 @@ def is_runtime(program: str) -> bool:
 def installation(program: str) -> list[str]:
     """What a program needs to start: itself and the libraries beside it, wherever links lead."""
     real = Path(os.path.realpath(program))
-    beside = [str(real.parents[1] / part) for part in _LIBRARIES] if real.parent.name == "bin" else []
+    has_own_folder = real.parent.name == "bin" and real.parents[1] != Path.home()
+    beside = [str(real.parents[1] / part) for part in _LIBRARIES] if has_own_folder else []
     return [program, *beside] if real.is_file() else []
 
 
@@ -133,14 +134,22 @@ def _limits_size(bubblewrap: str) -> bool:
     ).returncode
 
 
+def _usual_runtimes() -> Iterator[str]:
+    """The host's, but not a version manager's script, which needs the host's home."""
+    for found in filter(None, map(shutil.which, _USUAL_RUNTIMES)):
+        with contextlib.suppress(OSError), open(found, "rb") as file:
+            if file.read(2) != b"#!":
+                yield os.path.abspath(found)
+
+
 @functools.cache
 def _installed() -> list[str]:
     """The system's software, bidzoo with its Python, and the runtimes that a script may call."""
     found = [path for pattern in _SYSTEM for path in glob.glob(pattern)]
     found += [os.path.join(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in _LIBRARIES]
     pythons = [str(Path(_PYTHON).with_name(name)) for name in ("python", "python3")]
-    for program in filter(None, [_PYTHON, *pythons, *map(shutil.which, _USUAL_RUNTIMES)]):
-        found += runtime_files(os.path.abspath(program))
+    for program in [_PYTHON, *pythons, *_usual_runtimes()]:
+        found += runtime_files(program)
     found += [path for path in sys.path if os.path.basename(path) in ("site-packages", "dist-packages")]
     ours = Path(__file__).parents[3]  # an editable install keeps these outside Python's own folders
     return found + [str(ours / layer) for layer in ("support", "envs", "agents", "solve", "eval", "train")]

@@ -58,19 +58,23 @@ class Workspace:
 
     def launch(self, command: Sequence[str], memory_mb: int) -> Launch:
         first, *rest = command
-        needed = self._needed
-        if os.sep not in first or os.path.isabs(first) or not os.path.lexists(self._own / first):
-            is_on_path, first = os.sep not in first, find_program(first, self._folder) or first
-            needed = needed + sandbox.runtime_files(first) * (is_on_path or sandbox.is_runtime(first))
+        needed, environment = self._needed, sandbox.environment() if self._sandboxed else os.environ
+        if os.sep not in first:
+            found = first != PYTHON and shutil.which(first, path=environment.get("PATH"))
+            first = found or find_program(first, self._folder) or first
+            needed = needed + sandbox.runtime_files(first)
+        elif os.path.isabs(first) or not os.path.lexists(self._own / first):
+            first = find_program(first, self._folder) or first
+            needed = needed + sandbox.runtime_files(first) * sandbox.is_runtime(first)
         if self._sandboxed:
             words = sandbox.sandboxed([first, *rest], self._own, self._size <= MOST_COPIED_BYTES, needed)
-            return Launch(words, "/", sandbox.environment() | _told(memory_mb))
+            return Launch(words, "/", {**environment, **_told(memory_mb)})
         copy = Path(tempfile.mkdtemp(dir=_scratch()[0]))
         shutil.copytree(self._own, copy, symlinks=True, dirs_exist_ok=True)
         if self._folder:
             _link_others(copy, Path(self._folder))
         discard = functools.partial(shutil.rmtree, copy, ignore_errors=True)
-        return Launch([first, *rest], str(copy), os.environ | _told(memory_mb), discard)
+        return Launch([first, *rest], str(copy), {**environment, **_told(memory_mb)}, discard)
 
     def close(self) -> None:
         shutil.rmtree(self._own, ignore_errors=True)
