@@ -113,7 +113,10 @@ class LoadedEntrants:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, Path(entrant.spec).name).with_suffix(".npz")
             path.write_bytes(entrant.content)
-            return load_for(path, game)
+            try:
+                return load_for(path, game)
+            except InputError as error:
+                raise InputError(str(error).replace(str(path), entrant.spec)) from None
 
     def _launcher(self, entrant: Entrant, season: Season) -> Callable[[], Launch]:
         if (key := _key(entrant, season)) not in self._workspaces:

@@ -91,7 +91,8 @@ class Tally:
         if (entrant, rival) in self.by_game:
             return self.by_game[entrant, rival]
         if (rival, entrant) in self.by_game:  # a mirrored game's one pairing serves both
-            return np.subtract(1, self.by_game[rival, entrant])
+            left: Array = 1 - self.by_game[rival, entrant]
+            return left
         return np.full(self.season.deals, np.nan).reshape(-1, self.season.series)
 
     def _count_faults(self, store: Store, scheduled: Iterable[Pairing]) -> dict[int, list[FaultRecord]]:

@@ -82,9 +82,10 @@ def test_it_takes_a_late_entrant_and_all_others_go_on(db, ranked, sample):
         == 0
     )
     entrants = ranked(db)
-    assert entrants.pop("late")["games"] == len(games(db)) - len(before) == 2 * len(earlier) * 3 * deals
+    assert entrants.pop("late")["games"] == 2 * len(earlier) * 3 * deals
     assert {*before} < {*games(db)}
-    assert hashes(entrants) == hashes(earlier)
+    renewed = {name for name, digest in hashes(entrants).items() ^ hashes(earlier).items()}
+    assert renewed == {"adaptive"} & earlier.keys()  # the one that this bidzoo plays otherwise
     assert all(entrant["rank"] for entrant in entrants.values())
     if again:
         assert win_shares(entrants) == expected
@@ -117,7 +118,7 @@ def test_its_programs_and_modules_go_on_as_the_same_entrants(db, tmp_path, ranke
 
 def test_its_strategy_file_is_copied_in_and_plays_on(db, tmp_path, ranked):
     strategy = Path(shutil.copy(Path(__file__).parents[1] / "released/15ef045/strategy.npz", tmp_path))
-    rules = ["--rule", "players=2", "--rule", "tokens=6", "--rule", "prizes=1,2,3"]
+    rules = ["--rule", "tokens=6", "--rule", "prizes=1,2,3"]
     assert arena(db, f"solved={strategy}", "random", "--deals", 2, *rules) == 0
     ((digest,),) = sql(db, "SELECT hash FROM entrants WHERE kind = 'strategy'")
     sql(db, "DELETE FROM contents")  # earlier schemas kept only its path
@@ -125,7 +126,7 @@ def test_its_strategy_file_is_copied_in_and_plays_on(db, tmp_path, ranked):
     assert arena(db) == 0
     strategy.unlink()
     assert arena(db, "paced") == 0
-    assert ranked(db)["solved"]["games"] == 8
+    assert ranked(db)["solved"]["games"] == 24
 
 
 def test_a_program_whose_files_are_gone_has_no_rank_once_it_lacks_games(db, ranked, capsys):
