@@ -10,11 +10,12 @@ import numpy as np
 
 from bidzoo.envs import plain_drawing
 from bidzoo.envs.engine.jit import specialised
-from bidzoo.envs.engine.kernels import WAIT, Kernels
+from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL, WAIT, Kernels
 from bidzoo.envs.engine.records import NOBODY, record_type
 from bidzoo.envs.options import CommonOptions, PayoffOptions, option
 from bidzoo.envs.parts import Parts, resolve
 from bidzoo.envs.results import Figure, ResultKind
+from bidzoo.support import fields
 from bidzoo.support.arrays import Array
 from bidzoo.support.errors import InputError
 
@@ -194,6 +195,8 @@ class Game(ABC, Generic[Options]):
         self._start(state, self.rules, _ONLY_ROW, True)
 
     def observe(self, state: Array, seat: int, asked: bool) -> Observation:
+        if not 0 <= seat < self.players:
+            raise fields.wrong("seat", f"from 0 to {self.players - 1}", seat)
         seen, mask = self._seen.copy(), self._mask.copy()
         self._look(state, self.rules, seat, asked, seen, mask)
         return {"observation": seen, "action_mask": mask}
@@ -205,11 +208,16 @@ class Game(ABC, Generic[Options]):
         return dict(zip(self.name_actions(state, actions), actions, strict=True))
 
     def act(self, state: Array, action: int) -> int:
-        """Play an id from the action space, or FORFEIT, for the asked seat. Returns the next, or ILLEGAL."""
+        """Play an id, or FORFEIT, for the asked seat. Returns the next, or ILLEGAL if it cannot be played."""
+        if state["seat"][0] == NOBODY or not FORFEIT <= action < self.action_count:
+            return ILLEGAL
         return self.advance(state, action, np.empty(self.players))[0]
 
     def advance(self, state: Array, action: int, rewards: Array) -> tuple[int, Observation]:
-        """`act`, which also writes float64 `rewards` and returns the next seat's observation."""
+        """`act`, which also writes float64 `rewards` and returns the next seat's observation.
+
+        The caller makes sure that the game goes on, and that the id is from the action space.
+        """
         seen, mask = self._seen.copy(), self._mask.copy()
         seat = self.act_kernel(state, self.rules, action, seen, mask, rewards)
         return seat, {"observation": seen, "action_mask": mask}

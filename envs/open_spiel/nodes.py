@@ -12,6 +12,7 @@ from bidzoo.envs.events import News, foretold, opening, play
 from bidzoo.envs.game import Event, Game, Outcome, Position
 from bidzoo.envs.positions import state_from, view_of
 from bidzoo.support.arrays import Array
+from bidzoo.support.errors import InputError
 
 MAX_OUTCOMES = 256
 SEED_BYTES = 4
@@ -55,6 +56,8 @@ class DecisionNode(Node):
         return [] if self.seat == NOBODY else mask.nonzero()[0].tolist()
 
     def child(self, action: int) -> Node:
+        if action not in self.actions:
+            raise InputError(f"Action {action} is not legal now.")
         outcomes = self.game.foresee(self.state, action)
         return Draw(self.game, outcomes, self, action) if outcomes else self.after(self.state, action)
 
@@ -120,6 +123,8 @@ class Draw(ChanceNode):
         return self._outcomes[outcome].name if outcome in self._outcomes else f"outcome {outcome}"
 
     def child(self, action: int) -> Node:
+        if action not in self._outcomes:
+            raise InputError(f"Chance has no outcome {action} now.")
         _, _, state, told = self._outcomes[action]
         if callable(state):
             return Draw(self.game, state(), self._parent, self._action)

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidzoo.envs import AecGame, ForfeitWarning, InputError, ParallelGame, make_game, paper_auction_v0
+from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL
 
 from .games import known
 from .playing import JUNK, decisions, play, refusal, started
@@ -24,6 +25,18 @@ COMMON = [
 def test_bad_options_are_named(name):
     for options, cause in COMMON + known(name).BAD_OPTIONS:
         assert cause in refusal(make_game, name, **options)
+
+
+def test_no_action_or_seat_out_of_range_reaches_the_compiled_rules(name):
+    game = make_game(name)
+    state = game.deal(0)
+    for seat in (-1, game.players):
+        assert f"seat must be from 0 to {game.players - 1}" in refusal(game.observe, state, seat, True)
+    assert {game.act(state, action) for action in (-2, game.action_count, 2**40)} == {ILLEGAL}
+    assert state.tobytes() == game.deal(0).tobytes()
+    game.act(state, FORFEIT)
+    finished = state.tobytes()
+    assert (game.act(state, 0), state.tobytes()) == (ILLEGAL, finished)
 
 
 @settings(max_examples=150)

@@ -123,6 +123,17 @@ def test_the_string_and_the_tensor_recall_all_and_hide_sealed_bids(name, rules):
     assert {len(tensor) for tensor in tensors.values()} == {game.information_state_tensor_size()}
 
 
+def test_an_action_or_a_seat_that_the_game_lacks_is_refused(name):
+    game = spiel_game(small(name))
+    state, observer = next(random_states(game, 0)), game.make_py_observer()
+    for action in (-2, game.num_distinct_actions(), 2 * 10**9):
+        with pytest.raises(InputError, match=f"Action {action} is not legal"):
+            state.apply_action(action)
+    for seat in (int(pyspiel.PlayerId.TERMINAL), game.num_players()):
+        with pytest.raises(InputError, match=f"seat must be from 0 to .*, not {seat}"):
+            observer.set_from(state, seat)
+
+
 def test_a_game_without_an_information_state_tensor_says_so():
     game = spiel_game(small("presidency"))
     assert not game.get_type().provides_information_state_tensor
