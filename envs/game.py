@@ -74,6 +74,8 @@ class Game(ABC, Generic[Options]):
     version: ClassVar[int]
     title: ClassVar[str]
     state_protocol: ClassVar[type]
+    added_fields: ClassVar[tuple[str, ...]] = ()
+    """The fields of the state that games saved before may lack. Those go on with zeros there."""
     position_fields: ClassVar[tuple[str, ...]]
     kernels: ClassVar[Kernels]
     options_type: type[Options]

@@ -15,7 +15,7 @@ from bidzoo.envs.adapters.threads import MAX_THREADS, share_out
 from bidzoo.envs.dealing import deal_many, deal_view
 from bidzoo.envs.engine.chance import next_seed
 from bidzoo.envs.engine.kernels import FORFEIT, slot_seeds
-from bidzoo.envs.engine.records import NOBODY, copied, record_type
+from bidzoo.envs.engine.records import NOBODY, copied, has_fields, record_type
 from bidzoo.envs.events import Viewer, read_viewer
 from bidzoo.envs.game import Event, Game, Position
 from bidzoo.envs.positions import choose_seed
@@ -121,15 +121,16 @@ class Batch:
         The records are trusted. For input from elsewhere use `reset(positions=...)`, which checks it.
         """
         record = record_type(self.game.state_protocol)
-        if not isinstance(states, np.ndarray) or not np.can_cast(states.dtype, record, "equiv"):
+        if not isinstance(states, np.ndarray) or not has_fields(states.dtype, record, self.game.added_fields):
             raise InputError(f"states must be the records of a batch of {self.game.title}.")
         if states.shape != (self.size,):
             raise InputError(f"states must hold {self.size:,} games, not {states.size:,}.")
         if states.dtype.descr == record.descr:
             self.states = copied(states).view(record)
-        else:  # `np.concatenate` has moved the fields
+        else:  # `np.concatenate` has moved the fields, or an earlier release had fewer
             self.states = self.game.blank_states(self.size)
-            self.states[:] = states
+            for name in states.dtype.names or ():
+                self.states[name] = states[name]
         return self._opening(self._every_row, self.states)
 
     def restart(

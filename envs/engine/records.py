@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated, Any, Protocol, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -78,6 +78,16 @@ def _formats(protocol: type, nested: Callable[[type], np.dtype[Any]]) -> dict[st
         else:
             formats[name] = np.int32 if hint is int else nested(hint)
     return formats
+
+
+def has_fields(stored: np.dtype[Any], record: np.dtype[Any], but: Collection[str] = ()) -> bool:
+    """Whether it has the fields of `record`, wherever they lie, and no others. It may lack those in `but`."""
+    found, wanted = stored.base, record.base
+    if stored.shape != record.shape or not (found.names and wanted.names):
+        return (stored.shape, stored.itemsize, found.names) == (record.shape, record.itemsize, wanted.names)
+    if not set(wanted.names) - set(but) <= set(found.names) <= set(wanted.names):
+        return False
+    return all(has_fields(found[name], wanted[name]) for name in found.names)
 
 
 def copied(records: Array) -> Array:

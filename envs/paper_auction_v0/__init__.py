@@ -19,6 +19,7 @@ class PaperAuction(Game[Options]):
     title = "the Paper auction"
     options_type = Options
     state_protocol = rules.State
+    added_fields = ("highest_rebids", "last_round", "last_rebid")
     position_fields = position_format.FIELDS
     parts = PARTS
     event_writers = events.WRITERS

@@ -22,6 +22,7 @@ class Presidency(Game[Options]):
     title = "Presidency"
     options_type = Options
     state_protocol = State
+    added_fields = ("past", "revenue")
     position_fields = position_format.FIELDS
     parts = PARTS
     event_writers = events.WRITERS

@@ -58,9 +58,7 @@ class Rules(CommonRules, Protocol):
     binary_percent: int
     trivia_credit: Annotated[Array, np.int32, len(DIFFICULTIES)]
     challenge_penalty: Annotated[Array, np.int32, len(DIFFICULTIES)]
-    border_credit: Annotated[
-        Array, np.int32, MAX_BORDERS + 1
-    ]  # by how many of a seat's states border the lot
+    border_credit: Annotated[Array, np.int32, MAX_BORDERS + 1]  # by the number of bordering states held
     history: int
     row_size: int
     max_turns: int
@@ -113,7 +111,6 @@ class State(CommonState, Protocol):
     votes: PerSeat
     owner: StateList
     gains: int
-    revenue: int  # all that has been paid for states, since the deal or the position
     order: StateList
     row: StateList
     row_length: int
@@ -127,6 +124,8 @@ class State(CommonState, Protocol):
     accuracy: Accuracies
     verdicts: PerAnswer  # on people's real answers this turn; they replace the draw
     confidence: PerSeat
+
+    revenue: int  # all that has been paid for states, since the deal or the position
 
     last: Turn  # its event is NOTHING before the first turn ends
     gained_at: Annotated[Array, np.int16, MAX_STATES]  # the count of gains when the owner gained it
