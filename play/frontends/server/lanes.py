@@ -10,8 +10,8 @@ from typing import TypeVar
 from fastapi import HTTPException
 
 MAX_WAITING = 100
-_QUIET_SECONDS = 0.02  # with no quick answer for so long, nobody is left to give way to
-_LONGEST_REST = 2  # seconds
+_QUIET_SECONDS = 0.25  # with no quick answer for so long, nobody is left to give way to
+_LONGEST_REST = 10  # seconds
 
 Result = TypeVar("Result")
 
