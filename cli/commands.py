@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import importlib.metadata
+import os
 from typing import NoReturn
 
 from bidzoo.support.errors import InputError, unknown
@@ -50,4 +51,26 @@ def run(argv: list[str]) -> int:
         raise unknown("flag", extra[0].partition("=")[0], parser._option_string_actions)
     if extra:
         parser.error(f"unexpected argument {extra[0]!r}")
+    _refuse_namesakes(args)
     return command.run(args) or 0
+
+
+def _refuse_namesakes(args: argparse.Namespace) -> None:
+    """A run folder may be called like a built-in agent, which would then play in its place unnoticed."""
+    given = [vars(args).get(name) for name in ("agent", "level")]
+    given += [word for name in ("agents", "against") for word in vars(args).get(name) or []]
+    given += [word for table in vars(args).get("table") or [] for word in table]
+    for name in (str(word).rpartition("=")[2] for word in given if word):
+        if name.isidentifier() and os.path.isdir(name):
+            from bidzoo.agents.loading import built_in  # here, because few commands get this far
+            from bidzoo.agents.specs import RUN_AGENT
+            from bidzoo.envs import GAMES
+
+            games = [args.game] if vars(args).get("game") else GAMES
+            if os.path.isfile(os.path.join(name, RUN_AGENT)) and any(
+                name in built_in(game) for game in games
+            ):
+                raise InputError(
+                    f"{name} is both a built-in agent and a run folder; "
+                    f"write ./{name} for the folder, or rename it for the built-in one."
+                )

@@ -26,6 +26,8 @@ class Schema(pydantic.BaseModel):
         if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
             raise cause
         if error["type"] == "extra_forbidden":
+            if len(error["loc"]) > 1:
+                raise InputError(f"Unknown {kind} {shown(name)}.")
             raise unknown(kind, name, cls.model_fields)
         if error["type"] == "missing":
             raise InputError(f"The {kind} {name} is missing.")

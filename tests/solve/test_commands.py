@@ -84,7 +84,8 @@ def test_presidency_gets_the_better_of_a_search_and_a_trained_responder(run):
     report = run(f"exploit presidency random {small} --steps 100 --games 6 --json")
     shares = {each["method"]: each["best_response_win_share"] for each in report["responders"]}
     assert shares.keys() == {"trained", "search"}
-    assert report["best_response_win_share"] == shares[report["method"]] == max(shares.values())
+    assert report["best_response_win_share"] == shares[report["method"]]
+    assert report["low"] == max(each["low"] for each in report["responders"])
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,16 @@ def failing(monkeypatch, error):
     monkeypatch.setattr(list_command, "run", mock.Mock(side_effect=error))
 
 
+@pytest.mark.parametrize(
+    "words", ["equilibrium", "random --against equilibrium", "random --table random equilibrium"]
+)
+def test_a_run_folder_is_not_passed_over_for_a_built_in_namesake(bidzoo, tmp_path, monkeypatch, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "equilibrium").mkdir()
+    (tmp_path / "equilibrium" / "agent.onnx").touch()
+    assert "write ./equilibrium for the folder" in bidzoo.refusal("eval", "private_values", *words.split())
+
+
 def test_ctrl_c_while_the_libraries_load(bidzoo, monkeypatch):
     def interrupt(name, *_):
         if name == "bidzoo.cli.list":
