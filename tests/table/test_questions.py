@@ -319,3 +319,50 @@ def test_subjects_and_difficulties_are_the_files_own(read):
 def test_choices_that_speak_of_others_keep_their_order_and_letters(read, headings, cells, shown):
     [question] = read(f"question,{headings}\nWho?,{cells}\n")
     assert "|".join(map(" ".join, question.lettered)) == shown
+
+
+@pytest.mark.parametrize(
+    ("choice", "keeps_order"),
+    [
+        *((each, True) for each in ("Both A and B above", "All of the above are true", "The first two")),
+        *((each, True) for each in ("A, B, and C are all correct", "Both of the above answers")),
+        *((each, True) for each in ("Option A and option B", "All of A, B and C", "None of the options")),
+        *((each, False) for each in ("All Quiet", "The first president", "None above 5 km", "A")),
+    ],
+)
+def test_the_ways_to_speak_of_other_choices(read, choice, keeps_order):
+    [question] = read(f'question,A,B,C,D,answer\nWho?,Al,Bo,Cy,"{choice}",Bo\n')
+    assert bool(question.lettered) == keeps_order
+
+
+def test_an_answer_that_no_row_settles_refuses_the_file_however_long(read):
+    rows = "question,Option 1,Option 2,Option 3,Option 4,Correct Answer\nYears?,6,4,2,1,1\n"
+    rows += "".join(f"{number}?,1,2,3,4,2\n" for number in range(20))
+    with pytest.raises(InputError, match="line 2: The answer '1' could be"):
+        read(rows)
+    assert read(rows.replace("Correct Answer", "Correct Answer(s) (Only include Answer #)"))[0].answer == "6"
+    by_text = "".join(f"Who is {number}?,Al,Bo,,,Bo\n" for number in range(20))
+    assert read(f"{rows}{by_text}A slip?,Al,Bo,,,2\n")[0].answer == "1"
+
+
+@pytest.mark.parametrize(
+    ("content", "right_first"),
+    [
+        ("Q,A\nWho?,Al\n", ["Al"]),
+        ("Term,Definition\nnucleus,It holds the DNA\n", ["nucleus"]),
+        ("#separator:tab\n#html:false\nWho?\tAl\n", ["Al"]),
+        ("Question,Answer\nIce floats,T\nIron floats,f\n", ["True|False", "False|True"]),
+        ("Question,Answer\nTesla?,T\nFarad?,F\nVolt?,V\n", ["T", "F", "V"]),
+        ("Question,A,B,C,D,Answer\nIce floats,True,False,N/A,-,A\nSign?,+,-,,,A\n", ["True|False", "+|-"]),
+    ],
+)
+def test_flash_cards_and_true_or_false_sheets(read, content, right_first):
+    assert ["|".join([question.answer, *question.wrong]) for question in read(content)] == right_first
+
+
+def test_a_misspelt_subject_is_pointed_out(read):
+    subjects = ["history"] * 3 + ["Chapter 1"] * 3 + ["histroy", "Chapter 2", "US History"]
+    rows = "".join(f"{subject},easy,{number}?,x\n" for number, subject in enumerate(subjects))
+    assert read(HEADER + rows).summary.splitlines()[1:] == [
+        "One question has the subject 'histroy'; did you mean 'history'?"
+    ]

@@ -1,5 +1,6 @@
 """Which choice an answer cell means, and the order of choices that speak of each other."""
 
+import collections
 import difflib
 import re
 import string
@@ -15,14 +16,22 @@ _KEY = re.compile(
 )
 _SEVERAL_KEYS = re.compile(r"(?i)[a-f1-6]( ?(,|;|&|and) ?[a-f1-6])+")
 _BY_PLACE = re.compile(
-    r"(?i)(all|none|both|neither|any|either)( of)?( the)?( \w+)? (above|below|preceding)\W*"
-    r"|(all|none|both|neither) of (these|them)\W*"
+    r"(?i)((all|none|both|neither|any|either)(( of)?( the)?( \w+)? (above|below|preceding|previous)"
+    r"| of (these|them)| (of )?the (other )?(answers|options|choices))"
+    r"|(only |both )?the (first|last) (two|three))"
+    r"( (answers?|options?|choices?|statements?|listed|mentioned|are|is|apply|correct|right|true|false))*\W*"
 )
 _BY_LETTER = re.compile(
-    r"(?i)(?P<lead>((both|neither|either|only|options?|answers?|choices?) )*)"
-    r"(?P<keys>\(?[a-f1-6]\)?((, ?|,? (and|or|nor|but not) | ?[&+] ?)\(?[a-f1-6]\)?)*)"
-    r"(?P<tail> only| (are|is)( both)? (correct|right|true))?\.?"
+    r"(?i)(?P<lead>((all|both|neither|either|only|options?|answers?|choices?|of) )*)"
+    r"(?P<keys>\(?[a-f1-6]\)?((, ?|,? (and|or|nor|but not) | ?[&+] ?)"
+    r"(option |answer |choice )?\(?[a-f1-6]\)?)*)"
+    r"(?P<tail>( (only|both|above))*( (are|is)( both| all)? ((in)?correct|right|wrong|true|false))?)\.?"
 )
+_STRAY = 0.05  # of the rows; fewer are slips, and do not show how a sheet gives its answers
+
+
+class AmbiguousAnswerError(InputError):
+    """The sheet does not show how it gives its answers, so it is refused as a whole."""
 
 
 class Choice(NamedTuple):
@@ -37,11 +46,11 @@ class AnswerKey:
     Args:
         rows: Each row's answer and choices.
         answer_first: Whether the answers stand before the choices, which may then be only the wrong ones.
-        indexed: Whether their heading speaks of an index, which may count from 0 or 1.
+        heading: The answers'. It may speak of a number, or of an index, which may count from 0 or 1.
     """
 
     def __init__(
-        self, rows: Iterable[tuple[str, Sequence[Choice]]], answer_first: bool, indexed: bool
+        self, rows: Iterable[tuple[str, Sequence[Choice]]], answer_first: bool, heading: str
     ) -> None:
         rows = [(answer, choices) for answer, choices in rows if answer and choices]
         # A row that only one start can explain.
@@ -54,13 +63,18 @@ class AnswerKey:
         self.start = 0 if starts == {0} else 1
         """The number of the first choice, unless the headings number them."""
         found = [_readings(answer, choices, self.start) for answer, choices in rows]
-        self._ways = {way for ways in found if len(ways) == 1 for way in ways}
+        uses = collections.Counter(way for ways in found if len(ways) == 1 for way in ways)
+        self._ways = {way for way, count in uses.items() if count >= _STRAY * uses.total()}
+        indexed = heading.lower().endswith(("index", "idx"))
+        numbered = indexed or re.search(r"(?i)(answer|option|choice)[ _]?(#|number)", heading)
+        if numbered and not self._ways:
+            self._ways = {"number"}
         signs = [_is_apart(*row, ways) for row, ways in zip(rows, found, strict=True)]
         apart, among, unclear = signs.count(True), signs.count(False), signs.count(None)
         self.apart = apart > among and (answer_first or apart > max(unclear, 1))
         """Whether the choices are only the wrong ones."""
         self._doubt = ""
-        if answer_first and not among:
+        if answer_first and not among and not numbered:
             self._doubt = "could be the answer itself or the number of a choice; call wrong choices wrong"
         elif len(starts) > 1 or (indexed and not starts):
             self._doubt = "could count from 0 or from 1; give the answers by letter"
@@ -80,12 +94,12 @@ class AnswerKey:
                 f"The answer {shown(answer)} is not one of the choices, as other rows' answers are."
             )
         if self._doubt and "number" in found and "text" not in self._ways:
-            raise InputError(f"The answer {shown(answer)} {self._doubt}.")
+            raise AmbiguousAnswerError(f"The answer {shown(answer)} {self._doubt}.")
         settled = {text for way, text in found.items() if way in self._ways}
         meant = settled if len(settled) == 1 else set(found.values())
         if len(meant) > 1:
             way, other = ("number", "letter") if "number" in found else ("letter", "number")
-            raise InputError(
+            raise AmbiguousAnswerError(
                 f"The answer {shown(answer)} could be the choice {shown(found['text'])} or the choice with "
                 f"that {way}, {shown(found[way])}; give the answers by {other}."
             )

@@ -24,7 +24,7 @@ _ROLES = {
     "choice": rf"((answer |possible )?({_CHOICE}|opt|op)s? ?)?{_LABEL}|choice|option",
     "remark": r"((question|q|show|s) )?(id|no|nr|num|number|type)|index|unnamed 0|notes?|comments?|hint"
     r"|source|(answer )?explanation|feedback|author|tags?|(air )?date|round|value|points|marks|score"
-    r"|time( limit| in seconds)?|image( link| url)?",
+    r"|time( limit.*| in seconds)?|image( link| url)?",
 }
 _FOREMOST = {
     "question": r"question( text)?",
@@ -32,6 +32,8 @@ _FOREMOST = {
     "difficulty": r"difficulty.*",
 }
 """Of several columns for one role, these hold it: beside an Answer, a Solution only explains."""
+_PAIRS = ({"q": "question", "a": "answer"}, {"definition": "question", "term": "answer"})
+"""Headings that hold these roles only together, and where no other column holds either."""
 _COUNTS = "one|first two|second three|third four|fourth five|fifth six|sixth"
 _LIMIT = re.compile(r"\(.*?\)|\[.*?\]|\s[-–]\s(?=\D\w).*")  # as in "Answer 1 - max 75 characters"
 _MARKED = re.compile(r"(?i)^(answer|option|choice) ?\w? ?[-(\[] ?(correct|right|incorrect|wrong)\b.*")
@@ -47,6 +49,13 @@ class Column(NamedTuple):
 
 def columns_of(cells: Sequence[str]) -> list[Column]:
     columns = [_column(tidy(cell[:200]), place) for place, cell in enumerate(cells)]
+    for pair in () if any(column.role in NEEDED for column in columns) else _PAIRS:
+        names = [_name(column.heading) for column in columns]
+        if set(pair) <= set(names) and "b" not in names:
+            columns = [
+                Column(own.heading, pair[name]) if name in pair else own
+                for own, name in zip(columns, names, strict=True)
+            ]
     for role, form in _FOREMOST.items():
         lesser = [
             at

@@ -3,12 +3,14 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from bidzoo.envs.presidency_v0.state import CATEGORIES, DIFFICULTIES
 from bidzoo.support.errors import unknown
 
 _LONGEST_SUBJECT = 120
+_COMPARED = 30  # subjects
 _NO_SUBJECT = "General"
 _DIFFICULTIES = {
     "easy": r"(very )?easy|easier|simple|basic|beginner|novice|low|e",
@@ -24,6 +26,15 @@ def subject_spellings(cells: Iterable[str]) -> dict[str, str]:
     first = {category: category for category in CATEGORIES}
     named = {cell: cell or _NO_SUBJECT * any(cells) for cell in cells}
     return {cell: first.setdefault(_folded(name), name[:_LONGEST_SUBJECT]) for cell, name in named.items()}
+
+
+def misspellings(sizes: Counter[str]) -> Iterator[tuple[str, str]]:
+    """Each subject of one question that is spelled nearly as a full one, and that one."""
+    full = {subject.casefold(): subject for subject, count in sizes.most_common(_COMPARED) if count > 2}
+    lone = [subject for subject, count in sizes.items() if count == 1 and subject[-1:].isalpha()]
+    for subject in lone[:_COMPARED]:
+        for near in difflib.get_close_matches(subject.casefold(), full, 1, 0.85):
+            yield subject, full[near]
 
 
 class Difficulties:

@@ -5,7 +5,7 @@ import functools
 from pathlib import Path
 
 from bidzoo.envs.presidency_v0.questions.deck import subjects_of
-from bidzoo.envs.presidency_v0.questions.labels import subject_spellings
+from bidzoo.envs.presidency_v0.questions.labels import misspellings, subject_spellings
 from bidzoo.envs.presidency_v0.questions.question import Question
 from bidzoo.envs.presidency_v0.questions.rows import SheetReader
 from bidzoo.envs.presidency_v0.questions.sheet import Sheet, read_csv
@@ -19,7 +19,7 @@ MAX_BYTES = 2**22
 
 _KIND = "question file"
 _MOST_BAD = 0.2  # of the rows; with more, the layout has probably been misunderstood
-_FAULTS_TOLD = 5
+_FAULTS_TOLD = 20
 _SUBJECTS_TOLD = 12
 
 
@@ -72,6 +72,10 @@ def _gather(sheets: list[Sheet], skipped: list[str]) -> Questions:
     questions = Questions(
         dataclasses.replace(each, subject=spellings[each.subject]) for _, each in kept.values()
     )
+    remarks += [
+        f"One question has the subject {shown(odd)}; did you mean {shown(usual)}?"
+        for odd, usual in misspellings(subjects_of(questions))
+    ]
     if repeats:
         remarks.append(f"Left out {counted(len(repeats), 'repeat')}, from {repeats[0]}.")
     if skipped:

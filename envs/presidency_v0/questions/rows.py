@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bidzoo.envs.presidency_v0.questions.cells import entries, tidy, unescaped
-from bidzoo.envs.presidency_v0.questions.choices import AnswerKey, Choice, lettered, without_letters
+from bidzoo.envs.presidency_v0.questions.choices import (
+    AmbiguousAnswerError,
+    AnswerKey,
+    Choice,
+    lettered,
+    without_letters,
+)
 from bidzoo.envs.presidency_v0.questions.headings import Column
 from bidzoo.envs.presidency_v0.questions.labels import Difficulties
 from bidzoo.envs.presidency_v0.questions.question import Question
@@ -19,6 +25,8 @@ MAX_ANSWER = 120
 MAX_CHOICES = 6
 
 _OPPOSITES = {"true": "False", "false": "True", "yes": "No", "no": "Yes"}
+_INITIALS = {"T": "True", "F": "False"}
+_FILLERS = ("n/a", "na", "-", "--", "null", "nan")
 
 
 class _Row(NamedTuple):
@@ -43,9 +51,8 @@ class SheetReader:
         for line, cells in sheet.rows:
             with self._at(line):
                 row = _row(sheet.columns, cells)
-                if (
-                    row.question or row.answer or row.wrong or row.choices
-                ):  # templates number their spare rows
+                # Templates number their spare rows.
+                if row.question or row.answer or row.wrong or row.choices:
                     self._rows[line] = row._replace(subject=row.subject or subject)
                 subject = row.subject or subject  # as under a merged cell
         self._check_unknown_columns()
@@ -58,16 +65,21 @@ class SheetReader:
         key = AnswerKey(
             ((row.answer, row.choices) for row in rows),
             answer_first="choice" not in roles[:place],
-            indexed=columns[place].heading.lower().endswith(("index", "idx")),
+            heading=columns[place].heading,
         )
         if key.apart:
             self.remarks.append("The answers are not among the choices, so those were all taken as wrong.")
         elif not key.start:
             self.remarks.append("The answers were taken to count the choices from 0.")
         difficulties, questions = Difficulties(row.difficulty for row in rows), {}
+        lone = {
+            line: row.answer.upper() for line, row in self._rows.items() if not (row.wrong or row.choices)
+        }
+        by_initial = set(lone.values()) - {""} == set(_INITIALS)  # among other answers, F may be fluorine
         for line, row in self._rows.items():
+            answer = _INITIALS.get(lone.get(line, ""), row.answer) if by_initial else row.answer
             with self._at(line):
-                questions[line] = _question(row, key, difficulties)
+                questions[line] = _question(row._replace(answer=answer), key, difficulties)
         if odd := list(difficulties.unknown):
             self.remarks.append(
                 f"The difficulty {joined(map(shown, odd[:3]), 'or')} serves for easy and hard."
@@ -78,6 +90,8 @@ class SheetReader:
     def _at(self, line: int) -> Iterator[None]:
         try:
             yield
+        except AmbiguousAnswerError as error:
+            raise InputError(f"{self.sheet.place(line)}: {error}") from None
         except InputError as error:
             self.faults[line] = str(error)
 
@@ -96,7 +110,7 @@ class SheetReader:
                 "other holds choices; call it wrong or option if it does, or notes if it does not."
             )
         if unknown:
-            self.remarks.append(f"Ignored the column {joined(list(unknown)[:5])}.")
+            self.remarks.append(f"Ignored the column{'s' * (len(unknown) > 1)} {joined(list(unknown)[:5])}.")
 
 
 def _row(columns: list[Column], cells: list[str]) -> _Row:
@@ -131,6 +145,8 @@ def _question(row: _Row, key: AnswerKey, difficulties: Difficulties) -> Question
     answer = key.right_choice(row.answer, row.choices) if row.choices else row.answer
     others = [text for text, _ in row.choices if text not in ("", answer)]
     wrong = tuple(dict.fromkeys(row.wrong + others))
+    if answer.casefold() in _OPPOSITES:
+        wrong = tuple(text for text in wrong if text.casefold() not in _FILLERS)
     if not wrong and answer.casefold() in _OPPOSITES:
         answer, wrong = answer.capitalize(), (_OPPOSITES[answer.casefold()],)
     if len(wrong) >= MAX_CHOICES:

@@ -15,6 +15,7 @@ HEADER_WITHIN = 30  # lines
 MAX_COLUMNS = 100
 
 _DELIMITERS = ",;\t|"
+_SETTING = re.compile(r"#[a-z ]+:|sep=")  # Anki and Excel begin a file with these
 
 Line = tuple[int, list[str]]
 """A row's cells, after the number of the line on which it begins."""
@@ -38,10 +39,11 @@ def read_csv(text: str) -> Sheet:
     for (start, cells), end, delimiter in heads:
         if is_header(cells):
             return sheet_under((start, cells), _rows(lines, end, delimiter))
+    settings = len(list(itertools.takewhile(_SETTING.match, lines)))
     for delimiter in _DELIMITERS:
-        top = [cells for (_, cells), _, used in heads if used == delimiter]
+        top = [cells for (line, cells), _, used in heads if used == delimiter and line > settings]
         if top and (columns := unheaded_columns(top)):
-            return Sheet(1, columns, list(_rows(lines, 0, delimiter)))
+            return Sheet(1, columns, list(_rows(lines, settings, delimiter)))
     line, complaint = missing_header(head for head, _, _ in heads)
     raise InputError(f"line {line}: {complaint}")
 

@@ -25,8 +25,25 @@ _UNITS = {
     "c": r"(°|degrees?) ?c(elsius)?|c$",
     "f": r"(°|degrees?) ?f(ahrenheit)?|f$",
     "°": r"°|degrees?",
-    **{unit: unit for unit in ("mm", "cm", "km", "kg", "ml", "years")},
+    "mph": r"mph|miles (per|an) hour",
+    "km/h": r"km/h|kph",
+    **{unit: unit for unit in ("m/s2", "m/s", "cm2", "cm3", "km2", "m2", "m3")},
+    **{
+        short + unit: rf"{short}{unit}|{long}{name}s?" if short else rf"(?<= ){unit}|{name}s?"  # not $5m
+        for unit, name in (("m", "met(er|re)"), ("g", "gram"), ("l", "lit(er|re)"))
+        for short, long in (("", ""), ("m", "milli"), ("c", "centi"), ("k", "kilo"))
+    },
+    "feet": r"ft|feet|foot",
+    "inch": r"inch(es)?",
+    "second": r"sec(ond)?s?",
+    "minute": r"min(ute)?s?",
+    **{unit: f"{unit}s?" for unit in ("mile", "cent", "hour", "day", "week", "month", "year")},
 }
+_MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
+_DATE = re.compile(rf"({_MONTH}) (\d\d?)(?:st|nd|rd|th)?\b|\b(\d\d?)(?:st|nd|rd|th) (?:of )?({_MONTH})")
+_ASIDE = re.compile(r"^\([^\W\d]{2}[^()]*\) | \([^\W\d]{2}[^()]*\)$")
+_FORMULA = re.compile(r"(?=.*[a-z])([a-z](?![a-z])|[\d ().^²³+*×/=<>\u2212-])+|[A-Z]{1,2}[\u2212-]?")
+"""Algebra, in lone small letters, or a grade or a blood group."""
 _NUMBER = re.compile(
     r"""(?P<minus>^-\ ?|(?<=[=(,;:])\ ?-|(?<=\ )-(?<!\d\ -))?
     (?: (?<![\d/])(?:(?P<whole>\d+)\ )?(?P<fraction>\d+/[1-9]\d*)(?![\d/]|[.,]\d)
@@ -45,21 +62,28 @@ class _Gist(NamedTuple):
     units: frozenset[str]
 
 
-def same_answer(one: str, other: str) -> bool:
-    """A unit may be left out, but not changed."""
-    return one == other or any(
+def same_answer(given: str, right: str) -> bool:
+    """A unit may be left out, but not changed. So may an aside, as in "(Nicolaus) Copernicus"."""
+    if _FORMULA.fullmatch(right) and _operators(given) != _operators(right):
+        return False
+    return given == right or any(
         own.parts == theirs.parts and (own.units <= theirs.units or theirs.units <= own.units)
-        for own in _gists(one)
-        for theirs in _gists(other)
+        for own in _gists(given)
+        for theirs in _gists(right) | _gists(_ASIDE.sub("", right))
     )
+
+
+def _operators(text: str) -> list[str]:
+    """Those that in words are only punctuation."""
+    return re.findall(r"-|(?<!\d)/|/(?!\d)", _plain(text[:_LONGEST]).replace("m/s", ""))
 
 
 @functools.lru_cache(maxsize=64)
 def _gists(text: str) -> set[_Gist]:
     """Each way to read it: the A of "A 10" is no article, and "2,3" may be a list."""
-    words = _plain(text[:_LONGEST])
+    words = _DATE.sub(r"\2\3 \1\4", _plain(text[:_LONGEST]))
     forms = {words, re.sub(r"^(the|an?) ", "", words), re.sub(r"(?<=\d),(?=\d{1,2}\b)", ", ", words)}
-    return set(map(_gist, forms))
+    return set(map(_gist, {*forms, re.sub(r"(?<=\d) (?=[a-z]\b)", "", words)}))
 
 
 def _plain(text: str) -> str:
@@ -67,7 +91,9 @@ def _plain(text: str) -> str:
     text = re.sub(rf"(?<=\d)(?=[{_RAISED}])", "^", text)
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
     signs = unicodedata.normalize("NFKD", text.casefold())
-    words = "".join(sign for sign in signs if not unicodedata.combining(sign)).lower().translate(_SPELLINGS)
+    # In the scripts after Arabic, such marks make another letter.
+    words = "".join(sign for sign in signs if sign >= "\u0700" or not unicodedata.combining(sign))
+    words = words.lower().translate(_SPELLINGS)
     words = re.sub(r"(?<=\d) ?/ ?(?=\d)", "/", " ".join(words.split()))
     return re.sub(r"^minus |^-([$£€])", lambda sign: f"{sign[1] or ''} -", words)
 
@@ -80,7 +106,7 @@ def _gist(words: str) -> _Gist:
         words, count = re.subn(
             rf"(?<=\d) ?({form})(?!\w)|{re.escape(unit)}(?<=[$£€%])(?= ?[-.]?\d)", " ", words
         )
-        units |= {unit, "°"} if count and unit in "cf" else {unit} if count else set()
+        units |= {unit, "°"} if count and unit in ("c", "f") else {unit} if count else set()
     parts: list[str | Fraction] = []
     end = 0
     for number in _NUMBER.finditer(words):
