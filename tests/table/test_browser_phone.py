@@ -93,3 +93,15 @@ def test_rebids_stay_in_their_columns(page, visitor, players):
     assert not page.locator(".ledger td").evaluate_all(overflowing)
     visitor.click("Review")
     assert not page.locator("dialog, dialog td").evaluate_all(overflowing)
+
+
+def test_a_short_name_stays_whole_beside_long_runs_of_rebids(page, visitor):
+    game = make_game("paper_auction", prizes=[2], tokens=900)
+    visitor.open(replay_app(Replay.from_actions(game, 1, ["Ada", "Bo", "Cy"], [0, *[888] * 8])))
+    visitor.click("Review")
+    lines = """(cell) => {
+        const text = document.createRange();
+        text.selectNodeContents(cell);
+        return text.getClientRects().length;
+    }"""
+    assert page.locator("dialog thead th", has_text="Ada").last.evaluate(lines) == 1
