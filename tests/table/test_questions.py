@@ -279,6 +279,7 @@ def test_the_right_choice_is_the_one_that_the_host_meant(layout, right_first):
         ("question,answer\nWhich+city+is+it%3F,Montr%C3%A9al\nx+y+x,2x+y\n", ["Montréal", "2x+y"]),
         ("Which city?,Rome,Oslo,B\nWhich sea?,Red,Dead,A\n", ["Oslo", "Red"]),
         ('Which city?\tRome\n"Jaws" is a\tfilm\n', ["Rome", "film"]),
+        ("question,answer,choice 1\nWho?,Al,Bo\nWhere?,Rome,Oslo\nWhose?,its,it's\n", ["Al", "Rome", "its"]),
         ("Questions,Answers\nWhich city?,Rome\n", ["Rome"]),
         ("#,Question,Answer 1,Answer 2,Time limit,Correct\n1,Cobalt?,CO,Co,20,Co\n2,,,,20,\n", ["Co"]),
     ],

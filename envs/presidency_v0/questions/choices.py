@@ -80,9 +80,9 @@ class AnswerKey:
             self._doubt = "could count from 0 or from 1; give the answers by letter"
 
     def right_choice(self, answer: str, choices: Sequence[Choice]) -> str:
-        found = _readings(answer, choices, self.start)
         if self.apart:
-            return found.get("text", answer)
+            return answer
+        found = _readings(answer, choices, self.start)
         if not found and _SEVERAL_KEYS.fullmatch(answer):
             raise InputError(f"The answer {shown(answer)} is not one of the choices, but several.")
         if not found:
