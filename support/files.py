@@ -1,9 +1,10 @@
 """Reading and writing users' files, so that a fault gives one plain sentence and loses nothing."""
 
 import contextlib
-import glob
+import functools
 import io
 import os
+import re
 import shutil
 import tomllib
 import warnings
@@ -63,8 +64,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         target = Path(os.path.realpath(path))
         stem = "." + os.fsdecode(os.fsencode(target.name)[:200])
         partial = target.with_name(f"{stem}.{os.getpid()}.partial")
-        for left in target.parent.glob(f"{glob.escape(stem)}.[0-9]*.partial"):  # by a command that was killed
-            left.unlink(missing_ok=True)
+        _sweep(target.parent)
         try:
             with partial.open("wb") as file:
                 yield file
@@ -80,6 +80,18 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+@functools.cache
+def _sweep(folder: Path) -> None:
+    """Once a process: remove the partial files that killed commands have left in a folder."""
+    for left in folder.glob(".*.partial"):
+        if writer := re.fullmatch(r"\..+\.(\d{1,9})\.partial", left.name):
+            import psutil
+
+            if not psutil.pid_exists(int(writer[1])):
+                with contextlib.suppress(OSError):  # another user's, or just swept
+                    left.unlink()
 
 
 def write_atomically(path: Path, content: bytes) -> None:

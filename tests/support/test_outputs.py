@@ -111,8 +111,9 @@ def test_a_write_that_is_cut_short_leaves_the_old_file():
     assert (os.listdir(), Path("mine.onnx").read_bytes()) == (["mine.onnx"], before)
 
 
-def test_what_a_killed_write_left_goes_with_the_next():
-    Path(".mine[1].onnx.12345.partial").write_bytes(b"half")
-    Path(".other.12345.partial").write_bytes(b"being written")
-    write_atomically(Path("mine[1].onnx"), b"whole")
-    assert sorted(os.listdir()) == [".other.12345.partial", "mine.onnx", "mine[1].onnx"]
+def test_what_a_killed_write_left_goes_with_the_next_but_a_live_one_stays():
+    live = f".mine.onnx.{os.getppid()}.partial"
+    for name in (live, ".other.npz.999999999.partial", ".mine.partial"):
+        Path(name).write_bytes(b"half")
+    write_atomically(Path("mine.onnx"), b"whole")
+    assert sorted(os.listdir()) == [live, ".mine.partial", "mine.onnx"]
