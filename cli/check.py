@@ -9,8 +9,15 @@ from typing import Any
 
 from bidzoo.agents.language.estimate import calls_a_seat
 from bidzoo.agents.outside.program.sandbox import check_sandbox
-from bidzoo.cli.common import add_game, add_json, print_json
-from bidzoo.cli.models import add_models, calls_shown, counts_in_words, service_for
+from bidzoo.cli.common import add_game, add_json, print_json, whole_argument
+from bidzoo.cli.models import (
+    add_models,
+    calls_shown,
+    counts_in_words,
+    model_settings,
+    names_a_model,
+    service_for,
+)
 from bidzoo.cli.seasons import SPEC_HELP, add_season, season_keys
 from bidzoo.envs import InputError
 from bidzoo.eval.arena.arguments import read_argument, split_name
@@ -26,6 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game(parser)
     parser.add_argument("agent", metavar="AGENT", help=SPEC_HELP)
     add_season(parser)
+    parser.add_argument(
+        "--games",
+        type=whole_argument(1, 1000),
+        metavar="N",
+        help="how many a language model plays, from each seat in turn",
+    )
     add_json(parser)
     add_models(parser)
 
@@ -34,12 +47,15 @@ def run(args: argparse.Namespace) -> int:
     settings, opening, _ = season_keys(args)
     season = Season.read({"seed": 0} | overlaid(opening, settings))
     check_outputs({"--replies": args.replies}, [args.season, args.questions], replaces="arena")
-    with service_for(args, season.game, [split_name(args.agent, Path())[1]]) as service:
+    specs = [split_name(args.agent, Path())[1]]
+    model_settings(args, names_a_model(specs), "games")
+    if names_a_model(specs) and not args.games:
+        raise InputError("A language model's games cost calls, so say how many to play, as in --games 3.")
+    with service_for(args, season.game, specs) as service:
         entrant = read_argument(args.agent, Path(), season, service)
         if service:
-            seats = season.game.players
-            with calls_shown(service, seats * calls_a_seat(season.game), counted(seats, "game")):
-                trial = try_model(model_for(entrant.spec, season.game, service), season)
+            with calls_shown(service, args.games * calls_a_seat(season.game), counted(args.games, "game")):
+                trial = try_model(model_for(entrant.spec, season.game, service), season, args.games)
             return _report(args, entrant.name, trial.objection, _figures(trial, season) | {"sandbox": False})
     if sandboxed := season.sandbox and entrant.is_code:
         check_sandbox()

@@ -105,11 +105,11 @@ def try_out(entrant: Entrant, season: Season, plays: bool = True, until_sound: b
     return trial
 
 
-def try_model(model: LanguageModel, season: Season) -> Trial:
-    """One game from each seat against `random`, side by side."""
-    season, trial, seats = season.public(1), Trial(), np.arange(season.game.players)
+def try_model(model: LanguageModel, season: Season, games: int) -> Trial:
+    """Against `random`, from each seat in turn, and side by side."""
+    season, trial, deals = season.public(1), Trial(), np.arange(games)
     referee = Referee(season, [Trusted(model), Trusted(load_for("random", season.game))])
-    referee.play(seats[:, None], season.seeds(seats.tolist(), "trial ")[:, None], seats)
+    referee.play(deals[:, None], season.seeds(deals.tolist(), "trial ")[:, None], deals % season.game.players)
     trial.games, trial.faults = len(referee.results), referee.faults
     trial.counts = sum((read_counts(each.counts)[each.seat] for each in referee.results), Counts())
     return trial

@@ -38,12 +38,14 @@ def edit(statement, *parameters):
         return file.execute(statement, parameters).fetchall()
 
 
-def test_check_plays_a_game_from_each_seat(server, bidzoo):
-    printed = bidzoo("check", "private_values", "llm:m")
-    assert "Expect about 3 calls" in printed.err
-    assert printed.out.startswith("llm:m is fit: 3 games without a fault.\n0 of 3 replies could not be read.")
+def test_check_plays_the_games_that_are_asked_for(server, bidzoo):
+    assert "--games" in bidzoo.refusal("check", "private_values", "llm:m")
+    assert "no llm:MODEL is named" in bidzoo.refusal("check", "private_values", "expert", "--games", 1)
+    printed = bidzoo("check", "private_values", "llm:m", "--games", 2)
+    assert ("Expect about 2 calls" in printed.err, len(server.requests)) == (True, 2)
+    assert printed.out.startswith("llm:m is fit: 2 games without a fault.\n0 of 2 replies could not be read.")
     server.script = lambda prompt: "Hm" if "You are player_1" in prompt else sensible(prompt)
-    report = json.loads(bidzoo("check", "private_values", "llm:m", "--json", code=1).out)
+    report = json.loads(bidzoo("check", "private_values", "llm:m", "--games", 4, "--json", code=1).out)
     assert (report["faults"][0]["kind"], report["faults"][0]["count"], report["model"]["unreadable"]) == (
         "unreadable",
         1,
@@ -120,6 +122,12 @@ def test_a_model_plays_a_program(server, bidzoo):
     limits = "--no-sandbox", "--no-trial", "--limit", "move_seconds=60", "--limit", "start_seconds=60"
     assert bidzoo.json(*PAPER, "llm:m", f"bot={bot}", "--deals", 2, *limits)["played"] == 12
     assert [row["faults"] for row in rows(bidzoo, "--verify").values()] == [0, 0]
+
+
+def test_an_entrant_is_not_handed_the_key_even_without_a_sandbox(server, bidzoo):
+    Path("bot.py").write_text("import os, sys; sys.exit(f\"Told {os.environ.get('OPENAI_API_KEY')}\")")
+    limit = "--limit", "start_seconds=60"
+    assert "Told None" in bidzoo("check", "paper_auction", "bot.py", "--no-sandbox", *limit, code=1).out
 
 
 def test_only_the_command_line_starts_calls(server, bidzoo):

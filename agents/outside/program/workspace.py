@@ -58,7 +58,7 @@ class Workspace:
 
     def launch(self, command: Sequence[str], memory_mb: int) -> Launch:
         first, *rest = command
-        needed, environment = self._needed, sandbox.environment() if self._sandboxed else os.environ
+        needed, environment = self._needed, sandbox.environment() if self._sandboxed else _keyless()
         if os.sep not in first:
             found = first != PYTHON and shutil.which(first, path=environment.get("PATH"))
             first = found or find_program(first, self._folder) or first
@@ -78,6 +78,11 @@ class Workspace:
 
     def close(self) -> None:
         shutil.rmtree(self._own, ignore_errors=True)
+
+
+def _keyless() -> dict[str, str]:
+    """Only the host may call a language model, and an entrant's error output is shown to others."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("OPENAI_")}
 
 
 def _told(memory_mb: int) -> dict[str, str]:
