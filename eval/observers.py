@@ -11,6 +11,9 @@ from bidzoo.agents.playing import Ply
 from bidzoo.envs import Batch, Game
 from bidzoo.envs.text.transcript import Counts, Transcript
 from bidzoo.support.arrays import Array
+from bidzoo.support.intervals import student
+
+_MANY = 100  # series, from which Student's interval is as good as the normal one, which needs no SciPy
 
 
 class Observer:
@@ -32,6 +35,9 @@ class Observer:
     def finish(self, payoffs: Array) -> None:
         """Every game of the batch has ended. `payoffs` is tables × seats."""
 
+    def end_rotation(self) -> None:
+        """Every series so far has been played from every seat."""
+
 
 class ModelCounts(Observer):
     """How each language model did, by name: its replies, tokens and answers."""
@@ -49,22 +55,47 @@ class ModelCounts(Observer):
 
 
 class Figures(Observer):
-    """The means of the game's own figures, such as revenue."""
+    """The game's own figures, such as revenue. Their intervals are over series, whose games are alike."""
 
     def __init__(self, game: Game[Any]) -> None:
         self.game = game
-        self._totals: defaultdict[str, Array] = defaultdict(
-            lambda: np.zeros(2)
-        )  # a sum, and what it is out of
+        self._unsummed: defaultdict[str, list[tuple[Array, Array, Array]]] = defaultdict(list)
+        self._moments: defaultdict[str, Array] = defaultdict(lambda: np.zeros((3, 3)))
+        """Sums over series of the products of 1, its amount, and what that is out of."""
+
+    def begin(self, agents: Sequence[Agent], lineup: Array, seeds: Array, number: int) -> None:
+        if not number:
+            self._first_seeds = seeds
 
     def after_step(self, batch: Batch, rows: Array, actions: Array) -> None:
         self._states = batch.states
 
     def finish(self, payoffs: Array) -> None:
         for name, figure in self.game.figures(self._states).items():
-            self._totals[name] += figure.amounts.sum(), figure.out_of.sum()
+            self._unsummed[name].append((self._first_seeds, figure.amounts, figure.out_of))
+
+    def end_rotation(self) -> None:
+        for name, batches in self._unsummed.items():
+            seeds, *by_game = map(np.concatenate, zip(*batches, strict=True))
+            distinct, series = np.unique(seeds, return_inverse=True)
+            sums = np.array([np.ones(len(distinct)), *(np.bincount(series, each) for each in by_game)])
+            self._moments[name] += sums @ sums.T
+        self._unsummed.clear()
 
     def means(self) -> dict[str, float | None]:
         return {
-            name: float(total / count) if count else None for name, (total, count) in self._totals.items()
+            name: float(own[0, 1] / own[0, 2]) if own[0, 2] else None for name, own in self._moments.items()
         }
+
+    def with_intervals(self) -> dict[str, float | None]:
+        """`means`, each with its NAME_low and NAME_high. One series gives no interval."""
+        figures: dict[str, float | None] = {}
+        for name, mean in self.means().items():
+            (count, _, out_of), low, high = self._moments[name][0], None, None
+            if mean is not None and count > 1:
+                residual = np.array([0, 1, -mean])  # the delta method, for a ratio of sums
+                squares = max(residual @ self._moments[name] @ residual, 0) * count / (count - 1)
+                reach = float((student(count - 1) if count < _MANY else 1.96) * squares**0.5 / out_of)
+                low, high = mean - reach, mean + reach
+            figures |= {name: mean, f"{name}_low": low, f"{name}_high": high}
+        return figures

@@ -32,6 +32,8 @@ def play_rotated(game: Game[Any], lineups: Lineups, seeds: Array, observers: Seq
         finally:
             if seating:
                 seating.close()
+    for observer in observers:
+        observer.end_rotation()
     means: Array = payoffs.mean(axis=1)
     return means
 

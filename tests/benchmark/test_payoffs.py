@@ -24,6 +24,17 @@ def test_truthful_bidders_get_the_exact_payoff_and_revenue(bidzoo, tmp_path):
     assert all(word in bidzoo(*command, "--games", 30).out for word in ("Payoff", "Revenue", "Efficiency"))
 
 
+@pytest.mark.parametrize("series", [1, 4])
+def test_the_interval_of_revenue_counts_a_deal_once(bidzoo, series):
+    """All three rotations of a deal bring the same: the middle of three values, which deviates by 22.6."""
+    command = "eval", "private_values", "truthful", "--rule", "payment=second", "--against", "itself"
+    (row,) = bidzoo.json(*command, "--games", 12_000, "--series", series)["results"]
+    reach = pytest.approx(1.96 * 22.6 / 4000**0.5, rel=0.06)
+    assert (row["revenue_high"] - row["revenue"], row["revenue"] - row["revenue_low"]) == (reach, reach)
+    assert (row["efficiency_low"], row["efficiency_high"]) == pytest.approx((1, 1))
+    assert bidzoo.json(*command, "--games", 1)["results"][0]["revenue_low"] is None
+
+
 def test_a_loss_has_an_interval_below_zero(bidzoo):
     report = bidzoo.json("eval", "private_values", "random", "--rule", "payment=all", "--against", "random")
     (row,) = report["results"]
