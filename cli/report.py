@@ -19,7 +19,7 @@ from bidzoo.agents.loading import crowd_of
 from bidzoo.agents.specs import CROWD
 from bidzoo.cli.common import console, progress_bar, whole_argument
 from bidzoo.cli.models import calls_shown, counts_in_words
-from bidzoo.envs import Game
+from bidzoo.envs import Game, InputError
 from bidzoo.eval.benchmark import (
     MAX_GAMES,
     SeriesResult,
@@ -58,7 +58,11 @@ def load_tables(
     service: Service | None = None,
 ) -> dict[str, Rivals]:
     """The rivals of each row of the report, by its name. The crowd's members take the place of the crowd."""
-    load = functools.cache(functools.partial(load_for, game=game, programs=True, service=service))
+
+    @functools.cache
+    def load(name: str) -> Agent:
+        return agent if name == ITSELF else load_for(name, game, programs=True, service=service)
+
     tables: dict[str, Rivals] = {}
     if not against and not mixed and isinstance(agent, LanguageModel):
         against = graded_opponents(game)
@@ -67,7 +71,7 @@ def load_tables(
         if game.result_kind.fair is None:  # then only its own table shows what a seat can expect
             tables[ITSELF] = agent
     for name in against:
-        tables |= crowd_of(game)[0] if name == CROWD else {name: agent if name == ITSELF else load(name)}
+        tables |= crowd_of(game)[0] if name == CROWD else {name: load(name)}
     return tables | {" + ".join(names): EveryOrder(map(load, sorted(names))) for names in mixed}
 
 
@@ -123,7 +127,12 @@ def benchmark(
     held_out = {*roster_of(game).held_out, *(crowd_of(game)[1] if game.parts.crowd else ())}
     write = functools.partial(_written, game.result_kind.key, series)
     results = [
-        {"against": name, **write(measured[player]), "held_out": name in held_out, **figures[player].means()}
+        {
+            "against": name,
+            **write(measured[player]),
+            "held_out": name in held_out,
+            **figures[player].with_intervals(),
+        }
         for name, player in players.items()
     ]
     return {
@@ -144,7 +153,13 @@ def _games_and_seats(game: Game[Any], agent: Agent, rivals: Rivals, games: int, 
     """How many games one row comes to, and how many seats language models have in them."""
     lineups = Lineups(game, agent, rivals)
     played = count_series(game, games, series, len(lineups.orders)) * series * game.players
-    return [played, played * sum(isinstance(lineups.agents[at], LanguageModel) for at in lineups.take(1)[0])]
+    models = sum(isinstance(lineups.agents[at], LanguageModel) for at in lineups.take(1)[0])
+    if models and played >= games + game.players:
+        raise InputError(
+            f"To play every seat, order and series alike, --games {games} would become {played:,} games. "
+            f"A language model's cost calls, so if you mean that many, give --games {played}."
+        )
+    return [played, played * models]
 
 
 def _written(key: str, series: int | None, result: SeriesResult) -> Report:

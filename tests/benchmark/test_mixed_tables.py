@@ -45,6 +45,12 @@ def test_a_table_of_copies_is_the_usual_one(bidzoo):
     assert usual["win_share"] == mixed["win_share"]
 
 
+def test_the_measured_agent_can_be_one_of_the_rivals(bidzoo):
+    command = "eval", "paper_auction", "paced", "--games", 60, "--table"
+    [itself], [named] = (bidzoo.json(*command, name, "sniper")["results"] for name in ("itself", "paced"))
+    assert (itself["against"], itself["win_share"]) == ("itself + sniper", named["win_share"])
+
+
 def test_a_table_must_fill_the_seats(bidzoo):
     words = "eval", "paper_auction", "paced", "--rule", "players=4", "--table", "random", "sniper"
     assert "4 players need 3 rivals" in bidzoo.refusal(*words)

@@ -141,7 +141,10 @@ def test_it_waits_as_long_as_the_service_asks(server, bidzoo):
 
 
 def test_the_calls_to_expect_allow_for_every_order_of_a_mixed_table(server, bidzoo):
-    printed = bidzoo("eval", "private_values", "shaded", "--table", "llm:m", "llm:m", "random", "--games", 1)
+    run = "eval", "private_values", "shaded", "--table", "llm:m", "llm:m", "random"
+    assert "give --games 12" in bidzoo.refusal(*run, "--games", 1)
+    assert "give --games 150" in bidzoo.refusal(*PAPER, "--series", 50)
+    printed = bidzoo(*run, "--games", 10)
     assert "about 24 calls" in printed.err
     assert len(server.requests) == 24
 
