@@ -15,8 +15,11 @@ from bidzoo.agents import load
 from bidzoo.envs import GAMES, InputError
 from bidzoo.train import Config, train
 from bidzoo.train.league.settings import Settings
+from bidzoo.train.league.trainer import Trainer
 from bidzoo.train.runs.checkpoint import read_checkpoint
 from bidzoo.train.runs.folder import RunFolder
+
+RELEASED = Path(__file__).parents[1] / "released"
 
 
 def agent_in(folder):
@@ -165,6 +168,15 @@ def test_a_stored_run_of_format_1_opens_and_goes_on(bidzoo, tmp_path):
     stored = read_checkpoint(RunFolder(out).checkpoint)["trainer"]["learners"][0]["steps"]
     assert bidzoo.json("train", "--out", out, "--resume", "--steps", 600, "--games", 3)["steps"] >= 600
     assert tomllib.loads((out / "launches.toml").read_text())["launch"][-1]["from_step"] == stored > 0
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*/run_*")), ids=lambda path: "/".join(path.parts[-2:]))
+def test_a_released_run_keeps_its_games_in_progress_and_its_open_decisions(path):
+    run = read_checkpoint(RunFolder(path).checkpoint)
+    trainer = Trainer(Config.read(run["config"]), checkpoint=run["trainer"])
+    stored = run["trainer"]["learners"][0]["open_decisions"]["actions"]
+    assert trainer.learner.trajectories.state()["actions"].tolist() == stored.tolist()
+    assert trainer.rooms.restore(run["trainer"])
 
 
 def test_several_seeds_give_what_each_would_alone(bidzoo, tiny, config_file, tmp_path):

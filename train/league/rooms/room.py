@@ -1,5 +1,6 @@
 """Tables under one set of rules, at which the league's members play and the learners gather experience."""
 
+import ast
 from collections.abc import Mapping
 from typing import Any
 
@@ -88,10 +89,13 @@ class Room:
         return {"games": self.batch.states.view(np.uint8), "games_layout": str(self.batch.states.dtype.descr)}
 
     def restore(self, state: Mapping[str, Any]) -> bool:
-        """Whether the games could go on. They cannot if another release laid its records out differently."""
-        if same := state["games_layout"] == str(self.batch.states.dtype.descr):
-            self.now = self.batch.restore(state["games"].view(self.batch.states.dtype))
-        return bool(same)
+        """Whether the games could go on. They cannot if a plug-in has changed its state since."""
+        try:
+            record = np.lib.format.descr_to_dtype(ast.literal_eval(state["games_layout"]))
+            self.now = self.batch.restore(state["games"].view(record))
+        except ValueError:
+            return False
+        return True
 
     def _ask_learner(self, learner: Learner, own: Array, teacher: Agent | None) -> list[Array]:
         encoder, kept, now = self._encoder_of(learner), learner.trajectories, self.now
