@@ -14,7 +14,7 @@ from bidzoo.eval.arena.entrant import Entrant
 from bidzoo.support.errors import unknown
 
 _SCRIPT = re.compile(r".+\.(py|m?js|sh|jar)")
-_SHORTEST_SECRET = 6
+_SHORTEST_SECRET, _TELLING_START = 6, 10
 _FOLDERS = re.compile(
     r"""(?<![\w.:/])(?:file://)?(?:/[^/\n'"():]*[^/\s'"():])+/(?=[^/\s])|\b[A-Za-z]:\\(?:[^\\\n'"]+\\)+"""
 )
@@ -53,12 +53,15 @@ def is_unnamed(entrant: Entrant) -> bool:
 def redacted(message: str, entrant: Entrant) -> str:
     """Without the folders in any path, and without its command's arguments, which may be keys."""
     words = _words(entrant.spec) if read_spec(entrant.spec).kind == "program" else []
-    for word in sorted((word.rpartition("=")[2] for word in words[1:]), key=len, reverse=True):
+    for word in sorted(words[1:], key=len, reverse=True):
         is_harmless = (
             word.startswith("--") or _SCRIPT.fullmatch(word) or os.path.normpath(word) in entrant.files
         )
         if len(word) >= _SHORTEST_SECRET and not is_harmless:
-            message = message.replace(word, "…")
+            # Its beginning is enough, since a long message is cut short.
+            message = re.sub(
+                rf"{re.escape(word)}=*|{re.escape(word[:_TELLING_START])}[^\s'\"]*", "…", message
+            )
     return _FOLDERS.sub("", message)
 
 
@@ -67,10 +70,14 @@ def _label(entrant: Entrant) -> str:
         path = PurePath(entrant.name)
         return (path.parent.name if path.name == RUN_AGENT else path.name) or RUN_AGENT
     words = [PurePath(word).name for word in _words(entrant.name)] or ["program"]
-    return next(filter(_SCRIPT.fullmatch, words), words[0].partition("=")[0])
+    own = [name for name in map(os.path.basename, entrant.files) if name in entrant.name]
+    script = next(filter(_SCRIPT.fullmatch, words), words[0].partition("=")[0])
+    return next((name for name in own if name.endswith(f" {script}")), script)  # a name with spaces
 
 
 def _words(spec: str) -> list[str]:
+    """The program, and the parts of each argument, which may be --key=KEY or a whole line for a shell."""
     with contextlib.suppress(InputError):
-        return Command.read(spec).words
+        program, *arguments = Command.read(spec).words
+        return [program, *re.findall(r"""[^\s='";]+""", " ".join(arguments))]
     return []

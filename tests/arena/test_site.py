@@ -10,6 +10,8 @@ import threading
 import pytest
 
 from bidzoo.cli.main import main
+from bidzoo.eval.arena.entrant import Entrant
+from bidzoo.eval.arena.privacy import redacted, with_public_names
 from bidzoo.eval.arena.schedule import pack_of
 from bidzoo.eval.arena.store import open_store
 from bidzoo.eval.leaderboard import leaderboard, text
@@ -122,6 +124,22 @@ def test_nothing_that_is_published_holds_the_hosts_folders_or_a_commands_argumen
     assert not any(secret in published for secret in ("sk-123", "private/", tmp_path.name))
     assert "Forfeited from seat" in next((tmp_path / "site/entrants").glob("bot-sh*")).read_text()
     assert arena(db, "--withdraw", "bot.sh") == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "label", "message", "published"),
+    [
+        ("python bot.py --key c2VjcmV0MTIz==", "bot.py", "'--key c2VjcmV0MTIz=='", "'--key …'"),
+        ("python bot.py --key=c2VjcmV0MTIz=", "bot.py", "bad c2VjcmV0MTIz=", "bad …"),
+        ("sh -c 'KEY=hunter22 python bot.py'", "bot.py", "bot.py: bad hunter22", "bot.py: bad …"),
+        ("./bot sk-0123456789abcdef", "bot", "'cut short at sk-0123456789'", "'cut short at …'"),
+        ("python 'my bot.py'", "my bot.py", "my bot.py failed", "my bot.py failed"),
+    ],
+)
+def test_a_key_is_kept_out_however_a_command_holds_it(command, label, message, published):
+    entrant = Entrant(f"cmd:{command}", "program", f"cmd:{command}", files={label: ""})
+    assert with_public_names([entrant])[0].name == label
+    assert redacted(message, entrant) == published
 
 
 def test_a_sample_shows_a_win_and_has_a_new_address_when_it_changes(db, tmp_path, bidzoo):
