@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bidzoo.agents.outside.program import sandbox
 from bidzoo.agents.outside.program.bot import Command
-from bidzoo.agents.outside.program.files import MAX_BYTES, file_at
+from bidzoo.agents.outside.program.files import MAX_BYTES, file_at, is_litter
 from bidzoo.agents.outside.program.workspace import PYTHON
 from bidzoo.envs import InputError
 from bidzoo.eval.arena import identify
@@ -48,13 +48,13 @@ def with_files(stored: Entrant) -> Entrant | None:
 
 
 def _own(stored: Entrant) -> dict[str, str]:
-    """The interpreter was hashed too."""
+    """The interpreter was hashed too, and so was litter such as Thumbs.db."""
     first = Command.read(stored.spec).words[0] if stored.kind == "program" else ""
     program = os.path.abspath(Path(stored.folder, first))
     return {
         path: digest
         for path, digest in stored.files.items()
-        if path != program or not sandbox.is_runtime(path)
+        if not is_litter(os.path.basename(path)) and (path != program or not sandbox.is_runtime(path))
     }
 
 
@@ -64,7 +64,8 @@ def _command(entrant: Entrant) -> object:
     (first, *rest), listens = Command.read(entrant.spec)
     names = {os.path.basename(path) for path in entrant.files}
     words = [os.path.basename(word) if os.path.basename(word) in names else word for word in rest]
-    return PYTHON if _is_python(first) else os.path.basename(first), words, listens
+    program = PYTHON if _is_python(first) else os.path.basename(first)
+    return "sh" if program == "bash" else program, words, listens  # sh ran every entry's script
 
 
 def _is_python(word: str) -> bool:

@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from bidzoo.agents.outside.program import sandbox
 from bidzoo.agents.outside.program.bot import Command
 from bidzoo.agents.outside.program.files import (
     MAX_BYTES,
+    File,
     Files,
     file_at,
     files_in_folder,
@@ -37,8 +39,9 @@ _UNPLAYABLE = (
     *(".ipynb", ".java", ".class", ".c", ".cpp", ".cs", ".rs", ".go", ".ts", ".rb", ".pl", ".r", ".jl"),
 )
 _EXECUTABLE = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and programs for Linux and macOS
-_NOTES = (".txt", ".md", ".pdf")
-_USUAL_STEMS = ("main", "bot", "agent")
+_NOTES = (".txt", ".md", ".pdf", "readme", "license", "licence")  # endings, or whole names
+_USUAL_STEMS = (("main", "bot", "agent"), ("index", "__main__", "run"))  # the likelier first
+_BUILD_STEMS = ("build", "compile", "install", "make", "setup")
 
 
 class Entry(NamedTuple):
@@ -134,7 +137,7 @@ def _opened(entry: Entry) -> Iterator[tuple[Files, Path]]:
     else:
         files = {path.name: file_at(path) for path in entry.paths if not is_litter(path.name)}
         folder = first.parent
-    match [name for name in files if _ending(name) not in (*_NOTES, ".toml")]:
+    match [name for name in files if not _is_note(name) and _ending(name) != ".toml"]:
         case [name] if _ending(name) == ".zip":
             if files[name].size > MAX_BYTES:
                 raise InputError(f"{name} is larger than the limit of {MAX_BYTES >> 20} MiB.")
@@ -151,7 +154,7 @@ def _unwrapped(files: Files) -> tuple[Files, str]:
     """Zipping often leaves an entry in a folder within a folder, perhaps with a note beside it."""
     tops = {name.partition("/")[0] for name in files if "/" in name and not name.startswith(".")}
     loose = (name for name in files if "/" not in name and not name.startswith("."))
-    if len(tops) != 1 or any(_ending(name) not in _NOTES for name in loose):
+    if len(tops) != 1 or not all(map(_is_note, loose)):
         return files, ""
     top = f"{tops.pop()}/"
     inner, deeper = _unwrapped(
@@ -178,7 +181,7 @@ def _identified(name: str, settings: EntryFile, files: Files, folder: Path) -> E
             if (kind := read_spec(Path(main), folder=folder).kind) not in ("onnx", "strategy"):
                 raise _pickled(main)
             return identify.of_file(name, "onnx" if kind == "onnx" else "strategy", main, files[main])
-        words, listens = [*RUNNERS.get(_ending(main), []), f"./{main}"], False
+        words, listens = [*_runner(main, files[main]), f"./{main}"], False
     command = Command(words, listens or settings.events)
     if not ("/" in words[0] and _normal(words[0]) in files) and not find_program(words[0], str(folder)):
         raise command.not_found()
@@ -198,6 +201,8 @@ def _chosen(files: Files, settings: EntryFile, named: list[str]) -> Files:
 
 def _main_file(files: Files) -> str:
     top = [name for name in files if "/" not in name and not name.startswith(".")]
+    if len(top) > 1:
+        top = [name for name in top if _stem(name) not in _BUILD_STEMS]
     # Beside a script, a file of weights is data. Beside a graph, a script may be its player or its trainer.
     choices = [name for name in top if _ending(name) in (*RUNNERS, ".onnx")] or [
         name
@@ -205,7 +210,7 @@ def _main_file(files: Files) -> str:
         if _ending(name) in _DATA
         or ("." not in name and files[name].size < MAX_BYTES and files[name].read().startswith(_EXECUTABLE))
     ]
-    for found in (choices, [name for name in choices if PurePosixPath(name).stem.lower() in _USUAL_STEMS]):
+    for found in (choices, *([name for name in choices if _stem(name) in stems] for stems in _USUAL_STEMS)):
         if len(found) == 1:
             return found[0]
     if choices:
@@ -217,6 +222,12 @@ def _main_file(files: Files) -> str:
             "Send a script, an ONNX file or a compiled program, alone or in a zip, or give a command."
         )
     raise InputError("It holds no ONNX file and no script, so its TOML must give a command.")
+
+
+def _runner(name: str, file: File) -> list[str]:
+    """Debian's sh cannot run a script that was written for bash."""
+    is_bash = _ending(name) == ".sh" and file.size < MAX_BYTES and re.match(rb"#!.*\bbash\b", file.read())
+    return ["bash"] if is_bash else RUNNERS.get(_ending(name), [])
 
 
 def _check_own(entrant: Entrant, paths: list[Path]) -> None:
@@ -237,6 +248,14 @@ def _pickled(name: str) -> InputError:
 
 def _normal(path: str) -> str:
     return posixpath.normpath(path.replace("\\", "/"))
+
+
+def _is_note(name: str) -> bool:
+    return (_ending(name) or name.lower()) in _NOTES
+
+
+def _stem(name: str) -> str:
+    return PurePosixPath(name).stem.lower()
 
 
 def _ending(name: str) -> str:

@@ -1,5 +1,6 @@
 """The TOML in which an entry may say what it is called and how it is played."""
 
+import contextlib
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -53,21 +54,30 @@ def is_entry_file(path: Path, if_unreadable: bool = True) -> bool:
 
 
 def settings_in(files: Files, stem: str) -> tuple[EntryFile, Files]:
-    """Also the other files, since a new name or owner makes no new version. `stem` is the entry's."""
+    """Also the files without it, since a new name or owner makes no new version. `stem` is the entry's.
+
+    A TOML of another name counts only if it is sound, and stays among them, since the program may read it.
+    """
     tomls = [name for name in files if "/" not in name and name.lower().endswith(".toml")]
     for name in sorted(tomls, key=lambda name: name.lower() != ENTRY_FILE):
+        if name.lower() not in (ENTRY_FILE, f"{stem.lower()}.toml"):
+            with contextlib.suppress(InputError):  # then it is the program's own data
+                if _holds_settings(keys := _keys(name, files[name])):
+                    return _validated(name, keys), files
+            continue
         keys = _keys(name, files[name])
-        others = {each: file for each, file in files.items() if each != name}
-        is_namesake = name.lower() == f"{stem.lower()}.toml"
-        if is_namesake and "game" in keys:  # a run's config, or the host's season with its seed
-            files = others
-        elif is_namesake or name.lower() == ENTRY_FILE or _holds_settings(keys):
-            try:
-                check_format(keys.get("format", FORMAT), FORMAT, "The entry")
-                return EntryFile.validated(keys, "entry key"), others
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
+        files = {each: file for each, file in files.items() if each != name}
+        if name.lower() == ENTRY_FILE or "game" not in keys:  # not a run's config, or a season with its seed
+            return _validated(name, keys), files
     return EntryFile(), files
+
+
+def _validated(name: str, keys: dict[str, Any]) -> EntryFile:
+    try:
+        check_format(keys.get("format", FORMAT), FORMAT, "The entry")
+        return EntryFile.validated(keys, "entry key")
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def _holds_settings(keys: dict[str, Any]) -> bool:
