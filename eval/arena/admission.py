@@ -90,7 +90,7 @@ def admit(
         store.upgrade()
         store.set_season(admission.season)
         known.keep_files(store)
-        roster = Roster([known.renewed(store, each) for each in store.roster()], admission.notices)
+        roster = Roster(store.roster(), admission.notices)
         references, named, entries = ([_stored(store, each, trials) for each in some] for some in asking)
         roster.enter_named([*references, *named])
         if request.entries:
@@ -100,6 +100,7 @@ def admit(
         for name in request.withdrawn:
             roster.withdraw(name)
         store.set_roster(roster.finish())
+        known.renew_built_ins(store)
     admission.unfit = roster.unfit
     if season.seed < GUESSABLE_SEEDS and any(each.is_code for each in everyone):
         admission.notices.append("A program could guess this season's seed; for a competition, give none.")

@@ -56,6 +56,11 @@ class StoredBuiltIns:
             return present.but(hash=hash_json([present.hash, len(namesakes)]))
         return present
 
+    def has_changed(self, stored: Entrant) -> bool:
+        """Whether this bidzoo has an agent of that name, which plays otherwise."""
+        is_here = stored.kind == "built-in" and exists(stored.spec, self._game)
+        return is_here and not self._plays_as(stored, stored)
+
     def _plays_as(self, present: Entrant, stored: Entrant) -> bool:
         if present.kind == "shipped" and present.hash == stored.hash:
             return True

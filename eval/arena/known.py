@@ -4,11 +4,14 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bidzoo.agents.language import Service
 from bidzoo.envs import Game, InputError
 from bidzoo.eval.arena import built_ins, earlier
 from bidzoo.eval.arena.arguments import read_argument, split_name
 from bidzoo.eval.arena.entrant import Entrant
+from bidzoo.eval.arena.schedule import pairings
 from bidzoo.eval.arena.season import Season
 from bidzoo.eval.arena.store import Store
 
@@ -23,19 +26,23 @@ class Known:
         self._versions, self._known_by = (store.versions(), store.known_by()) if store else ({}, {})
         self._built_ins = built_ins.StoredBuiltIns(store) if store else None
         self._with_files: dict[int, tuple[Entrant, str]] = {}
-        self._renewed: dict[str, Entrant] = {}
+        self._renewed: dict[tuple[str, int], Entrant] = {}  # by the name and id that the file has
         for each in self.roster if store else ():
             if each.kind == "built-in" and not each.withdrawn:
-                self._renew(each)
+                self._compare(each)
             elif store and each.id and not store.has_content(each) and (found := earlier.with_files(each)):
                 self._with_files[each.id] = found, self._known_by[each.id]
 
     def argument(self, argument: str, season: Season, service: Service | None) -> Entrant:
-        """`read_argument`, but a level that is named again plays on as the file keeps it."""
+        """`read_argument`, but a built-in agent that is named again is the one that the file has."""
         name, spec = split_name(argument, Path())
         holder = self._holders.get(name)
         if not holder or holder.kind != "shipped" or holder.spec != spec:
-            return self.version_of(read_argument(argument, Path(), season, service))
+            entrant = self.version_of(read_argument(argument, Path(), season, service))
+            present = holder and self._renewed.get((name, holder.id))
+            if holder and present and present.hash == entrant.hash:
+                return holder.but(reference=False, withdrawn=False)
+            return entrant
         with contextlib.suppress(InputError):
             if self.version_of(built_ins.named(name, spec, self._game)).id == holder.id:
                 return holder.but(reference=False, withdrawn=False)
@@ -66,14 +73,27 @@ class Known:
         for entrant, known_by in self._with_files.values():
             store.keep_files(entrant, known_by)
 
-    def renewed(self, store: Store, entrant: Entrant) -> Entrant:
-        """A built-in agent that this bidzoo plays otherwise is replaced by its new version."""
-        if not (present := self._renewed.get(entrant.name)):
+    def renew_built_ins(self, store: Store) -> None:
+        """Those that this bidzoo plays otherwise are replaced, but not before one of them lacks a game.
+
+        So a finished season keeps its figures, and no entrant's games are ever a mixture of two players.
+        """
+        roster, season = store.roster(), store.season()
+        changed = {each.id for each in roster if (each.name, each.id) in self._renewed}
+        if any(
+            np.isnan(store.payoffs(pairing, range(season.deals), self._game.players)).any()
+            for pairing in pairings(store.entrants(), self._game)
+            if changed.intersection(pairing)
+        ):
+            store.set_roster([self._renewed_one(store, each) for each in roster])
+
+    def _renewed_one(self, store: Store, entrant: Entrant) -> Entrant:
+        if not (present := self._renewed.get((entrant.name, entrant.id))):
             return entrant
         self._notices.append(f"{entrant.name} plays otherwise in this bidzoo, so its games are played anew.")
         return entrant.but(id=store.add_version(present), hash=present.hash, spec=present.spec)
 
-    def _renew(self, stored: Entrant) -> None:
+    def _compare(self, stored: Entrant) -> None:
         # Earlier schemas kept "expert" for all the names of that heuristic.
         is_alias = stored.spec == "expert" and built_ins.exists(stored.name, self._game)
         spec = stored.name if is_alias else stored.spec
@@ -81,4 +101,4 @@ class Known:
             with contextlib.suppress(InputError):  # it is retired when it is to play
                 present = self._built_ins.version_of(built_ins.named(stored.name, spec, self._game), stored)
                 if present.id != stored.id:
-                    self._renewed[stored.name] = present
+                    self._renewed[stored.name, stored.id] = present

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from bidzoo.agents.outside.program import GuardedPolicy
 from bidzoo.envs import InputError
+from bidzoo.eval.arena.built_ins import StoredBuiltIns
 from bidzoo.eval.arena.loaded import loaded
 from bidzoo.eval.arena.store import Store
 
@@ -15,7 +16,7 @@ def add_best_responses(store: Store, watcher: Callable[[str, float], None]) -> d
 
     `watcher` is told an entrant's name and the part of its work that is done.
     """
-    season, passed_over = store.season(), {}
+    season, built_ins, passed_over = store.season(), StoredBuiltIns(store), {}
     solver = season.game.require("solver", "--best-response")
     if not solver.has_exact_answer(season.game):
         raise InputError("--best-response needs an exact answer, and this season's rules have none.")
@@ -25,6 +26,8 @@ def add_best_responses(store: Store, watcher: Callable[[str, float], None]) -> d
         try:
             if entrant.is_code:
                 raise InputError("it is code, which may have a memory")
+            if built_ins.has_changed(entrant):
+                raise InputError("this bidzoo plays it otherwise than in its stored games")
             with contextlib.closing(loaded()):
                 agent = loaded().agent(store.with_content(entrant), season)
                 if isinstance(agent, GuardedPolicy):

@@ -93,7 +93,7 @@ class Tally:
         if (rival, entrant) in self.by_game:  # a mirrored game's one pairing serves both
             left: Array = 1 - self.by_game[rival, entrant]
             return left
-        return np.full(self.season.deals, np.nan).reshape(-1, self.season.series)
+        return np.full((self.season.deals // self.season.series, self.season.series), np.nan)
 
     def _count_faults(self, store: Store, scheduled: Iterable[Pairing]) -> dict[int, list[FaultRecord]]:
         """Each entrant's, by kind, the commonest first."""

@@ -13,6 +13,9 @@ from bidzoo.agents import load_for
 from bidzoo.agents.heuristics import base
 from bidzoo.envs import InputError, make_game
 from bidzoo.eval.arena import built_ins
+from bidzoo.eval.arena.earlier import goes_on_as
+from bidzoo.eval.arena.entrant import Entrant, hash_of
+from bidzoo.eval.arena.entries import entry_at, read_entry
 
 from .hosting import arena, bot, games, sql, write
 
@@ -70,6 +73,12 @@ def test_it_verifies_and_gives_its_figures_without_being_changed(db, ranked, sam
     assert db.read_bytes() == before
 
 
+def test_a_run_with_nothing_to_play_keeps_its_figures(db, ranked):
+    expected, before = restore(db, "549a956/series"), games(db)
+    assert arena(db, "random", "expert", "champion", "adaptive") == 0
+    assert (games(db), win_shares(ranked(db))) == (before, expected)
+
+
 @pytest.mark.parametrize(
     "sample", [SAMPLES[0], pytest.param(SAMPLES[1], marks=pytest.mark.slow), *SAMPLES[2:]]
 )
@@ -116,6 +125,15 @@ def test_its_programs_and_modules_go_on_as_the_same_entrants(db, tmp_path, ranke
     assert sql(db, "SELECT count(*) FROM contents") == [(5,)]
 
 
+def test_an_entry_goes_on_although_its_litter_was_hashed_and_sh_ran_it(tmp_path):
+    files = {"bot.sh": b"#!/bin/bash\n", "Thumbs.db": b"pictures"}
+    present = read_entry(entry_at(write(tmp_path / "ada", files)), sandboxed=True)
+    hashed = {f"/home/host/ada/{name}": hash_of(content) for name, content in files.items()}
+    stored = Entrant("ada", "program", "cmd:sh ./bot.sh", files=hashed, folder="/home/host/ada")
+    assert goes_on_as(stored, present)
+    assert not goes_on_as(stored, present.but(files={"bot.sh": hash_of(b"mended")}))
+
+
 def test_its_strategy_file_is_copied_in_and_plays_on(db, tmp_path, ranked):
     strategy = Path(shutil.copy(Path(__file__).parents[1] / "released/15ef045/strategy.npz", tmp_path))
     rules = ["--rule", "tokens=6", "--rule", "prizes=1,2,3"]
@@ -160,18 +178,27 @@ def test_it_plays_on_with_the_levels_that_it_stored(db, ranked, monkeypatch, cap
     assert (hashes(entrants), win_shares(entrants)) == (hashes(earlier), expected)
 
 
-def test_a_heuristic_that_plays_otherwise_is_replaced_even_as_a_reference(db, ranked, monkeypatch, capsys):
-    restore(db)
+def test_a_heuristic_that_plays_otherwise_is_replaced_once_it_lacks_a_game(db, ranked, monkeypatch, capsys):
+    expected = restore(db)
     before, earlier = games(db), hashes(ranked(db))
     retune(monkeypatch, "paced", extra=base.tuned(make_game("paper_auction"))["paced"]["extra"] + 0.002)
+    assert arena(db, "paced") == 0
+    assert (games(db), win_shares(ranked(db))) == (before, expected)
     for notices in (1, 0):
-        assert arena(db) == 0
+        assert arena(db, "paced", "saver") == 0
         assert capsys.readouterr().err.count("paced plays otherwise in this bidzoo") == notices
     entrants = ranked(db)
-    assert [name for name, digest in hashes(entrants).items() if digest != earlier[name]] == ["paced"]
+    assert [name for name, digest in earlier.items() if digest != entrants[name]["hash"]] == ["paced"]
     assert entrants["paced"]["reference"]
     assert all(entrant["rank"] for entrant in entrants.values())
     assert {*before} < {*games(db)}
+
+
+def test_a_heuristic_that_plays_otherwise_gets_no_best_response(db, bidzoo, monkeypatch):
+    assert arena(db, "paced", "random", "--deals", 5, "--rule", "tokens=6", "--rule", "prizes=1,2,3") == 0
+    monkeypatch.setattr(built_ins, "load_for", lambda name, game: load_for("random", game))
+    assert "No best response to paced" in bidzoo("leaderboard", "--db", db, "--best-response").err
+    assert sql(db, "SELECT spec FROM best_responses JOIN entrants ON id = entrant") == [("random",)]
 
 
 def test_another_name_for_a_stored_heuristic_is_a_copy(db, ranked):
