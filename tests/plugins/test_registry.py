@@ -107,5 +107,5 @@ def test_a_broken_plug_in_is_left_out_and_one_may_be_imported_first(tmp_path):
     done = subprocess.run(
         [sys.executable, "-c", script], env=os.environ | paths, capture_output=True, text=True
     )
-    assert done.stdout.split() == ["paper_auction", "presidency", "goofspiel"]
+    assert done.stdout.split() == ["paper_auction", "presidency", "private_values", "goofspiel"]
     assert "The installed game broken is left out" in done.stderr
