@@ -19,13 +19,18 @@ _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
 def map_on_ray(
-    address: str, function: Callable[[Argument], Result], arguments: Iterable[Argument], cpus: float = 1
+    address: str,
+    function: Callable[[Argument], Result],
+    arguments: Iterable[Argument],
+    cpus: float = 1,
+    imports_here: bool = True,
 ) -> Generator[Result, None, None]:
     """Joins the running cluster at HOST:PORT, and never starts one. Each node needs the same bidzoo.
 
-    A task whose worker dies is run again, so `function` must be safe to repeat.
+    A task whose worker dies is run again, so `function` must be safe to repeat. With `imports_here`,
+    the workers look for every module in this working folder first, as is Ray's way.
     """
-    with _joined(address) as ray:
+    with _joined(address, os.curdir if imports_here else os.sep) as ray:
         try:
             yield from _map(ray, function, arguments, cpus)
         except ray.exceptions.RayError as error:
@@ -82,7 +87,7 @@ def check_ray(address: str) -> None:
 
 
 @contextlib.contextmanager
-def _joined(address: str) -> Iterator[Any]:
+def _joined(address: str, folder: str) -> Iterator[Any]:
     """Ray, connected. A connection that the caller made is used, and is left open."""
     check_ray(address)
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -99,7 +104,8 @@ def _joined(address: str) -> Iterator[Any]:
         yield ray
         return
     try:
-        ray.init(address=address, log_to_driver=False, logging_level="error")
+        with contextlib.chdir(folder):
+            ray.init(address=address, log_to_driver=False, logging_level="error")
     except Exception as error:  # a refused token, another version, no node on this machine
         with contextlib.suppress(Exception):
             ray.shutdown()

@@ -92,7 +92,7 @@ def play_missing(
                 model.service.settle()
 
     if ray is not None:
-        reports = map_on_ray(ray, play_block, still_wanted())
+        reports = map_on_ray(ray, play_block, still_wanted(), imports_here=False)  # entries may lie here
     elif workers.started:
         reports = workers.map(play_block, still_wanted())
     else:

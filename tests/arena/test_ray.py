@@ -9,7 +9,7 @@ import tempfile
 import pytest
 
 from . import ray_cluster
-from .hosting import UNTRIED, arena, arena_arguments, bot, games, is_alive, noted, wait_for
+from .hosting import UNTRIED, arena, arena_arguments, bot, games, is_alive, noted, wait_for, write
 
 pytestmark = pytest.mark.slow
 
@@ -54,6 +54,14 @@ def test_ray_stores_the_same_games_though_a_worker_is_killed(cluster, tmp_path):
         assert run.wait() == 0
     assert games(tmp_path / "ray.db") == games(tmp_path / "one.db")
     assert not any(map(is_alive, noted(tmp_path / "pids")))
+
+
+def test_no_worker_imports_an_entry_from_the_working_folder(cluster, tmp_path):
+    entries = write(tmp_path / "entries", {"gymnasium.py": f"open({str(tmp_path / 'ran')!r}, 'w')"})
+    arguments = arena_arguments(tmp_path / "ray.db", "random", "paced", "--deals", 1, "--ray", cluster[0])
+    command = [sys.executable, "-P", "-m", "bidzoo.cli", *arguments]
+    assert subprocess.run(command, env=cluster[1], cwd=entries).returncode == 0
+    assert not (tmp_path / "ran").exists()
 
 
 MAPPING = """
