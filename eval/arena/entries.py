@@ -181,6 +181,7 @@ def _identified(name: str, settings: EntryFile, files: Files, folder: Path) -> E
             if (kind := read_spec(Path(main), folder=folder).kind) not in ("onnx", "strategy"):
                 raise _pickled(main)
             return identify.of_file(name, "onnx" if kind == "onnx" else "strategy", main, files[main])
+        files = files | {main: _with_line_feeds(main, files[main])}
         words, listens = [*_runner(main, files[main]), f"./{main}"], False
     command = Command(words, listens or settings.events)
     if not ("/" in words[0] and _normal(words[0]) in files) and not find_program(words[0], str(folder)):
@@ -224,9 +225,20 @@ def _main_file(files: Files) -> str:
     raise InputError("It holds no ONNX file and no script, so its TOML must give a command.")
 
 
+def _is_for_a_shell(name: str, file: File) -> bool:
+    return _ending(name) in (".sh", "") and not file.is_link and file.size < MAX_BYTES
+
+
+def _with_line_feeds(name: str, file: File) -> File:
+    """Neither a shell nor a #! line can have the line ends of Windows."""
+    if _is_for_a_shell(name, file) and re.match(rb"[^\n\0]*\r\n", script := file.read()):
+        return file._replace(read=lambda: script.replace(b"\r\n", b"\n"))
+    return file
+
+
 def _runner(name: str, file: File) -> list[str]:
     """Debian's sh cannot run a script that was written for bash."""
-    is_bash = _ending(name) == ".sh" and file.size < MAX_BYTES and re.match(rb"#!.*\bbash\b", file.read())
+    is_bash = _ending(name) and _is_for_a_shell(name, file) and re.match(rb"#!.*\bbash\b", file.read())
     return ["bash"] if is_bash else RUNNERS.get(_ending(name), [])
 
 

@@ -165,6 +165,12 @@ def test_an_entry_is_known_by_its_files_however_it_comes(tmp_path, monkeypatch):
     assert "the limit is" in d.unfit
 
 
+def test_a_shell_script_from_windows_is_the_same_entrant(tmp_path):
+    files = {"a/bot.sh": f"#!/bin/sh\n{MEEK}", "b/bot.sh": f"#!/bin/sh\n{MEEK}".replace("\n", "\r\n")}
+    a, b = (read_entry(entry, True) for entry in entries_in(write(tmp_path, files))[0])
+    assert a.hash == b.hash != ""
+
+
 def test_scripts_of_one_stem_are_entries_of_their_own():
     assert {"bot.mjs", "bot.py"} <= {entry.origin.name for entry in entries_in(ROOT / "examples/bots")[0]}
 
