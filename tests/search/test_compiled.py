@@ -1,11 +1,14 @@
 """The compiled runner, against onnxruntime."""
 
+import copy
+
 import numpy as np
 import onnxruntime
 import pytest
+from onnx import numpy_helper
 
 from bidzoo.agents import load
-from bidzoo.agents.networks.compiled import translated
+from bidzoo.agents.networks.compiled import translate, translated
 from bidzoo.agents.networks.graph import BATCH, Graph
 from bidzoo.agents.onnx_agent import OnnxAgent
 from bidzoo.agents.playing import play_out
@@ -17,6 +20,7 @@ FORMULAS = {
     "log": lambda x: x.abs().log().maximum(-200) + (x * 20).exp().maximum(1e-30).minimum(1e30).log(),
     "tanh": lambda x: x.tanh() + (x * 100).tanh() + x.sigmoid(),
     "steps": lambda x: x.floor() + x.sign() + (x > 1) * 2.0 + (x < 0) * 4.0 + x.eq(0) * 8.0 + x.clamp(-1, 2),
+    "not a number": lambda x: x.minimum(x.sqrt()) + x.maximum((x + 1).sqrt().take([1, 2, 3, 4, 5, 0], 1)),
     "folds": lambda x: x.softmax(1) + x.amax(1, True) + (-x).relu().sqrt().sum(1, True),
     "products": lambda x: (
         x @ x.graph.constant(np.tri(6)) + (_square(x) @ x.reshape(BATCH, 2, 3)).reshape(BATCH, 6)
@@ -86,3 +90,65 @@ def test_a_graph_that_cannot_be_translated_is_left_to_onnxruntime():
     relu.op_type = "Unheard"
     with pytest.raises(InputError, match="mine cannot be run"):
         OnnxAgent(agent.game, "mine", model.SerializeToString())
+
+
+def node_of(model, operator):
+    return next(node for node in model.graph.node if node.op_type == operator)
+
+
+def with_constant(model, operator, change):
+    names = [node.input[1] for node in model.graph.node if node.op_type == operator]
+    tensor = next(each for each in model.graph.initializer if each.name in names)
+    tensor.CopyFrom(numpy_helper.from_array(change(numpy_helper.to_array(tensor)), tensor.name))
+
+
+DAMAGE = {
+    "a sum of one": lambda model: node_of(model, "Add").input.pop(),
+    "another domain": lambda model: setattr(node_of(model, "Relu"), "domain", "mine"),
+    "a fixed batch": lambda model: setattr(
+        model.graph.input[0].type.tensor_type.shape.dim[0], "dim_value", 1
+    ),
+    "another output": lambda model: setattr(model.graph.output[0], "name", "observation"),
+    "whole weights": lambda model: with_constant(model, "MatMul", lambda weights: weights.astype(np.int8)),
+    "too few weights": lambda model: with_constant(model, "MatMul", lambda weights: weights[1:]),
+    "an index beyond": lambda model: with_constant(model, "Gather", lambda places: places + 10**6),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_graph_is_refused_as_onnxruntime_would(damage):
+    agent = load("easy", "paper_auction", players=5)
+    decisions, model = real_decisions(agent, 1), copy.deepcopy(agent.model)
+    DAMAGE[damage](model)
+    with pytest.raises(InputError, match="mine"):
+        OnnxAgent(agent.game, "mine", model.SerializeToString()).probabilities(*decisions)
+
+
+def _empty_but_wide(x):
+    wide = x.graph.node("Reshape", [x.take([], 1), x._whole([0, 2**31])], (0, 2**31), allowzero=1)
+    return wide @ x.graph.constant(np.zeros((2**31, 0)))
+
+
+GREEDY = {
+    "gather": lambda x: x.take([[0] * 1000], 1).take([0] * 100_000, 1),
+    "concat": lambda x: x.graph.cat([x.take([0] * 100_000, 1)] * 1000, 1),
+    "empty": _empty_but_wide,
+}
+
+
+@pytest.mark.parametrize("name", GREEDY)
+def test_a_small_graph_cannot_make_the_translation_take_much_memory(name):
+    graph = Graph()
+    x = graph.input("observation", 1)
+    graph.input("action_mask", 1)
+    model = graph.model({"y": x + graph.node("Identity", [GREEDY[name](x)], (BATCH, 1))})
+    with pytest.raises(ValueError, match="empty or too large"):
+        translate(model, "y", (1, 1, 1))
+
+
+def test_arrays_of_other_shapes_never_reach_a_program():
+    agent = load("easy", "paper_auction", players=5)
+    seen, masks = real_decisions(agent, 1)
+    for arrays in ((seen[:1], masks), (seen[:, 1:], masks), (seen, masks[:, 1:])):
+        with pytest.raises(ValueError, match="must be as many"):
+            agent.run(*arrays)

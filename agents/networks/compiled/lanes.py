@@ -104,8 +104,8 @@ OPERATIONS: dict[str, Callable[[_Lanes, _Lanes], _Lanes]] = {
     "Sub": lambda x, y: x - y,
     "Mul": lambda x, y: x * y,
     "Div": lambda x, y: x / y,
-    "Min": lambda x, y: x.where(">", y, y, x),
-    "Max": lambda x, y: x.where("<", y, y, x),
+    "Min": lambda x, y: x.where(">", y, y, y.where("==", y, x, y)),  # a NaN on either side is passed on
+    "Max": lambda x, y: x.where("<", y, y, y.where("==", y, x, y)),
     "Equal": lambda x, y: x.where("==", y, 1, 0),
     "Less": lambda x, y: x.where("<", y, 1, 0),
     "Greater": lambda x, y: x.where(">", y, 1, 0),

@@ -1,4 +1,8 @@
-"""From an ONNX graph to a program. While it is translated, a tensor holds the step that gives each number."""
+"""From an ONNX graph to a program. While it is translated, a tensor holds the step that gives each number.
+
+A program runs without bounds checks, and any file can claim to be bidzoo's. So no number from a file becomes
+an address: its indices and shapes only go to NumPy, which rearranges steps that were counted out here.
+"""
 
 import math
 from dataclasses import dataclass
@@ -17,6 +21,7 @@ from bidzoo.support.arrays import Array
 
 _FEWEST_NODES = 40  # a graph with fewer is mostly matrix products, which onnxruntime is good at
 _MOST_STEPS = 300_000
+_MOST_NUMBERS = 2**24  # in all tensors and layers; a small file could otherwise ask for any amount of memory
 _INPUTS = ("observation", "action_mask")
 
 
@@ -39,7 +44,8 @@ class Program:
     def run(self, observations: Array, masks: Array, rows: Array, answers: Array) -> None:
         """Write these rows of the float32 `answers`."""
         arrays = np.ascontiguousarray(observations, np.float32), np.ascontiguousarray(masks, np.int8)
-        assert [array.shape for array in (*arrays, answers)] == [(len(masks), width) for width in self.widths]
+        if [array.shape for array in (*arrays, answers)] != [(len(masks), width) for width in self.widths]:
+            raise ValueError(f"Observations, masks and answers must be as many, and {self.widths} wide.")
         machine.run(self.code, self.registers, self.fixed, self.layers, self.weights, *arrays, rows, answers)
 
 
@@ -49,13 +55,24 @@ def translated(model: onnx.ModelProto, output: str, game: Game[Any], width: int)
     if ours != [("", OPSET)] or len(model.graph.node) < _FEWEST_NODES or numba.config.DISABLE_JIT:
         return None
     try:
+        onnx.checker.check_model(model, full_check=True)
         return translate(model, output, (game.observation_size, game.action_count, width))
-    except (LookupError, TypeError, ValueError, MemoryError):
+    except Exception:  # onnx's errors share no base class
         return None
 
 
 def translate(model: onnx.ModelProto, output: str, widths: tuple[int, int, int]) -> Program:
+    """For a graph that is known to be valid. Each row gets the answer of a batch that holds it alone."""
     return _Translation(model.graph, widths).program(output)
+
+
+def _width(port: onnx.ValueInfoProto) -> int | None:
+    """None unless it is float32, of any batch × a width."""
+    kind = port.type.tensor_type
+    batch, width = kind.shape.dim
+    return (
+        width.dim_value if kind.elem_type == TensorProto.FLOAT and not batch.HasField("dim_value") else None
+    )
 
 
 class _Translation:
@@ -64,19 +81,19 @@ class _Translation:
         self.stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
         self.tensors: dict[str, Array] = {}
         self.steps: list[Array] = []
-        self.count = 0
+        self.count = self.numbers = self.weights_end = 0
         self.constants: dict[float, int] = {}
         self.layers: list[tuple[int, int, int]] = []
         self.weights: list[Array] = [np.zeros(0, np.float32)]
 
     def program(self, output: str) -> Program:
-        inputs = {port.name: port.type.tensor_type.shape.dim[1].dim_value for port in self.graph.input}
-        if inputs != dict(zip(_INPUTS, self.widths[:2], strict=True)):
-            raise ValueError("other inputs")
+        answers = [port for port in self.graph.output if port.name == output]
+        ports = {port.name: _width(port) for port in (*self.graph.input, *answers)}
+        if ports != dict(zip((*_INPUTS, output), self.widths, strict=True)) or self.stored.keys() & ports:
+            raise ValueError("other inputs or outputs")
         for node in self.graph.node:
-            self.tensors[node.output[0]] = self.translate(node)
-            if self.tensors[node.output[0]].size > _MOST_STEPS:
-                raise ValueError("too large")
+            self.tensors[node.output[0]] = tensor = self.translate(node)
+            self.reserve(tensor.size)
         answer = self.tensors[output].reshape(self.widths[2])
         self.add(machine.ANSWER, answer, np.arange(len(answer)))
 
@@ -99,17 +116,20 @@ class _Translation:
         first = self.tensor(names[0])
         match operator:
             case "Gather":
-                return np.asarray(first.take(self.stored[names[1]], given["axis"]))
+                places = self.stored[names[1]]
+                self.reserve(first.size // first.shape[given["axis"]] * places.size)
+                return np.asarray(first.take(places, given["axis"]))
             case "Reshape":
                 return first.reshape(self.stored[names[1]])
             case "Transpose":
                 return first.transpose(given["perm"])
             case "Concat":
+                self.reserve(sum(self.tensor(name).size for name in names))
                 return np.concatenate([self.tensor(name) for name in names], given["axis"])
             case "Cast" if given["to"] == TensorProto.FLOAT:
                 return first
             case "Clip":
-                _, low, high = map(self.tensor, names)
+                low, high = (self.tensor(name).reshape(()) for name in names[1:])
                 return self.operate("Min", self.operate("Max", first, low), high)
             case "ReduceSum":
                 return self.fold("Add", first, self.stored[names[1]].item(), given["keepdims"])
@@ -125,6 +145,7 @@ class _Translation:
         if name not in self.tensors:
             if name in self.stored:
                 values = self.stored[name].astype(np.float32, casting="no")
+                self.reserve(values.size)
                 places = [
                     self.constants.setdefault(each, len(self.constants)) for each in values.ravel().tolist()
                 ]
@@ -134,6 +155,12 @@ class _Translation:
                 kind = (machine.OBSERVED, machine.MASK)[place]
                 self.tensors[name] = self.add(kind, np.arange(self.widths[place])[None], 0)
         return self.tensors[name]
+
+    def reserve(self, count: int) -> None:
+        """An empty tensor is refused too, since its other axes may have any length."""
+        self.numbers += count
+        if not count or self.numbers > _MOST_NUMBERS:
+            raise ValueError("empty or too large")
 
     def add(self, kind: int, first: Any, second: Any) -> Array:
         """One step for each pair of arguments, broadcast."""
@@ -163,16 +190,21 @@ class _Translation:
             return self.layer(self.tensor(left), self.stored[right])
         if left in self.stored:
             return self.layer(self.tensor(right).swapaxes(-1, -2), self.stored[left].T).swapaxes(-1, -2)
-        products = self.operate("Mul", self.tensor(left)[..., None], self.tensor(right)[..., None, :, :])
+        first, second = self.tensor(left), self.tensor(right)
+        if first.ndim < 2 or first.shape[-1] != second.shape[-2]:
+            raise ValueError("shapes differ")
+        products = self.operate("Mul", first[..., None], second[..., None, :, :])
         return self.fold("Add", products, -2, keep=0)
 
     def layer(self, tensor: Array, weights: Array) -> Array:
         inputs, outputs = weights.shape
         if tensor.shape[-1] != inputs:
             raise ValueError("shapes differ")
-        padded = np.zeros((inputs, outputs + -outputs % TILE), np.float32)
+        self.reserve(inputs * (width := outputs + -outputs % TILE))
+        padded = np.zeros((inputs, width), np.float32)
         padded[:, :outputs] = weights
-        self.layers.append((inputs, padded.shape[1], sum(map(len, self.weights))))
+        self.layers.append((inputs, width, self.weights_end))
+        self.weights_end += padded.size
         self.weights.append(padded.reshape(inputs, -1, TILE).swapaxes(0, 1).ravel())
         results, places = [], inputs + np.arange(outputs)
         for item in tensor.reshape(-1, inputs):
