@@ -6,8 +6,9 @@ Each part writes a section of its own. With --keep, a run that was stopped goes 
 import argparse
 import hashlib
 import json
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from bidzoo.train.recipes.draws import draw_game, read_ranges
 
 SEED = 2031  # nothing was tuned on these rules or deals
 RUNS, DRAWN_SETS = 10, 10
+USUAL_DECISIONS = 400  # of a game; between rich seats there can be thousands, each slower to search
 
 
 class TimedSearch(PresidencySearch):
@@ -45,7 +47,12 @@ class Matches:
 
     def __init__(self, folder: Path | None) -> None:
         home, self.folder = Path(agents.__file__).parent, folder
-        patterns = "search/*.py", "presidency/search/*.py", "shipped/presidency*/champion.onnx"
+        patterns = (
+            "search/*.py",
+            "presidency/**/*.py",
+            "networks/**/*.py",
+            "shipped/presidency*/champion.onnx",
+        )
         files = sorted(path for pattern in patterns for path in home.glob(pattern))
         self.digest = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
 
@@ -65,6 +72,23 @@ class Matches:
         return figures
 
 
+def _reach(figures: Sequence[float]) -> float:
+    mean, low, high = figures[:3]
+    return max(high - mean, mean - low)
+
+
+def gain(first: Sequence[float], second: Sequence[float]) -> Estimate:
+    """As for independent matches. These share some deals, which only makes the interval cautious."""
+    mean, reach = first[0] - second[0], math.hypot(_reach(first), _reach(second))
+    return Estimate(mean, mean - reach, mean + reach)
+
+
+def mean_of(matches: Sequence[Sequence[float]]) -> Estimate:
+    """Of these very matches: the interval is for the luck of their deals."""
+    mean, reach = np.mean([each[0] for each in matches]), math.hypot(*map(_reach, matches)) / len(matches)
+    return Estimate(mean, mean - reach, mean + reach)
+
+
 def champions(match: Matches, scale: float) -> None:
     rows = []
     for players, games in ((3, round(300 * scale)), (4, round(60 * scale))):
@@ -75,52 +99,60 @@ def champions(match: Matches, scale: float) -> None:
     write_section(
         "Search against champions",
         f"`search` holds one seat and champions the rest, under Presidency's standard rules. The interval is "
-        f"over {RUNS} runs. The time is the mean over all its decisions, on one core.",
+        f"over {RUNS} runs. The time is the mean over all its decisions, on one core, with a run's games "
+        "played side by side.",
         table(["Players", "Games", "Fair share", "Win share", "A decision"], rows),
         timed=True,
     )
 
 
 def strangers(match: Matches, scale: float) -> None:
-    rows, games = [], round(360 * scale)
+    rows, gains, games = [], [], round(360 * scale)
     for players in (3, 4):
         game = make_game("presidency", players=players)
         for rival in roster_of(game).held_out:
             shares = match(game, "search", rival, games), match(game, "champion", rival, 10 * games)
-            rows.append([players, f"`{rival}`", *map(plus_minus, shares)])
+            gains.append(gain(*shares))
+            rows.append([players, f"`{rival}`", *map(plus_minus, (*shares, gains[-1]))])
+    rows.append(["Mean", "", "", "", plus_minus(mean_of(gains))])
     write_section(
         "Search against held-out heuristics",
         f"Win shares under the standard rules, of {games:,} games for `search` and {10 * games:,} for the "
         "champion. `search` takes these rivals for champions.",
-        table(["Players", "Against a table of", "`search`", "`champion`"], rows),
+        table(["Players", "Against a table of", "`search`", "`champion`", "Gain"], rows),
     )
 
 
+def affordable_games(game: Game[Any], most: float) -> int:
+    """Fewer where champions' games are long, and a whole number of deals."""
+    moved, lineup = [], np.zeros((20, game.players), int)
+    play(game, [load_for("champion", game)], lineup, np.arange(20), lambda _, rows, __: moved.extend(rows))
+    games = most * min(USUAL_DECISIONS * len(lineup) / len(moved), 1)
+    return math.ceil(games / game.players) * game.players
+
+
 def drawn_rules(match: Matches, scale: float) -> None:
-    standard, rng, games = make_game("presidency"), np.random.default_rng(SEED), round(120 * scale)
-    rows, ranges, held_out = [], read_ranges(standard, {}), roster_of(standard).held_out
+    standard, rng = make_game("presidency"), np.random.default_rng(SEED)
+    rows, figures, ranges, held_out = [], [], read_ranges(standard, {}), roster_of(standard).held_out
     for number in range(DRAWN_SETS):
         players, rival = 2 + number % 5, held_out[number % len(held_out)]
         game = draw_game(standard, ranges | {"players": (players, players)}, rng)
+        games = affordable_games(game, 120 * scale)
         pairs = ("search", "champion", games), ("search", rival, games), ("champion", rival, 10 * games)
-        rows.append((game, rival, players * np.array([match(game, *pair)[:3] for pair in pairs])))
-    means = (plus_minus(Estimate.of([shares[at, 0] for _, _, shares in rows]), 2) for at in range(3))
-    headings = ["Players", "States", "`search` against champions", "Held-out rival", "`search` against it"]
-    cells = [
-        [
-            game.players,
-            len(game.options.states),
-            plus_minus(own, 2),
-            f"`{rival}`",
-            *(plus_minus(each, 2) for each in rest),
-        ]
-        for game, rival, (own, *rest) in rows
-    ]
+        figures.append(players * np.array([match(game, *pair)[:3] for pair in pairs]))
+        own, *rest = (plus_minus(each, 2) for each in figures[-1])
+        rows.append([players, len(game.options.states), games, own, f"`{rival}`", *rest])
+    own, *rest = (plus_minus(mean_of(column), 2) for column in zip(*figures, strict=True))
+    headings = ["Players", "States", "Games", "`search` against champions", "Held-out rival"]
     write_section(
         "Search under drawn rules",
         f"{DRAWN_SETS} rule sets are drawn from the general network's ranges. A figure is a win share as a "
-        f"multiple of the fair share, of {games:,} games for `search` and {10 * games:,} for the champion.",
-        table([*headings, "`champion` against it"], [*cells, ["Mean", "", next(means), "", *means]]),
+        "multiple of the fair share, so a champion among champions takes 1. `search` plays fewer games where "
+        "they are long, and the champion ten times as many. The means' intervals are for these rule sets.",
+        table(
+            [*headings, "`search` against it", "`champion` against it"],
+            [*rows, ["Mean", "", "", own, "", *rest]],
+        ),
     )
 
 
