@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from bidzoo.agents.base import Agent
-from bidzoo.agents.fitting import fitted
+from bidzoo.agents.loading import AgentSpec, load_for
 from bidzoo.agents.outside.checks import forgetful
 from bidzoo.agents.search.dealer import MOST_DEALS, Dealer
 from bidzoo.agents.search.rollouts import Rollouts, Value
@@ -16,6 +16,7 @@ from bidzoo.support.arrays import Array
 _FIRST_DEALS = 12
 _ROLLOUTS_AT_ONCE = 4096
 _DECISIONS_AT_ONCE = 64
+_TRACE = 1e-15  # of the policy's chances: never drawn, but it decides if a caller rules the move out
 
 
 class Search(SeatedAgent):
@@ -44,14 +45,16 @@ class Search(SeatedAgent):
         policy: Agent,
         value: Value | None = None,
         *,
-        rivals: Agent | None = None,
+        rivals: AgentSpec | None = None,
         deals: int = 48,
         width: int = 4,
         seed: int = 0,
     ) -> None:
-        super().__init__(policy.game, "search")
         self.policy = forgetful(policy)
-        self.rivals = self.policy if rivals is None else forgetful(fitted(rivals, self.game))
+        super().__init__(self.policy.game, "search")
+        if value is not None and not callable(value):
+            raise fields.wrong("value", "a function of observations, such as `policy.values`", value)
+        self.rivals = self.policy if rivals is None else forgetful(load_for(rivals, self.game))
         self.deals, self.width = (
             fields.whole(deals, "deals", 2, MOST_DEALS),
             fields.whole(width, "width", 1, 1024),
@@ -76,8 +79,9 @@ class Search(SeatedAgent):
             some = open_rows[begin : begin + _DECISIONS_AT_ONCE]
             views = [asked.view(row) for row in some.tolist()]
             dealer = self.dealer(views, asked.seats[some].tolist(), self.rivals, self.seed)
-            moves[some] = self._best(dealer, tried[some], moves[some])
-        answer = np.zeros(asked.masks.shape, np.float32)
+            best = self._best(dealer, tried[some], moves[some])
+            moves[some] = np.where(dealer.explains(asked.observations[some]), best, moves[some])
+        answer: Array = np.multiply(chances, _TRACE, dtype=np.float32)
         answer[rows, moves] = 1
         return answer
 

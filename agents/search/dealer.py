@@ -67,12 +67,21 @@ class Dealer:
 
     def chances(self, states: Array, seats: Array) -> Array:
         """What `rivals` would do in these seats, which are asked in `states` from now on."""
+        return self.rivals.probabilities(*self._look(states, seats))
+
+    def explains(self, observations: Array) -> Array:
+        """Whether each view shows all that its observation does. A short view's may show more."""
+        seen, _ = self._look(self.roots, self.roots["seat"].astype(np.int64))
+        alike: Array = np.isclose(seen, observations).all(axis=1)
+        return alike
+
+    def _look(self, states: Array, seats: Array) -> tuple[Array, Array]:
         game, count = self.game, len(states)
         seen = np.empty((count, game.observation_size), np.float32)
         masks = np.empty((count, game.action_count), np.int8)
         states["seat"] = seats
         game.kernels.look_many(states, game.rules, np.arange(count), seats, seen, masks)
-        return self.rivals.probabilities(seen, masks)
+        return seen, masks
 
 
 @compiled("the search")

@@ -1,7 +1,9 @@
 """The search that knows no game, and Presidency's."""
 
+import itertools
 import pickle
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,9 @@ from bidzoo.agents.presidency.search.dealer import HandDealer
 from bidzoo.agents.search import Search
 from bidzoo.envs import InputError, Snapshot, make_game
 from bidzoo.envs.positions import position_of, state_from, view_of
+from bidzoo.eval import measure
+from bidzoo.play.frontends.server.visit import Visit
+from bidzoo.play.frontends.short_views.base import asker, views_of
 
 GAME = make_game("presidency")
 MANUAL = Path(__file__).parents[2] / "docs" / "search.md"
@@ -122,6 +127,31 @@ def test_a_seat_that_is_asked_out_of_turn_bids_blind_as_it_would_in_turn(search)
     assert early.argmax() >= GAME.options.first_bid
 
 
+def test_the_champion_decides_when_a_caller_rules_its_move_out(search):
+    views = views_of(GAME)
+    decision = views.decision(
+        {"players": [{"cash": 120}, {}, {}], "initiator": 0, "row": ["VT", "CA", "OH"]}, 0
+    )
+    ask, champion = Visit(search, views, 0, None, []).ask, asker(load_for("champion", GAME))
+    *others, own = sorted(decision.legal, key=ask(decision).get)
+    assert ask(decision)[own] == 1
+    assert views.chances(decision, ask, others) == pytest.approx(views.chances(decision, champion, others))
+
+
+def test_a_blind_bid_counts_all_of_a_row_that_is_longer_than_the_rules_have(search):
+    views, row = views_of(GAME), ["VT", "WY", "DE", "CA", "TX"]
+    view = {"players": [{"cash": 120}, {}, {}], "initiator": 0, "event": "super_tuesday", "row": row}
+    chances = views.chances(views.decision(view, 0), Visit(search, views, 0, None, []).ask)
+    assert float(max(chances, key=chances.get).removeprefix("bid ")) > 60
+
+
+def test_threads_share_one_search(search):
+    positions = [position for _, position in itertools.islice(positions_of_a_game(GAME, 1, every=2), 12)]
+    alone = [move(search, position) for position in positions]
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda position: move(search, position), positions)) == alone
+
+
 def test_it_plays_on_its_model_of_the_rivals():
     """Against rivals who always pass, the opening bid is enough."""
 
@@ -178,6 +208,16 @@ def test_a_value_is_asked_at_the_seats_next_decision():
     assert move(Search(policy, lambda seen: seen[:, tokens], width=7), first) == "bid 0"
     with pytest.raises(BadPolicyError, match="one finite number for each observation"):
         move(Search(policy, lambda seen: seen), first)
+
+
+def test_it_searches_a_game_of_payoffs_with_rivals_given_by_name():
+    policy = load("random", "private_values")
+    agent = Search(policy, rivals="random", width=101, deals=12)
+    assert measure(policy.game, agent, policy, 30).payoff > measure(policy.game, policy, policy, 300).high
+    with pytest.raises(InputError, match="must be an Agent"):
+        Search(policy.probabilities)
+    with pytest.raises(InputError, match="value must be a function"):
+        Search(policy, policy)
 
 
 def test_a_policy_without_the_critic_is_refused():

@@ -36,7 +36,7 @@ class PresidencySearch(Search):
         game: Game[Any],
         policy: AgentSpec = "champion",
         *,
-        rivals: Agent | None = None,
+        rivals: AgentSpec | None = None,
         deals: int = 48,
         seed: int = 0,
     ) -> None:
