@@ -98,8 +98,6 @@ class Table(ABC):
         self.forfeits[self.slots_of(rows)] = False
         self._begin(rows, positions)
         self._playing = playing
-        if self.render_mode == "human":
-            self._show(rows)
 
     def step(self, actions: Array, rows: Array) -> tuple[Array, Array]:
         """Play an action for each slot of these rows, and on until one is asked again or the series is over.
@@ -116,8 +114,6 @@ class Table(ABC):
         if self.max_cycles is not None:  # a game is cut short only here, so that it has a mask and a value
             late = self.batch.states["cycles"][rows] >= self.max_cycles
             ended = rows[late | (self.games_played[rows] == self.series)]
-        if self.render_mode == "human":
-            self._show(rows)
         return rewards, ended
 
     def read_actions(self, given: object) -> Array:
@@ -168,11 +164,15 @@ class Table(ABC):
         else:
             states["seed"][rows] = seeds
             self.game.kernels.start(states, self.game.rules, rows, False)
+        if self.render_mode == "human":
+            self._show(rows)
 
     def _move(self, rows: Array, actions: Array) -> Step:
         """Play actions that have been checked. The next move writes over the result."""
         step = self._room if len(rows) == self.size else Step(*(part[: len(rows)] for part in self._room))
         self.game.step_kernel(self.batch.states, self.game.rules, False, self._payout, rows, actions, *step)
+        if self.render_mode == "human":
+            self._show(rows)
         return step
 
     def _object(self, slots: Array, action: int) -> None:

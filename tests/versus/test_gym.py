@@ -123,6 +123,12 @@ def test_a_minari_dataset_holds_the_masks(series, tmp_path, monkeypatch):
         np.testing.assert_equal(episode.infos["action_mask"][1:], [step[4]["action_mask"] for step in steps])
 
 
+def test_a_human_is_shown_the_opponents_moves_too(capsys):
+    env = gym_env("paper_auction", "random", seat=2, render_mode="human")
+    env.reset(seed=0)
+    assert capsys.readouterr().out.count(env.game.draw_text(env.table.batch.view(0)).splitlines()[0]) == 3
+
+
 def test_a_refused_position_leaves_the_game_in_progress():
     env = gym_env("paper_auction", "random")
     env.reset(seed=0)

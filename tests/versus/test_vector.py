@@ -99,6 +99,22 @@ def test_gymnasiums_wrappers_its_spec_and_a_copy_work():
     assert again.step(bids)[4]["episode"]["r"].tolist() == copied.step(bids)[1].tolist() == rewards.tolist()
 
 
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_recorded_episodes_are_whole_while_other_games_start_anew(mode):
+    made = gymnasium.make_vec(PAPER, 4, opponents="random", series=2, autoreset_mode=mode)
+    env, earned = RecordEpisodeStatistics(made), np.zeros(4)
+    env.reset(seed=3)
+    for _ in range(40):
+        _, rewards, over, _, info = env.step(made.action_masks().sum(axis=1) // 3)
+        earned += rewards
+        if over.any():
+            assert info["episode"]["r"][over] == pytest.approx(earned[over])
+            earned[over] = 0
+            if mode is AutoresetMode.DISABLED:
+                env.reset(options={"reset_mask": over})
+    assert env.episode_count > 8
+
+
 def test_a_batch_of_one_rests_for_a_step_between_episodes():
     env = gymnasium.make_vec("bidzoo/private_values-v0", opponents="truthful")
     env.reset(seed=0)
