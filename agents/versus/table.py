@@ -52,6 +52,7 @@ class Table(ABC):
         self.render_mode = render_mode and fields.one_of(render_mode, "render_mode", RENDER_MODES)
         self.max_cycles = None if max_cycles is None else fields.whole(max_cycles, "max_cycles", 1, 2**31 - 1)
         self.observation_space = observation_box(game)
+        vars(self.observation_space)["bidzoo_self_play"] = slots_a_game > 1  # stored with a model, too
         self.action_space = spaces.Discrete(game.action_count)
         self.streams = Streams(self.size) if self.size > 1 else LoneStream()
         self.every_row = np.arange(self.size)

@@ -19,6 +19,7 @@ from bidzoo.agents import load, load_for
 from bidzoo.agents.seating import Seating
 from bidzoo.envs import Batch, InputError, make_game
 from bidzoo.train import save_agent, vec_env
+from bidzoo.train.sb3.actors import ModuleActor
 
 PAPER = make_game("paper_auction")
 SEEN, ACTIONS = PAPER.observation_size, PAPER.action_count
@@ -48,7 +49,10 @@ def opinionated(model):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not on the PATH")
-@pytest.mark.parametrize(("name", "activation"), [("paper_auction", nn.Tanh), ("presidency", nn.ReLU)])
+@pytest.mark.parametrize(
+    ("name", "activation"),
+    [("paper_auction", nn.Tanh), pytest.param("presidency", nn.ReLU, marks=pytest.mark.slow)],
+)
 def test_a_maskable_ppo_under_vec_normalize_keeps_its_probabilities(bidzoo, name, activation, tmp_path):
     env = VecNormalize(vec_env(name, 64, "random", seed=0))
     model = MaskablePPO(
@@ -122,6 +126,7 @@ class Sharpened(ActorCriticPolicy):
         return super()._get_action_dist_from_latent(latent * 3)
 
 
+@pytest.mark.slow
 def test_a_policy_of_ones_own_without_masks_is_held_to_the_legal_actions(bidzoo, tmp_path):
     shape = {"activation_fn": nn.SELU, "share_features_extractor": False}
     model = opinionated(PPO(Sharpened, vec_env("paper_auction", 2, "random"), policy_kwargs=shape))
@@ -133,9 +138,8 @@ def test_a_policy_of_ones_own_without_masks_is_held_to_the_legal_actions(bidzoo,
     assert "SELU (mlp_ex" in refusal
 
 
-@pytest.mark.parametrize(
-    "algorithm", [DQN, *(pytest.param(each, marks=pytest.mark.slow) for each in (QRDQN, ARS))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("algorithm", [DQN, QRDQN, ARS])
 def test_a_greedy_model_takes_its_best_legal_action(algorithm, tmp_path):
     settings = {"zero_policy": False} if algorithm is ARS else {"buffer_size": 10}
     model = algorithm("MlpPolicy", vec_env("paper_auction", 1, "random"), seed=0, **settings)
@@ -208,16 +212,28 @@ class Ending(nn.Linear):
 @pytest.mark.parametrize(
     ("ending", "output", "as_logits"),
     [
-        (lambda scores: scores.view(len(scores), -1).softmax(1), None, torch.log),
         (lambda scores: torch.distributions.Categorical(logits=scores), None, lambda given: given.logits),
         (nn.Sigmoid(), "probabilities", torch.log),
         (nn.Identity(), "values", lambda values: values * 1e9),
     ],
 )
-def test_a_module_may_give_other_things_than_logits(ending, output, as_logits, tmp_path):
+def test_a_module_may_give_other_things_than_logits(ending, output, as_logits):
+    """Without the export, which is slow and the same for all."""
     module, (seen, masks) = Ending(ending), stacked(PAPER)
-    agent = save_agent(module, tmp_path / "mine.onnx", PAPER, output=output)
-    own = masked(as_logits(module(torch.tensor(seen))), masks)
+    actor, inputs = (
+        ModuleActor(module, PAPER, None, 0, output),
+        [torch.tensor(seen), torch.tensor(masks).float(), torch.zeros(0)],
+    )
+    actor.examine(*inputs, actor.score(*inputs)[0])
+    np.testing.assert_allclose(
+        actor(*inputs)[0].detach(), masked(as_logits(module(inputs[0])), masks), atol=1e-5
+    )
+
+
+def test_a_module_that_ends_in_softmax_gets_no_second_one(tmp_path):
+    module, (seen, masks) = Ending(lambda scores: scores.view(len(scores), -1).softmax(1)), stacked(PAPER)
+    agent = save_agent(module, tmp_path / "mine.onnx", PAPER)
+    own = masked(module(torch.tensor(seen)).log(), masks)
     np.testing.assert_allclose(agent.probabilities(seen, masks), own, atol=1e-5)
 
 

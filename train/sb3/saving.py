@@ -18,7 +18,7 @@ from bidzoo.support.outputs import check_outputs
 from bidzoo.train.sb3.actors import OUTPUTS, Actor, ModuleActor
 from bidzoo.train.sb3.conversion import convert, trial_decisions
 from bidzoo.train.sb3.policy_actors import ActorCritic, actor_for
-from bidzoo.train.sb3.provenance import check_memory, check_scaling, game_of, learned_payoffs
+from bidzoo.train.sb3.provenance import check_memory, check_observations, game_of, learned_payoffs
 from bidzoo.train.sb3.wrappers import check_wrappers
 
 
@@ -68,9 +68,9 @@ def save_agent(
     else:
         actor = actor_for(module, made, vec_normalize)
     if isinstance(model, BaseAlgorithm):
-        check_scaling(model, made, vec_normalize, seen)
+        check_observations(model, made, vec_normalize)
         if actor.state_size:
-            check_memory(model)
+            check_memory(model, made)
         if isinstance(actor, ActorCritic) and "action_mask" not in actor.keys:
             actor.has_critic = learned_payoffs(model, vec_normalize, masks)
     path.parent.mkdir(parents=True, exist_ok=True)
