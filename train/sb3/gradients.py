@@ -33,7 +33,7 @@ def saw_rescaled(policy: BasePolicy, real: Array) -> bool:
     if not _VANISHED < size < np.inf:
         return False
     # The triangle obeys the same linear laws as the observations, in far fewer rows.
-    laws = np.linalg.qr(np.hstack([real, np.ones((len(real), 1))]), "r")
+    laws: Any = np.linalg.qr(np.hstack([real, np.ones((len(real), 1))]), "r")
     return _misfit(laws) < _ROUNDING / 2 and _misfit(np.vstack([laws, gradients / size])) > _ROUNDING
 
 
@@ -71,7 +71,9 @@ def _first_layer(policy: Any) -> dict[str, Array]:
     weights, biases = (learned.get(parameters.get(name)) for name in (first, first.replace("weight", "bias")))
     space = policy.observation_space
     parts = space.spaces if isinstance(space, spaces.Dict) else {"observation": space}
-    columns = np.array([key == "observation" for key, part in parts.items() for _ in range(part.shape[0])])
+    columns = np.array(
+        [key == "observation" for key, part in parts.items() for _ in range(spaces.flatdim(part))]
+    )
     if not weights or not biases or parameters[first].shape[1] != len(columns):
         return {}
     return {
