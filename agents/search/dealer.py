@@ -72,8 +72,7 @@ class Dealer:
     def explains(self, observations: Array) -> Array:
         """Whether each view shows all that its observation does. A short view's may show more."""
         seen, _ = self._look(self.roots, self.roots["seat"].astype(np.int64))
-        alike: Array = np.isclose(seen, observations).all(axis=1)
-        return alike
+        return np.asarray(np.isclose(seen, observations).all(axis=1))
 
     def _look(self, states: Array, seats: Array) -> tuple[Array, Array]:
         game, count = self.game, len(states)
