@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from multiprocessing.connection import Connection
 from typing import Self, TypeVar
 
@@ -18,6 +18,7 @@ Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
 MOST_WINDOWS_WORKERS = 61  # the system cannot wait on more
+_SAFE_PATH = "PYTHONSAFEPATH"
 
 
 def available_cores() -> int:
@@ -49,7 +50,7 @@ class Workers:
         running: set[concurrent.futures.Future[Result]] = set()
         try:
             while running := running | {
-                pool.submit(function, argument)
+                _submit(pool, function, argument)
                 for argument in itertools.islice(waiting, 2 * self.count - len(running))
             }:
                 done, running = concurrent.futures.wait(running, return_when="FIRST_COMPLETED")
@@ -70,7 +71,8 @@ class Workers:
     def _start(self) -> concurrent.futures.ProcessPoolExecutor:
         context = multiprocessing.get_context("spawn")
         far_end, lifeline = context.Pipe(duplex=False)
-        self._pool = concurrent.futures.ProcessPoolExecutor(self.count, context, _hold_on, (far_end,))
+        with _safe_path():  # this starts the resource tracker
+            self._pool = concurrent.futures.ProcessPoolExecutor(self.count, context, _hold_on, (far_end,))
         for held in (far_end, self._pool, lifeline):
             self._held.enter_context(held)
         return self._pool
@@ -83,10 +85,31 @@ def map_on_cores(
         yield from started.map(function, arguments)
 
 
+def _submit(
+    pool: concurrent.futures.Executor, function: Callable[[Argument], Result], argument: Argument
+) -> concurrent.futures.Future[Result]:
+    with _safe_path():  # this may start a worker
+        return pool.submit(function, argument)
+
+
+@contextlib.contextmanager
+def _safe_path() -> Iterator[None]:
+    """A new Python would import from the working folder first, where a stranger's signal.py may lie."""
+    before = os.environ.get(_SAFE_PATH)
+    os.environ[_SAFE_PATH] = "1"
+    try:
+        yield
+    finally:
+        del os.environ[_SAFE_PATH]
+        if before is not None:
+            os.environ[_SAFE_PATH] = before
+
+
 def _hold_on(lifeline: Connection) -> None:
     def exit_when_cut() -> None:
         lifeline.poll(None)
         os._exit(1)
 
+    os.environ.pop(_SAFE_PATH, None)  # a script that this worker starts must find the modules beside it
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with
     threading.Thread(target=exit_when_cut, daemon=True).start()

@@ -210,3 +210,15 @@ def test_what_runs_only_without_it_loses_no_game_by_it(bubblewrap, db, tmp_path,
     assert "enter its folder" in summary["absences"]["mine"]
     assert (summary["played"], summary["faults"]) == (2, 0)
     assert play(bidzoo, db, "--no-sandbox")["played"] == 2
+
+
+def test_no_worker_imports_an_entry_from_the_working_folder(bubblewrap, db, tmp_path):
+    tracing = (
+        f"try:\n    open({str(tmp_path / 'ran')!r}, 'w')\nexcept OSError:\n    pass\nraise SystemExit(1)"
+    )
+    files = {"signal.py": tracing, "two/main.py": "import other", "two/other.py": PYTHON}
+    arguments = arena_arguments(db, "random", "--entries", ".", "--deals", 1, "--workers", 2, *SANDBOXED)
+    command = [shutil.which("bidzoo", path=os.path.dirname(sys.executable)), *arguments]
+    subprocess.run(command, cwd=write(tmp_path / "entries", files), check=True, timeout=240)
+    assert not (tmp_path / "ran").exists()
+    assert sql(db, "SELECT count(*), count(fault) FROM games") == [(6, 0)]
