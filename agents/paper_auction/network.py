@@ -47,10 +47,6 @@ class PaperArchitecture(Architecture):
             "max_rebids": [options.max_rebids],
         }
 
-    def oddities(self) -> list[str]:
-        payment = self.game.options.payment
-        return [] if payment == "first" else [f"payment={payment!r}"]
-
     def sections(self) -> tuple[int, ...]:
         return (self.game.action_count,)
 

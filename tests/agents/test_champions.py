@@ -30,7 +30,6 @@ INSIDE = [
 OUTSIDE = [
     ("paper_auction", {"tokens": [0, 1, 1000], "prizes": [100_000]}, "tokens of 0 .* or prize of 100,000"),
     ("paper_auction", {"tokens": 0}, "tokens of 0"),
-    ("paper_auction", {"payment": "second"}, "payment='second'"),
     (
         "presidency",
         {"states": ["HI"], "starting_cards": 0, "accuracy": 0, "bid_steps": 1},

@@ -5,6 +5,8 @@ import pytest
 from bidzoo.agents import load_for
 from bidzoo.agents.heuristics import roster_of
 from bidzoo.agents.heuristics.base import tuned
+from bidzoo.agents.networks.general import OutsideRangesWarning
+from bidzoo.agents.shipped import FOLDER, shipped_file
 from bidzoo.envs import make_game, paper_auction_v0
 from bidzoo.eval.benchmark import measure
 
@@ -45,3 +47,39 @@ def test_where_all_pay_a_heuristic_sits_out_unless_it_is_the_favourite_or_needs_
     assert sits_out((30, 20, 20)) == 0
     assert sits_out((12, 30, 30), points=(0, 5, 3)) == 0
     assert sits_out((12, 30, 30), payment="second") == 0
+
+
+@pytest.mark.parametrize("payment", OTHERS)
+def test_each_payment_has_levels_of_its_own(payment):
+    def home(level, **rules):
+        return shipped_file(level, make_game("paper_auction", payment=payment, **rules)).parent.name
+
+    assert home("hard") == home("hard", history=True, reward="score") == f"paper_auction_{payment}_3p"
+    assert home("hard", players=4) == home("hard", tokens=31) == home("easy") == f"paper_auction_{payment}"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("payment", OTHERS)
+@pytest.mark.parametrize("rules", [{}, {"players": 4, "tokens": 44, "prizes": [1, 3, 4, 4, 7, 9]}])
+def test_each_level_beats_a_table_of_the_one_below(payment, rules):
+    game = make_game("paper_auction", payment=payment, **rules)
+    for above, below in [("champion", "medium"), ("medium", "easy"), ("easy", "random")]:
+        assert measure(game, load_for(above, game), load_for(below, game), 2400).low > 1 / game.players, above
+
+
+@pytest.mark.parametrize("payment", OTHERS)
+@pytest.mark.parametrize("level", ["easy", "medium", "champion"])
+def test_every_level_takes_a_sure_win(payment, level):
+    players = [{"tokens": 12, "points": 5}, {"tokens": 9, "points": 3}, {"tokens": 4, "points": 0}]
+    chances = chances_in({"prize": 4, "bag": [1, 2], "players": players}, level, payment=payment)
+    assert chances[10:].sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("payment", OTHERS)
+def test_a_stored_general_network_reads_first_prices_expert_under_any_payment(payment):
+    """The tuning of a payment's own heuristics must not change what stored weights are shown."""
+    position = {"prize": 3, "players": [{"tokens": 30}, {"tokens": 26}, {"tokens": 21}]}
+    path = FOLDER / "paper_auction" / "groundwork.onnx"
+    with pytest.warns(OutsideRangesWarning, match=f"payment='{payment}'"):
+        chances = chances_in(position, path, payment=payment)
+    assert chances == pytest.approx(chances_in(position, path), abs=1e-5)
