@@ -1,6 +1,7 @@
 import pytest
 
 from bidzoo.agents.heuristics import roster_of
+from bidzoo.agents.loading import crowd_of
 from bidzoo.agents.shipped import FOLDER
 from bidzoo.train import Config
 
@@ -72,8 +73,12 @@ def test_there_must_be_a_game_and_something_to_resume(bidzoo, tmp_path):
 )
 def test_each_shipped_agent_has_its_config_and_never_met_those_held_out(agent):
     config = Config.load(agent.with_suffix(".toml"))
-    assert agent.parent.name == config.game.id + (
-        "" if config.settings.drawn_rules else f"_{config.game.players}p"
-    )
+    variant = [value for value in config.game.options.changed().values() if isinstance(value, str)]
+    seats = [] if config.settings.drawn_rules else [f"{config.game.players}p"]
+    assert agent.parent.name == "_".join([config.game.id, *variant, *seats])
     assert config.steps
-    assert not {config.settings.start, *config.settings.opponents} & set(roster_of(config.game.name).held_out)
+    strangers = [
+        *roster_of(config.game).held_out,
+        *(crowd_of(config.game)[1] if config.game.parts.crowd else ()),
+    ]
+    assert {config.settings.start, *config.settings.opponents}.isdisjoint(strangers)
