@@ -33,6 +33,13 @@ def test_training_asks_no_heuristic_and_no_formula(monkeypatch):
     assert list(trainer.league.record_by_name()) == ["itself"]
 
 
+def test_the_rules_are_compiled_before_the_clock_starts(monkeypatch):
+    stepped, step = [], Batch.step
+    monkeypatch.setattr(Batch, "step", lambda *args: stepped.append(step(*args)))
+    assert Trainer(Config.read({"game": "private_values", "minutes": 1})).seconds == 0
+    assert stepped
+
+
 def test_the_agent_file_plays_the_hill_that_was_trained():
     trainer = trained(2000, {"top": 20, "reserve": 5}, tables=64, spread=0.4, final_spread=0.3, averaging=1)
     policy, game = trainer.learner.policy, trainer.config.game

@@ -14,6 +14,8 @@ class SharedDealsRoom(Room):
 
     def __init__(self, league: League) -> None:
         super().__init__(league, autoreset=False)
+        # A first compile should not come out of the time allowed for training.
+        self.batch.step(self.now.action_mask.argmax(axis=1))
         self._deal()
 
     @property
