@@ -40,6 +40,11 @@ def test_the_rules_are_compiled_before_the_clock_starts(monkeypatch):
     assert stepped
 
 
+def test_an_untrained_hill_lies_on_the_lowest_bid():
+    agent = trained(1, {"reserve": 30}, spread=0.001, final_spread=0.001).agent()
+    assert (agent.probabilities(*Batch(agent.game, 20).reset(0)[:2]).argmax(axis=1) <= 30).all()
+
+
 def test_the_agent_file_plays_the_hill_that_was_trained():
     trainer = trained(2000, {"top": 20, "reserve": 5}, tables=64, spread=0.4, final_spread=0.3, averaging=1)
     policy, game = trainer.learner.policy, trainer.config.game

@@ -7,7 +7,10 @@ from bidzoo.train.recipes import Recipe
 
 
 def _by_rules(game: Game[Any]) -> dict[str, Any]:
+    losers = game.players - game.options.items
     return {
+        # In a crowd a low value wins, and so learns, only while its rivals' bids stray far.
+        "spread": 0.4 if losers >= 4 and game.options.payment != "all" else 0.15,
         # Under all-pay the bids circle the equilibrium, and a pull toward their average damps that. Elsewhere
         # the pull would hold back the low values, which seldom win and so learn slowly.
         "kl_coef": 0.01 if game.options.payment == "all" else 0,
@@ -22,7 +25,6 @@ RECIPE = Recipe(
     settings={
         "layers": (32, 32),
         "critic_layers": (16,),
-        "spread": 0.15,
         "tables": 2048,
         "tables_per_deal": 4,
         "horizon": 30,  # six seats and five items, none of them sold

@@ -102,6 +102,11 @@ class HillPolicy(SoftmaxPolicy):
         self.register_buffer("spread", torch.tensor(self.settings.spread))
         self.register_buffer("updates", torch.tensor(0))
 
+    def _build(self, lr_schedule: Schedule) -> None:
+        """Bids begin at the lowest. One that came down would stop where it no longer wins, still too high."""
+        super()._build(lr_schedule)
+        torch.nn.init.constant_(self.actor.get_parameter("choices.bias"), -SPAN / 2)
+
     @property
     def hill(self) -> Hill:
         return Hill(self.design.actions, float(self.spread), self.settings.lowest_bid)
