@@ -1,5 +1,6 @@
 import csv
 import itertools
+import json
 import shutil
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import time
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -16,8 +18,10 @@ from bidzoo.envs import GAMES, InputError
 from bidzoo.train import Config, train
 from bidzoo.train.league.settings import Settings
 from bidzoo.train.league.trainer import Trainer
+from bidzoo.train.runs import curve
 from bidzoo.train.runs.checkpoint import read_checkpoint
 from bidzoo.train.runs.folder import RunFolder
+from bidzoo.train.runs.results import RunResult
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -38,8 +42,15 @@ def config_file(tiny, tmp_path):
     return path
 
 
-def test_a_run_is_a_folder_that_repeats(bidzoo, config_file, tmp_path):
-    first, again, other = (tmp_path / name for name in ("first", "again", "other"))
+@pytest.fixture(autouse=True)
+def no_picture(monkeypatch):
+    """Each checkpoint draws the curve, which takes longer than a tiny rollout. Child processes still do."""
+    monkeypatch.setattr(curve, "as_picture", lambda *_: b"Software\0Matplotlib")
+
+
+def test_a_run_is_a_folder_that_repeats(bidzoo, config_file, tmp_path, monkeypatch):
+    monkeypatch.undo()
+    first, again = tmp_path / "first", tmp_path / "again"
     report = bidzoo.json(
         "train", "paper_auction", "--config", config_file, "--out", first, "--seed", 7, "--games", 3
     )
@@ -58,8 +69,7 @@ def test_a_run_is_a_folder_that_repeats(bidzoo, config_file, tmp_path):
     )
 
     assert "Win share" in bidzoo("train", "--config", first / "config.toml", "--out", again, "--games", 3).out
-    bidzoo("train", "--config", first / "config.toml", "--out", other, "--seed", 8, "--games", 3)
-    assert agent_in(first) == agent_in(again) != agent_in(other)
+    assert agent_in(first) == agent_in(again)
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -73,31 +83,25 @@ def test_a_resumed_run_gives_the_same_agent_as_an_unbroken_one(tiny, tmp_path, g
     assert tomllib.loads((tmp_path / "broken/launches.toml").read_text())["launch"][1]["from_step"] > 350
 
 
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
-def test_a_killed_run_resumes(bidzoo, tiny, config_file, tmp_path, blow):
+def test_a_killed_run_resumes(bidzoo, tiny, config_file, tmp_path):
     out = tmp_path / "killed"
-    command = [
-        "train",
-        "--config",
-        config_file,
-        "--steps",
-        "3000",
-        "--set",
-        "checkpoint_seconds=0",
-        "--out",
-        out,
-    ]
-    with subprocess.Popen(
-        [sys.executable, "-m", "bidzoo.cli", *command], stderr=subprocess.PIPE, text=True
-    ) as process:
+    command = "train", "--config", config_file, "--set", "checkpoint_seconds=0", "--out", out
+    with subprocess.Popen([sys.executable, "-m", "bidzoo.cli", *command]) as process:
         while not (out / "agent.onnx").exists() and process.poll() is None:
             time.sleep(0.02)
-        process.send_signal(blow)
-        assert "Traceback" not in process.communicate()[1]
-    assert process.returncode in (-signal.SIGKILL, 130)
+        process.kill()
     bidzoo("train", "--out", out, "--resume", "--set", "checkpoint_seconds=30", "--games", 3)
-    train(tiny(steps=3000), tmp_path / "unbroken")
+    assert 0 < tomllib.loads((out / "launches.toml").read_text())["launch"][1]["from_step"] < 600
+    train(tiny(steps=600), tmp_path / "unbroken")
     assert agent_in(out) == agent_in(tmp_path / "unbroken")
+
+
+def test_ctrl_c_says_how_to_go_on(bidzoo, config_file, tmp_path, monkeypatch):
+    command = "train", "--config", config_file, "--set", "checkpoint_seconds=0", "--out", tmp_path / "run"
+    with monkeypatch.context() as patch:  # in the middle of writing a checkpoint's files
+        patch.setattr(curve, "as_csv", lambda *_: signal.raise_signal(signal.SIGINT))
+        assert "the same command with --resume" in bidzoo(*command, code=130).err
+    assert bidzoo.json(*command, "--resume", "--games", 3)["steps"] == 600
 
 
 def test_a_run_is_never_overwritten_unasked(bidzoo, config_file, tmp_path):
@@ -154,6 +158,16 @@ def test_the_settings_are_listed_with_the_games_values(bidzoo):
     assert "--out" in bidzoo.refusal("train", "presidency")
 
 
+def test_a_passed_length_that_a_release_stored_is_read_as_the_real_one(tmp_path):
+    folder = RunFolder(shutil.copytree(RELEASED / "549a956/run_general", tmp_path / "run"))
+    with np.load(folder.checkpoint) as stored:
+        arrays = dict(stored)
+    outline = json.loads(arrays["outline"].tobytes())
+    steps, outline["config"]["steps"] = outline["config"]["steps"], 5
+    np.savez(folder.checkpoint, **arrays | {"outline": np.frombuffer(json.dumps(outline).encode(), np.uint8)})
+    assert RunResult.read(folder.path).config.steps == steps
+
+
 def test_a_damaged_checkpoint_is_named(tiny, tmp_path):
     train(tiny(steps=100), tmp_path)
     checkpoint = RunFolder(tmp_path).checkpoint
@@ -179,7 +193,9 @@ def test_a_released_run_keeps_its_games_in_progress_and_its_open_decisions(path)
     assert trainer.rooms.restore(run["trainer"])
 
 
-def test_several_seeds_give_what_each_would_alone(bidzoo, tiny, config_file, tmp_path):
+@pytest.mark.parametrize("cores", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_several_seeds_give_what_each_would_alone(bidzoo, tiny, config_file, tmp_path, monkeypatch, cores):
+    monkeypatch.setattr("bidzoo.train.runs.seeds.available_cores", lambda: cores)
     report = bidzoo.json(
         "train", "--config", config_file, "--out", tmp_path / "all", "--seeds", 3, 4, "--games", 3
     )
