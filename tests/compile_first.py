@@ -11,7 +11,7 @@ def play_once(game):
     agent = load("random", game)
     measure(agent.game, agent, agent, games=1)
     if "search" in agent.game.parts.computed:
-        searcher = load("search", game, max_turns=1)
+        searcher = load("search", game, max_turns=20)
         measure(searcher.game, searcher, searcher, games=1)
     if "adaptive" in agent.game.parts.computed:
         measure_series(agent.game, load("adaptive", game), load("crowd/shaky", game), games=3, series=3)

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import shutil
 import signal
 import socket
@@ -46,6 +47,12 @@ QUIET_CHROMIUM = [
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,AimEnabled,HttpsUpgrades,LensOverlay,"
     "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,Translate",
 ]
+
+
+@pytest.fixture(autouse=True)
+def seeded_seasons(monkeypatch):
+    """A season without a seed draws a secret one, and a test must not depend on luck."""
+    monkeypatch.setattr("secrets.randbelow", random.Random(0).randrange)
 
 
 @pytest.fixture(scope="module")
