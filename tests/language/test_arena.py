@@ -86,8 +86,8 @@ def test_games_with_real_trivia_are_stored_verified_and_published(server, bidzoo
     bidzoo("leaderboard", *DB, "--replay", "llm:one", "expert", 0, 1, "game.json")
     assert any(move.annotation and move.remarks for move in Replay.load("game.json").moves)
     stored = edit("SELECT rowid, content FROM transcripts")
-    row, content = next(each for each in stored if b"[true" in zlib.decompress(each[1]))
-    for forged in (zlib.compress(zlib.decompress(content).replace(b"[true", b"[false")), b"junk"):
+    row, content = next(each for each in stored if b' hard"' in zlib.decompress(each[1]))
+    for forged in (zlib.compress(zlib.decompress(content).replace(b' hard"', b' easy"')), b"junk"):
         edit("UPDATE transcripts SET content = ? WHERE rowid = ?", forged, row)
         assert "its transcript does not tell its moves" in bidzoo("leaderboard", *DB, "--verify", code=1).out
 

@@ -9,7 +9,7 @@ import torch
 from scipy import stats
 
 from bidzoo.agents.heuristics.base import Heuristic
-from bidzoo.agents.private_values import equilibrium
+from bidzoo.agents.private_values import equilibrium, heuristics
 from bidzoo.envs import Batch, InputError, make_game
 from bidzoo.play.frontends.server.app import create_app
 from bidzoo.play.frontends.server.catalogue import Catalogue
@@ -26,7 +26,7 @@ def trained(steps, rules=None, **settings):
 
 
 def test_training_asks_no_heuristic_and_no_formula(monkeypatch):
-    for owner, name in ((Heuristic, "__init__"), (equilibrium, "known_bids")):
+    for owner, name in ((Heuristic, "__init__"), (equilibrium, "known_bids"), (heuristics, "known_bids")):
         monkeypatch.setattr(owner, name, None)
     trainer = trained(3000, {"items": 2, "reserve": 50}, tables=64)
     assert trainer.steps == 3000
