@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from bidzoo.agents.heuristics import roster_of
@@ -81,4 +83,7 @@ def test_each_shipped_agent_has_its_config_and_never_met_those_held_out(agent):
         *roster_of(config.game).held_out,
         *(crowd_of(config.game)[1] if config.game.parts.crowd else ()),
     ]
-    assert {config.settings.start, *config.settings.opponents}.isdisjoint(strangers)
+    named = {config.settings.start, *config.settings.opponents}
+    assert named.isdisjoint(strangers)
+    files = {Path(name).resolve() for name in named if name.endswith(".onnx")}
+    assert files <= {path.resolve() for path in FOLDER.glob("*/*.onnx") if path != agent}
