@@ -67,14 +67,15 @@ class Exported:
 @pytest.fixture(scope="session")
 def shipped(tmp_path_factory):
     @functools.cache
-    def find(game, players=3, level="champion", rules="{}"):
+    def find(game, players, level, rules):
         return Exported(
             level,
             make_game(game, **{"players": players} | json.loads(rules)),
             tmp_path_factory.mktemp("shipped"),
         )
 
-    return find
+    # With every argument given, so that one agent has one key in the cache.
+    return lambda game, players=3, level="champion", rules="{}": find(game, players, level, rules)
 
 
 @pytest.fixture

@@ -1,13 +1,11 @@
 """No level passes a plainly right raise, through the exported module."""
 
-import re
-import subprocess
-import sys
-from pathlib import Path
+import random
 
 import pytest
 
-BENCHMARK = Path(__file__).parents[2] / "benchmarks/plain_moves.py"
+from .plain_views import KINDS, plain_view
+
 COLORADO = {
     "players": [{"states": ["UT", "WY"], "cash": 40}, {"states": ["NM"]}, {}],
     "initiator": 0,
@@ -31,13 +29,10 @@ def test_the_published_free_raise_and_a_winning_one_are_made(shipped, ask_module
     assert winning["probabilities"]["bid 105"] == 1  # its cash, and the credit for Ohio
 
 
-@pytest.mark.parametrize(
-    "flags",
-    [["--levels", "easy", "--players", "4"], pytest.param([], marks=pytest.mark.slow)],
-    ids=["one", "all"],
-)
-def test_generated_short_views_of_each_kind(node, flags):
-    printed = subprocess.check_output([sys.executable, BENCHMARK, "--views", "50", *flags], encoding="utf-8")
-    chances = re.findall(r"\d\.\d+", printed)
-    assert len(chances) == (4 if flags else 60)
-    assert set(chances) == {"0.000"}
+@pytest.mark.parametrize("level", ["champion", "medium", "easy"])
+@pytest.mark.parametrize("players", [3, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 4, 5, 6))])
+def test_generated_short_views_of_each_kind(shipped, ask_module, level, players):
+    exported, rng = shipped("presidency", players, level), random.Random(players)
+    cases = [plain_view(exported.game, kind, rng) for kind in KINDS for _ in range(25)]
+    for case, answer in zip(cases, ask_module(exported, cases), strict=True):
+        assert answer["probabilities"].get("pass", 0) == 0, case

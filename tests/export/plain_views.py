@@ -1,22 +1,11 @@
-"""How often the exported Presidency module passes where a raise is plainly right, on generated short views.
+"""Generated short views of Presidency in which a raise is plainly right."""
 
-python benchmarks/plain_moves.py [--views N] [--levels LEVEL...] [--players N...]
-"""
-
-import argparse
-import random
-from typing import Any
-
-from export import ask_module
-
-from bidzoo.agents import load
-from bidzoo.envs import Game
 from bidzoo.envs.presidency_v0.board import STATES
 
 KINDS = ("free", "wins", "wins blind", "stops")
 
 
-def plain_view(game: Game[Any], kind: str, rng: random.Random) -> dict[str, Any]:
+def plain_view(game, kind, rng):
     """A seat, and a short view in which it can afford a raise of this kind."""
     while True:
         me, leader = rng.sample(range(game.players), 2)
@@ -26,7 +15,7 @@ def plain_view(game: Game[Any], kind: str, rng: random.Random) -> dict[str, Any]
         held = _share_out(game, codes[rng.randrange(1, 12) :], _votes(lot), front, rng)
         if held is None:
             continue
-        players: list[dict[str, Any]] = [{"states": states} for states in held]
+        players = [{"states": states} for states in held]
         cash = players[me]["cash"] = rng.choice([5, 10, 25, 60, 150, 600]) + 2.5 * rng.randrange(8)
         if kind == "wins blind":
             return {"seat": me, "view": {"players": players, "event": "super_tuesday", "row": lot}}
@@ -38,7 +27,7 @@ def plain_view(game: Game[Any], kind: str, rng: random.Random) -> dict[str, Any]
         steps = int((credits if kind == "free" else credits + cash) / 2.5)
         if steps < 3:
             continue
-        bids: list[float | None] = [None] * game.players
+        bids = [None] * game.players
         bids[leader] = 2.5 * rng.randrange(2, steps)
         behind = [(me + step) % game.players for step in range(1, (leader - me) % game.players)]
         still_in = [] if kind == "stops" else [seat for seat in behind if rng.random() < 0.5]
@@ -47,15 +36,13 @@ def plain_view(game: Game[Any], kind: str, rng: random.Random) -> dict[str, Any]
         return {"seat": me, "view": {"players": players, "initiator": initiator, "auction": auction}}
 
 
-def _votes(codes: list[str]) -> int:
+def _votes(codes):
     return sum(STATES[code].votes for code in codes)
 
 
-def _share_out(
-    game: Game[Any], codes: list[str], lot: int, front: int | None, rng: random.Random
-) -> list[list[str]] | None:
+def _share_out(game, codes, lot, front, rng):
     """Each seat's states, short of a majority. The lot would give the seat in `front` one."""
-    held: list[list[str]] = [[] for _ in range(game.players)]
+    held = [[] for _ in range(game.players)]
     majority, sold = game.options.majority, rng.random()
     for code in codes:
         is_short = front is not None and _votes(held[front]) + lot < majority
@@ -63,28 +50,3 @@ def _share_out(
         if (is_short or rng.random() < sold) and _votes([*held[seat], code]) < majority:
             held[seat].append(code)
     return held if front is None or _votes(held[front]) + lot >= majority else None
-
-
-def pass_chances(level: str, players: int, views: int, **rules: Any) -> dict[str, float]:
-    """The largest chance of passing, for each kind."""
-    agent, rng = load(level, "presidency", players=players, **rules), random.Random(players)
-    cases = [plain_view(agent.game, kind, rng) for kind in KINDS for _ in range(views)]
-    chances = [answer.get("pass", 0) for answer in ask_module(level, agent, cases)["answers"]]
-    return {kind: max(chances[at * views : (at + 1) * views]) for at, kind in enumerate(KINDS)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--views", type=int, default=250, help="of each kind")
-    parser.add_argument("--levels", nargs="+", default=["champion", "medium", "easy"])
-    parser.add_argument("--players", type=int, nargs="+", default=range(2, 7))
-    args = parser.parse_args()
-    for level in args.levels:
-        for players in args.players:
-            worst = pass_chances(level, players, args.views)
-            told = ", ".join(f"{kind} {chance:.3f}" for kind, chance in worst.items())
-            print(f"{level}, {players} players: the largest chance of passing is {told}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
