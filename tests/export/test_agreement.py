@@ -1,5 +1,6 @@
 """Every export gives Python's probabilities on real views. `pytest -rP` shows the largest differences."""
 
+import itertools
 import json
 
 import numpy as np
@@ -10,12 +11,10 @@ from bidzoo.envs import Batch, make_game
 from bidzoo.play.frontends.export.samples import phases_of, sample_decisions
 
 TOLERANCE = 1e-5
-SHIPPED = [
-    pytest.param(game, players, level, marks=[] if (level, players) == ("champion", 3) else pytest.mark.slow)
-    for game in ("paper_auction", "presidency")
-    for players in range(2, 7)
-    for level in ("champion", "medium", "easy")
-]
+SHIPPED = list(
+    itertools.product(("paper_auction", "presidency"), range(2, 7), ("champion", "medium", "easy"))
+)
+PAPER, PRESIDENCY = ("paper_auction", 3, "champion"), ("presidency", 3, "champion")
 OTHER_RULES = [
     ("paper_auction", {"players": 2, "tokens": [7, 100], "prizes": [3, 3, 3, 10, 40], "history": True}),
     ("paper_auction", {"tokens": 2, "payment": "all", "tie_history": True, "history": True}),
@@ -29,6 +28,10 @@ OTHER_RULES = [
     ("presidency", {"players": 2, "cash_cards": {7.5: 2, 100: 1}, "row_size": 7, "max_turns": 33}),
     ("presidency", {"states": ["CO", "UT", "WY", "NM", "AZ", "HI", "VT"], "starting_cards": 0}),
 ]
+
+
+def slow_but(cases, *quick):
+    return [pytest.param(*case, marks=[] if case in quick else pytest.mark.slow) for case in cases]
 
 
 def column(cases, field):
@@ -55,26 +58,31 @@ def assert_module_agrees(answers, cases):
     assert_agrees(by_id, cases)
 
 
-@pytest.mark.parametrize(("game", "players", "level"), SHIPPED)
-class TestShipped:
-    def test_module_under_node(self, shipped, ask_module, game, players, level):
-        exported = shipped(game, players, level)
-        assert_module_agrees(ask_module(exported, exported.cases), exported.cases)
-        print(f"The module has {exported.module.stat().st_size:,} bytes.")
-        assert exported.module.stat().st_size < 1_000_000
-
-    def test_onnx_under_onnxruntime(self, shipped, game, players, level):
-        exported = shipped(game, players, level)
-        session = onnxruntime.InferenceSession(exported.onnx, providers=["CPUExecutionProvider"])
-        inputs = {name: column(exported.cases, name) for name in ("observation", "action_mask")}
-        assert_agrees(session.run(None, inputs)[0], exported.cases)
-
-    def test_onnx_under_onnxruntime_web(self, shipped, node, npm_packages, game, players, level):
-        exported = shipped(game, players, level)
-        assert_agrees(json.loads(node("ask_onnx.js", exported.onnx, given=exported.cases)), exported.cases)
+@pytest.mark.parametrize(("game", "players", "level"), slow_but(SHIPPED, PAPER, PRESIDENCY))
+def test_module_under_node(shipped, ask_module, game, players, level):
+    exported = shipped(game, players, level)
+    assert_module_agrees(ask_module(exported, exported.cases), exported.cases)
+    print(f"The module has {exported.module.stat().st_size:,} bytes.")
+    assert exported.module.stat().st_size < 1_000_000
 
 
-@pytest.mark.parametrize(("game", "rules"), OTHER_RULES)
+@pytest.mark.parametrize(("game", "players", "level"), slow_but(SHIPPED, PAPER, PRESIDENCY))
+def test_onnx_under_onnxruntime(shipped, game, players, level):
+    exported = shipped(game, players, level)
+    session = onnxruntime.InferenceSession(exported.onnx, providers=["CPUExecutionProvider"])
+    inputs = {name: column(exported.cases, name) for name in ("observation", "action_mask")}
+    assert_agrees(session.run(None, inputs)[0], exported.cases)
+
+
+@pytest.mark.parametrize(("game", "players", "level"), slow_but(SHIPPED, PRESIDENCY))
+def test_onnx_under_onnxruntime_web(shipped, node, npm_packages, game, players, level):
+    exported = shipped(game, players, level)
+    cases = exported.cases[:100]  # the phases take turns, so these hold them all
+    printed = node("--liftoff-only", "ask_onnx.js", exported.onnx, given=cases)  # optimising takes seconds
+    assert_agrees(json.loads(printed), cases)
+
+
+@pytest.mark.parametrize(("game", "rules"), slow_but(OTHER_RULES, *OTHER_RULES[:3]))
 def test_module_follows_the_rules_that_its_agent_was_made_for(untrained, ask_module, game, rules):
     exported = untrained(make_game(game, **rules))
     cases = sample_decisions(exported.agent, 200)
@@ -82,7 +90,7 @@ def test_module_follows_the_rules_that_its_agent_was_made_for(untrained, ask_mod
 
 
 @pytest.mark.filterwarnings("ignore::bidzoo.agents.networks.general.OutsideRangesWarning")
-@pytest.mark.parametrize(("game", "rules"), OTHER_RULES)
+@pytest.mark.parametrize(("game", "rules"), slow_but(OTHER_RULES, OTHER_RULES[3], OTHER_RULES[5]))
 def test_the_champion_s_module_follows_any_rules(shipped, ask_module, game, rules):
     exported = shipped(game, rules=json.dumps(rules))
     cases = sample_decisions(exported.agent, 100)

@@ -152,6 +152,7 @@ def test_a_greedy_model_takes_its_best_legal_action(algorithm, tmp_path):
     assert (chances.max(axis=1) == 1).all()
 
 
+@pytest.mark.slow
 def test_a_recurrent_ppo_remembers_as_it_did_in_training(tmp_path):
     shape = {"lstm_hidden_size": 8, "n_lstm_layers": 2}
     model = RecurrentPPO("MlpLstmPolicy", vec_env("paper_auction", 2, "random"), policy_kwargs=shape, seed=0)
@@ -173,7 +174,8 @@ class WithValueAndMask(nn.Module):
         return self.body(observation).masked_fill(~mask, -torch.inf), observation.sum(1)
 
 
-@pytest.mark.parametrize("dtype", [torch.float64, pytest.param(torch.bfloat16, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("dtype", [torch.float64, torch.bfloat16])
 def test_a_torch_module_is_saved_as_it_evaluates(dtype, tmp_path):
     module, (seen, masks) = WithValueAndMask().to(dtype), stacked(PAPER)
     agent = save_agent(module, tmp_path / "new/mine.onnx", PAPER)
@@ -186,17 +188,24 @@ def test_a_torch_module_is_saved_as_it_evaluates(dtype, tmp_path):
 class Remembering(nn.Module):
     def __init__(self):
         super().__init__()
-        self.cell, self.head = nn.GRUCell(SEEN, 4), nn.Linear(4, ACTIONS)
+        self.cell = nn.GRUCell(SEEN, 4)
+        self.head = nn.Sequential(nn.Dropout(), nn.Linear(4, ACTIONS), nn.Softmax(1))
 
     def forward(self, observation, hidden):
         hidden = self.cell(observation, hidden)
-        return self.head(hidden), hidden
+        return self.head(hidden.view(len(hidden), -1)), hidden
 
 
-def test_a_module_with_a_state_needs_its_size(tmp_path):
+def test_a_module_keeps_its_state_and_gets_no_second_softmax(tmp_path):
+    module, (seen, masks) = Remembering(), stacked(PAPER)
     with pytest.raises(InputError, match="give state_size"):
-        save_agent(Remembering(), tmp_path / "mine.onnx", PAPER)
-    assert save_agent(Remembering(), tmp_path / "mine.onnx", PAPER, state_size=4).seated
+        save_agent(module, tmp_path / "mine.onnx", PAPER)
+    agent, state = save_agent(module, tmp_path / "mine.onnx", PAPER, state_size=4), torch.rand(len(seen), 4)
+    assert agent.seated
+    chances, after = agent.run_with_state(seen, masks, state.numpy())
+    own, own_after = module.eval()(torch.tensor(seen), state)
+    np.testing.assert_allclose(chances, masked(own.log(), masks), atol=1e-5)
+    np.testing.assert_allclose(after, own_after.detach(), atol=1e-5)
 
 
 class Ending(nn.Linear):
@@ -213,6 +222,7 @@ class Ending(nn.Linear):
     ("ending", "output", "as_logits"),
     [
         (lambda scores: torch.distributions.Categorical(logits=scores), None, lambda given: given.logits),
+        (nn.Softmax(1), None, torch.log),
         (nn.Sigmoid(), "probabilities", torch.log),
         (nn.Identity(), "values", lambda values: values * 1e9),
     ],
@@ -228,13 +238,6 @@ def test_a_module_may_give_other_things_than_logits(ending, output, as_logits):
     np.testing.assert_allclose(
         actor(*inputs)[0].detach(), masked(as_logits(module(inputs[0])), masks), atol=1e-5
     )
-
-
-def test_a_module_that_ends_in_softmax_gets_no_second_one(tmp_path):
-    module, (seen, masks) = Ending(lambda scores: scores.view(len(scores), -1).softmax(1)), stacked(PAPER)
-    agent = save_agent(module, tmp_path / "mine.onnx", PAPER)
-    own = masked(module(torch.tensor(seen)).log(), masks)
-    np.testing.assert_allclose(agent.probabilities(seen, masks), own, atol=1e-5)
 
 
 class Timid(ActorCriticPolicy):
@@ -258,12 +261,17 @@ class Hasty(ActorCriticPolicy):
         (lambda: Ending(nn.Sigmoid()), "do not sum to 1; say what they are"),
         (lambda: Ending(nn.Softmax(dim=0)), "depends on the rest of its batch"),
         (lambda: Ending(nn.functional.gumbel_softmax), "draws random numbers"),
-        (
+        pytest.param(
             lambda: Ending(lambda scores: scores if scores.max() < 99 else -scores),
             r"branches on .*test_saving",
+            marks=pytest.mark.slow,
         ),
         (lambda: torch.jit.script(nn.Linear(SEEN, ACTIONS)), "TorchScript"),
-        (lambda: nn.Sequential(torch.jit.script(nn.Linear(SEEN, ACTIONS))), "TorchScript"),
+        pytest.param(
+            lambda: nn.Sequential(torch.jit.script(nn.Linear(SEEN, ACTIONS))),
+            "TorchScript",
+            marks=pytest.mark.slow,
+        ),
         (lambda: RecurrentPPO("MlpLstmPolicy", vec_env("paper_auction", 1, "self")), "while its seat waits"),
         (lambda: opinionated(PPO(Timid, vec_env("paper_auction", 1, "random"))), "Timid._predict plays"),
         (lambda: opinionated(PPO(Hasty, vec_env("paper_auction", 1, "random"))), "Hasty.forward plays"),
