@@ -216,6 +216,24 @@ def test_self_play_and_weight_decay_are_not_taken_for_wrappers(algorithm, game, 
     check_observations(reloaded(model, tmp_path, many(game)), make_game(game), None)
 
 
+class Endgames(gymnasium.Wrapper):
+    def reset(self, *, seed=None, options=None):
+        return super().reset(seed=seed, options={"position": {"prize": 5, "bag": []}})
+
+
+def test_a_model_on_its_environment_is_judged_by_that(tmp_path):
+    check_observations(trained(Endgames(one())), PAPER, None)
+    for earlier in (trained(VecNormalize(many())), trained(vec_env(PAPER.id, 8, "self", seed=0), A2C)):
+        check_observations(reloaded(earlier, tmp_path, many()).learn(16), PAPER, None)
+
+
+def test_a_gpu_s_rounding_is_not_taken_for_a_wrapper(tmp_path):
+    model = reloaded(trained(many()), tmp_path, many())
+    for averages in model.policy.optimizer.state.values():
+        averages["exp_avg"] = averages["exp_avg"].half().float()  # as many digits as TF32 has
+    check_observations(model, PAPER, None)
+
+
 def test_a_recurrent_model_may_come_from_self_play_only_if_no_seat_waits(tmp_path):
     for game, rules in (("private_values", {}), ("paper_auction", {"players": 2})):
         check_memory(

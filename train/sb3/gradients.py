@@ -15,7 +15,7 @@ from stable_baselines3.common.torch_layers import CombinedExtractor, FlattenExtr
 
 from bidzoo.support.arrays import Array
 
-_ROUNDING = 1e-4  # float32 leaves a misfit near 1e-7, and rescaling one of 1e-3 or more
+_ROUNDING = 5e-4  # float32 leaves a misfit near 1e-7, a GPU's TF32 2e-4, and rescaling 1e-3 or more
 _VANISHED = 1e-20  # well before float32 loses its digits
 
 
@@ -74,7 +74,7 @@ def _first_layer(policy: Any) -> dict[str, Array]:
     columns = np.array(
         [key == "observation" for key, part in parts.items() for _ in range(spaces.flatdim(part))]
     )
-    if not weights or not biases or parameters[first].shape[1] != len(columns):
+    if not weights or not biases or parameters[first].shape[1:] != columns.shape:
         return {}
     return {
         name: np.column_stack([weights[name].cpu()[:, columns], biases[name].cpu()]).astype(np.float64)

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from bidzoo.agents.stamp import check_stamp, stamp_of
 from bidzoo.agents.versus.self_play import SelfPlay
@@ -119,6 +119,8 @@ def check_observations(model: BaseAlgorithm, game: Game[Any], normalizer: VecNor
         each.get("observation") if isinstance(each, dict) else each
         for each in (model._last_obs, model._last_original_obs)
     )
+    # The optimizer's averages remember earlier training too, so they are read only for want of the wrappers.
+    lost = not _shows_its_wrappers(model)
     if normalizer is not None and normalizer.norm_obs:
         moments = normalizer.obs_rms
         counts = [each.count for each in (moments.values() if isinstance(moments, dict) else [moments])]
@@ -129,15 +131,24 @@ def check_observations(model: BaseAlgorithm, game: Game[Any], normalizer: VecNor
             )
     elif last is None and normalizer is None and _had_vec_normalize(model):
         raise InputError("The model was trained under a VecNormalize; give that as vec_normalize.")
-    elif (last is not None and _is_rescaled(last, game, real)) or saw_rescaled(model.policy, real):
+    elif (last is not None and _is_rescaled(last, game, real)) or (lost and saw_rescaled(model.policy, real)):
         raise InputError(
             "The model was trained on rescaled observations; give its VecNormalize as vec_normalize, "
-            "or if another wrapper changed them, save a torch module that does that wrapper's work too."
+            "or if another wrapper changed them, save a torch module that does that wrapper's work too. "
+            "If none did, give model.policy."
         )
-    elif hidden := [index for index in never_seen(model.policy) if _is_usual(seen[..., index], asked)]:
-        raise _lost_wrapper(f"hid {game.observation_names[hidden[0]]}")
+    elif lost:
+        for index in never_seen(model.policy):
+            if _is_usual(seen[..., index], asked):
+                raise _lost_wrapper(f"hid {game.observation_names[index]}")
     if inner is not None and _is_rescaled(inner, game, real):
         raise _lost_wrapper("rescaled its observations")
+
+
+def _shows_its_wrappers(model: BaseAlgorithm) -> bool:
+    """Whether it last played in the environment that it has, and `check_wrappers` can try all of that."""
+    env = model.get_env()
+    return env is not None and isinstance(env.unwrapped, DummyVecEnv | MaskedVecEnv) and not _is_moved(model)
 
 
 def _is_usual(element: Array, asked: Array) -> bool:
@@ -147,8 +158,8 @@ def _is_usual(element: Array, asked: Array) -> bool:
 
 def _lost_wrapper(deed: str) -> InputError:
     return InputError(
-        f"The model was trained under a wrapper that {deed}, which cannot be saved; "
-        "save a torch module that does the wrapper's work too."
+        f"The model seems to have been trained under a wrapper that {deed}, which cannot be saved; "
+        "save a torch module that does the wrapper's work too. If there was none, give model.policy."
     )
 
 
