@@ -125,6 +125,8 @@ def test_what_is_still_refused_names_its_cause(shipped, ask_module):
         (view(rival={"states": ["CA"]}, row=ROW), "row names CA, which is owned."),
         (view({"hand": [-5]}, row=ROW), "Each card in players[1].hand must be a number from 0"),
         (view({"hand": [9000, 9000]}, row=ROW), "The sum of players[1].hand must be"),
+        (view(rival={"cards": 1, "history": {"known": [5, 5]}}, row=ROW), "but its history knows of 2."),
+        (view({"hand": [5], "history": {"known": [5, 5]}}, row=ROW), "a card that its hand does not hold."),
         (view({"cash": 10_001}, row=ROW), "players[1].cash must be a number from 0"),
         (view({"cash": 5, "accuracy": {"sports": 50}}, row=ROW), "players[1].accuracy.sports must be"),
         (view(initiator=1, auction={"state": "CO", "question": "sports"}), "must be easy or hard, after"),
@@ -139,6 +141,14 @@ def test_what_is_still_refused_names_its_cause(shipped, ask_module):
             probabilities(exported.agent, decision_in(exported.game, case["view"], 1), case.get("only"))
         assert cause in str(raised.value)
         assert cause in answer["error"]
+
+
+def test_a_rival_holds_at_least_the_cards_that_it_is_known_to(both):
+    rival = {"history": {"known": [2.5, 2.5, 5]}}
+    cases = [
+        view({"hand": [20]}, rival, auction={"state": "CO", "bids": [bid, None, None]}) for bid in (5, 35)
+    ]
+    assert [facts["rival_2.cards"] for _, facts in both(*cases)] == [3, 5]
 
 
 @pytest.mark.filterwarnings("ignore:champion was not trained")

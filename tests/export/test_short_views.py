@@ -178,6 +178,24 @@ def test_a_seat_that_has_won_nothing_has_its_budget_unless_all_pay(shipped, ask_
             assert len(decision_in(exported.game, view, 1).legal) == len(answer["legal"]) == 31
 
 
+def test_the_past_may_not_be_left_out_under_rules_that_show_it(untrained, ask_module):
+    exported = untrained(make_game("paper_auction", history=True, tie_history=True))
+    later, tie = after_a_sale({"points": 4, "tokens": 20}, {}, {}), {"seats": [0, 1], "first_bids": [3, 3, 0]}
+    refused = {
+        "view.history is missing": later,
+        "tie.first_bids is missing": {"prize": 3, "tie": {"seats": [0, 1]}},
+        "tie.bids is missing": {"prize": 3, "tie": tie | {"rebids": 2}},
+    }
+    accepted = [{"prize": 3}, {"prize": 3, "tie": tie}, later | {"history": []}]
+    answers = ask_module(exported, [{"view": view, "seat": 1} for view in (*refused.values(), *accepted)])
+    for (cause, view), answer in zip(refused.items(), answers[:3], strict=True):
+        assert cause in answer["error"]
+        with pytest.raises(InputError, match=cause):
+            decision_in(exported.game, view, 1)
+    for view, answer in zip(accepted, answers[3:], strict=True):
+        assert np.array_equal(answer["observation"], decision_in(exported.game, view, 1).observation)
+
+
 @pytest.mark.parametrize(
     ("view", "fact"),
     [

@@ -18,10 +18,10 @@ export interface View extends CommonView {
     seats: readonly Seat[];
     rebids?: number;
     first_bids?: readonly number[];
-    /** Each rebid so far, by seat. Observed only under the rule `tie_history`. */
+    /** Each rebid so far, by seat. The rule `tie_history` needs these and `first_bids`. */
     bids?: readonly (readonly (number | null)[])[];
   } | null;
-  /** Observed only under the rule `history`. */
+  /** The latest sales, oldest first. The rule `history` needs it once a prize is sold. */
   history?: readonly { prize: number; first_bids: readonly number[] }[];
   /** The agent does not read it. */
   shown?: unknown;

@@ -25,6 +25,7 @@ export function decisionIn(given, seat) {
   const game = { ...readPrizes(view), ...readTie(view.tie) };
   game.players = readStandings(view.players, sum(PRIZES) - game.prize - sum(game.bag), game.bidders, seat);
   checkAsked(view, game.bidders, seat);
+  checkPast(view, game);
   const bids = Array.from({ length: game.players[seat].tokens + 1 }, (_, bid) => [`bid ${bid}`, bid]);
   return { facts: see(game, seat), legal: Object.fromEntries(bids) };
 }
@@ -99,6 +100,16 @@ function readStandings(given, awarded, bidders, viewer) {
       refuse(`players[${seat}].tokens is missing, and the view shows that this seat has had to pay.`);
   }
   return players;
+}
+
+/** Under the rules that show the past, zeros would say that there was none. */
+function checkPast({ history, tie }, { bag, rebids }) {
+  if (AGENT.rules.history && bag.length + 1 < PRIZES.length && !history)
+    refuse("view.history is missing, and the rule history shows the earlier sales.");
+  if (!AGENT.rules.tie_history || !tie) return;
+  for (const name of rebids > 1 ? ["first_bids", "bids"] : ["first_bids"]) {
+    if (!tie[name]) refuse(`tie.${name} is missing, and the rule tie_history shows those bids.`);
+  }
 }
 
 function see({ prize, bag, players, bidders, rebids, rounds, history }, viewer) {

@@ -2,7 +2,7 @@
 
 import { AGENT } from "bidzoo/agent.js";
 import { distinct, listing, oneOf, refuse, whole, within } from "bidzoo/checks.js";
-import { readPlayers, sum } from "bidzoo/seats.js";
+import { copiesOf, readPlayers, sum } from "bidzoo/seats.js";
 import { CARDS, CODES, credits, STEP } from "./rules.js";
 import { readSkills } from "./trivia.js";
 
@@ -75,6 +75,12 @@ function asCards(cash) {
   return hand;
 }
 
+function checkKnown({ hand, cards }, known, field) {
+  if (hand && CARDS.some((card) => copiesOf(card, known) > copiesOf(card, hand)))
+    refuse(`${field}.history.known names a card that its hand does not hold.`);
+  if (cards < known.length) refuse(`${field}.cards is ${cards}, but its history knows of ${known.length}.`);
+}
+
 /** Fills in the rivals' unknown numbers of cards, and refuses a bid that its bidder cannot cover. */
 export function settlePurses(game, viewer) {
   const own = game.players[viewer].hand;
@@ -82,10 +88,13 @@ export function settlePurses(game, viewer) {
   game.players.forEach((player, seat) => {
     const bid = game.bids[seat];
     const owed = bid - credits(game, seat);
-    player.cards ??= Math.max(own.length, Math.ceil(bid / CARDS[0]));
+    const { known } = game.pasts[seat];
+    const fewest = (debt) => known.length + Math.ceil(Math.max(debt - sum(known), 0) / CARDS[0]);
+    player.cards ??= Math.max(own.length, fewest(bid));
     // Its cards may be larger than ours.
-    if (!player.hand && player.cards) player.cards = Math.max(player.cards, Math.ceil(owed / CARDS[0]));
-    if (owed > (player.hand ? sum(player.hand) : player.cards * CARDS[0])) {
+    if (!player.hand && player.cards && bid) player.cards = Math.max(player.cards, fewest(owed));
+    checkKnown(player, known, `players[${seat}]`);
+    if (player.hand ? owed > sum(player.hand) : fewest(owed) > player.cards) {
       refuse(
         `auction.bids[${seat}] is ${bid}, more than the cash and credits of players[${seat}] can cover.`,
       );

@@ -27,6 +27,16 @@ class PaperAuctionViews(ShortViews):
         return full
 
     def check_defaults(self, completed: Position, seat: int, state: Array) -> None:
+        self._check_standings(completed, seat, state)
+        options, tie = self.game.options, completed.get("tie")
+        if options.history and state["sold"][0] and "history" not in completed:
+            raise InputError("view.history is missing, and the rule history shows the earlier sales.")
+        if options.tie_history and tie:
+            for name in ("first_bids", "bids") if state["rebids"][0] > 1 else ("first_bids",):
+                if name not in tie:
+                    raise InputError(f"tie.{name} is missing, and the rule tie_history shows those bids.")
+
+    def _check_standings(self, completed: Position, seat: int, state: Array) -> None:
         """The whole budget and no points are right only until a seat has paid or won."""
         options = self.game.options
         players = completed.get("players", [{}] * options.players)

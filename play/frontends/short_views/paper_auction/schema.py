@@ -22,7 +22,7 @@ class Tie(ViewPart):
     """1 for the first rebid on this prize."""
     first_bids: list[Count] | None = None
     bids: list[list[Count | None]] | None = None
-    """Each rebid so far, by seat. Seen only under the rule `tie_history`."""
+    """Each rebid so far, by seat. The rule `tie_history` needs these and `first_bids`."""
 
 
 class Sale(ViewPart):
@@ -37,8 +37,8 @@ class PaperAuctionView(CommonView):
     """The prizes still to come. By default, all the others."""
     players: Annotated[list[PaperAuctionPlayer] | None, Field(min_length=2, max_length=MAX_SEATS)] = None
     tie: Tie | None = None
-    history: list[Sale] = Field(default=[])
-    """Seen only under the rule `history`."""
+    history: list[Sale] | None = None
+    """The latest sales, oldest first. The rule `history` needs it once a prize is sold."""
     shown: dict[str, Any] | None = None
     """The last bids shown. No agent reads them."""
 

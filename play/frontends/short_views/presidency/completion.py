@@ -7,9 +7,9 @@ from typing import Any
 
 from bidzoo.envs import InputError, Position
 from bidzoo.envs.presidency_v0.board import STATES
-from bidzoo.envs.presidency_v0.money import STEP, read_amount
+from bidzoo.envs.presidency_v0.money import STEP, card_values, read_amount
 from bidzoo.envs.presidency_v0.options import Options
-from bidzoo.envs.presidency_v0.position.values import read_state, read_states
+from bidzoo.envs.presidency_v0.position.values import read_cards, read_state, read_states
 from bidzoo.envs.presidency_v0.state import CATEGORIES, EVENTS
 from bidzoo.envs.seats import seat_list
 from bidzoo.play.frontends.short_views.base import stated, stated_players
@@ -57,7 +57,7 @@ class Completion:
 
     def completed(self) -> Position:
         view = self.view
-        view.pop("last_turn", None)  # no agent observes it, and it is slow to read
+        view.pop("last_turn", None)  # no observation holds it, and it is slow to read
         if "turn" not in view:  # never the last, on which a leader bids all that it has
             view["turn"] = min(int(TURNS_A_STATE * len(self.owners)), max(self.options.max_turns - 2, 0))
         view["event"] = fields.one_of(view["event"], "event", EVENTS) if "event" in view else self._event()
@@ -134,13 +134,20 @@ class Completion:
             raise InputError(
                 f"players[{self.seat}] needs a hand or cash, because it is the seat that is asked."
             )
-        top = max(self.options.cash_cards)
         for other, player in enumerate(self.players):
             bid = self.bids.get(other, 0)
             if "hand" not in player and "cards" not in player:
-                player["cards"] = max(len(self.players[self.seat]["hand"]), math.ceil(bid / top))
+                player["cards"] = max(len(self.players[self.seat]["hand"]), self._fewest_cards(other, bid))
             elif "hand" not in player and player["cards"] and bid:  # its cards may be larger than ours
-                player["cards"] = max(player["cards"], math.ceil((bid - self._credits(other)) / top))
+                player["cards"] = max(player["cards"], self._fewest_cards(other, bid - self._credits(other)))
+
+    def _fewest_cards(self, seat: int, debt: float) -> int:
+        """Those that its history knows of, and enough others to cover the debt."""
+        known = []
+        if given := self.players[seat].get("history", {}).get("known"):
+            counts = read_cards(given, f"players[{seat}].history.known", self.options)
+            known = card_values(self.options.cash_cards, counts)
+        return len(known) + math.ceil(max(debt - sum(known), 0) / max(self.options.cash_cards))
 
     def _credits(self, seat: int) -> float:
         bordering = sum(self.owners.get(code) == seat for code in STATES[str(self.up)].neighbours)
