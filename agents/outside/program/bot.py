@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bidzoo.agents.outside.program.child import Child, Fault, Launch
+from bidzoo.agents.outside.program.child import Child, ChildKeeper, Fault, Launch
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.agents.specs import COMMAND
 from bidzoo.envs import Game, InputError, Position
@@ -48,7 +48,7 @@ class Command(NamedTuple):
         return InputError(f"The program {self.words[0]} was not found, or is not executable.")
 
 
-class Program:
+class Program(ChildKeeper):
     """One process. It starts when it is first asked, and again after a fault."""
 
     def __init__(
@@ -61,13 +61,8 @@ class Program:
     ) -> None:
         self._launch, self._start_seconds, self._memory_mb = launch, start_seconds, memory_mb
         self._heading = json.dumps({"game": game.id, "rules": game.options.as_json()}).removesuffix("}")
-        self._child: Child | None = None
         self.seconds = self.move_seconds = move_seconds
         """What its next answer may take."""
-
-    @property
-    def running(self) -> bool:
-        return self._child is not None and not self._child.closed
 
     def choose(self, seat: int, view: Position, legal: Mapping[str, int], **more: Any) -> int:
         """The id of the action that the program names. Anything else raises `Fault`."""
@@ -85,13 +80,6 @@ class Program:
             seconds += self._start_seconds
         line = f"{self._heading}, {json.dumps(request)[1:]}\n"
         return self._child.exchange(line.encode(), seconds, MAX_REPLY_BYTES)
-
-    def megabytes(self) -> float:
-        return self._child.megabytes() if self._child else 0
-
-    def close(self) -> None:
-        if self._child:
-            self._child.close()
 
 
 @dataclasses.dataclass

@@ -180,6 +180,23 @@ class Child:
         return Fault("crash", ending + (f" after {telling[-1].strip()[:200]!r}" if telling else ""))
 
 
+class ChildKeeper:
+    """Has at most one child at a time, and may start another once that has been closed."""
+
+    _child: Child | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None and not self._child.closed
+
+    def megabytes(self) -> float:
+        return self._child.megabytes() if self._child else 0
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+
+
 def _resident_pages(process: int | str) -> int:
     own = int(Path(f"/proc/{process}/statm").read_bytes().split()[1])
     children = Path(f"/proc/{process}/task/{process}/children").read_text().split()

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from bidzoo.agents.answers import checked
-from bidzoo.agents.outside.program.child import Child, Fault, Launch
+from bidzoo.agents.outside.program.child import Child, ChildKeeper, Fault, Launch
 from bidzoo.agents.seated import Decisions, SeatedAgent
 from bidzoo.envs import Game, InputError
 from bidzoo.envs.events import Event
@@ -30,14 +30,13 @@ _MOST_LOADED, _MOST_LOADED_BYTES = 64, 2**26  # in one process
 _numbers = itertools.count()
 
 
-class PolicyProcess:
+class PolicyProcess(ChildKeeper):
     """Holds one module, or many ONNX files. `launch` must run `HOST`."""
 
     def __init__(
         self, game: Game[Any], memory_mb: int, launch: Callable[[], Launch] = lambda: Launch(HOST)
     ) -> None:
         self._game, self._memory_mb, self._launch = game, memory_mb, launch
-        self._child: Child | None = None
         self._is_ready = False
         self.loaded: dict[int, int] = {}
         """The size of each policy that it holds, by key, the oldest first."""
@@ -50,7 +49,7 @@ class PolicyProcess:
         return self._child
 
     def holds(self, key: int) -> bool:
-        return key in self.loaded and self._child is not None and not self._child.closed
+        return key in self.loaded and self.running
 
     def load(self, key: int, name: str, source: bytes | str) -> Any:
         """What the agent says of itself."""
@@ -86,13 +85,6 @@ class PolicyProcess:
             return reply[1:]
         sentence = reply[1:].decode(errors="replace").rstrip(".")
         raise Fault("crash" if reply.startswith(b"!") else "garbled", f"failed: {sentence}", child.log)
-
-    def megabytes(self) -> float:
-        return self._child.megabytes() if self._child else 0
-
-    def close(self) -> None:
-        if self._child:
-            self._child.close()
 
 
 @dataclasses.dataclass
