@@ -118,7 +118,8 @@ def run(args: argparse.Namespace) -> None:
         with open_store(args.db) as store, _progress(service) as watch:
             summary = play_missing(store, admission.season, workers, args.ray, watch, sound, models)
     _tell([f"{name} could not play, because {reason}." for name, reason in summary.absences.items()])
-    _tell([f"{name} is unfit, and is left out. {reason}" for name, reason in summary.unfit.items()])
+    retry = "To try it again, name it as an AGENT."
+    _tell([f"{name} is unfit, and is left out. {reason} {retry}" for name, reason in summary.unfit.items()])
     summary.unfit |= admission.unfit
     if args.json:
         print_json(dataclasses.asdict(summary) | {"notices": admission.notices})

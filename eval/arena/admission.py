@@ -90,6 +90,7 @@ def admit(
         store.upgrade()
         store.set_season(admission.season)
         known.keep_files(store)
+        known.retry(store)
         roster = Roster(store.roster(), admission.notices)
         references, named, entries = ([_stored(store, each, trials) for each in some] for some in asking)
         roster.enter_named([*references, *named])

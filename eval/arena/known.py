@@ -27,6 +27,7 @@ class Known:
         self._built_ins = built_ins.StoredBuiltIns(store) if store else None
         self._with_files: dict[int, tuple[Entrant, str]] = {}
         self._renewed: dict[tuple[str, int], Entrant] = {}  # by the name and id that the file has
+        self._retried: dict[int, str] = {}  # the names of those that kept failing, by id
         for each in self.roster if store else ():
             if each.kind == "built-in" and not each.withdrawn:
                 self._compare(each)
@@ -34,7 +35,10 @@ class Known:
                 self._with_files[each.id] = found, self._known_by[each.id]
 
     def argument(self, argument: str, season: Season, service: Service | None) -> Entrant:
-        """`read_argument`, but a built-in agent that is named again is the one that the file has."""
+        """`read_argument`, but a built-in agent that is named again is the one that the file has.
+
+        One that kept failing is tried again, since the fault may have been the machine's.
+        """
         name, spec = split_name(argument, Path())
         holder = self._holders.get(name)
         if not holder or holder.kind != "shipped" or holder.spec != spec:
@@ -42,6 +46,10 @@ class Known:
             present = holder and self._renewed.get((name, holder.id))
             if holder and present and present.hash == entrant.hash:
                 return holder.but(reference=False, withdrawn=False)
+            if entrant.id and entrant.unfit:
+                self._retried[entrant.id] = entrant.name
+                self._versions[entrant.id] = self._versions[entrant.id].but(unfit="")
+                return entrant.but(unfit="")
             return entrant
         with contextlib.suppress(InputError):
             if self.version_of(built_ins.named(name, spec, self._game)).id == holder.id:
@@ -72,6 +80,11 @@ class Known:
     def keep_files(self, store: Store) -> None:
         for entrant, known_by in self._with_files.values():
             store.keep_files(entrant, known_by)
+
+    def retry(self, store: Store) -> None:
+        for number, name in self._retried.items():
+            store.forgive(number)
+            self._notices.append(f"{name} is tried again, and the games that it forfeited are played anew.")
 
     def renew_built_ins(self, store: Store) -> None:
         """Those that this bidzoo plays otherwise are replaced, but not before one of them lacks a game.

@@ -20,6 +20,7 @@ from bidzoo.support.formats import check_format
 
 BUSY_SECONDS = 120
 MOVE_TYPE = np.dtype("<u2")
+_FORFEITED_BY = "fault IS NOT NULL AND ? = CASE WHEN offender = seat THEN entrant ELSE rival END"
 
 
 class GameRecord(NamedTuple):
@@ -188,6 +189,14 @@ class Store:
                     [(value, number) for number in entrants],
                 )
 
+    def forgive(self, entrant: int) -> None:
+        """Within `writing`: an unfit entrant is a newcomer again, and lacks the games that it forfeited."""
+        key = "entrant, rival, deal, seat"
+        forfeits = f"SELECT {key} FROM games WHERE {_FORFEITED_BY}"
+        for table in ("transcripts", "games"):
+            self.query(f"DELETE FROM {table} WHERE ({key}) IN ({forfeits})", [entrant])
+        self.query("UPDATE entrants SET unfit = '', finished = 0 WHERE id = ?", [entrant])
+
     def add_results(
         self, pairing: Pairing, results: Sequence[GameRecord], timings: Sequence[tuple[int, float]]
     ) -> int:
@@ -229,9 +238,7 @@ class Store:
     def unbroken_forfeits(self, entrant: int) -> int:
         """How many games it has forfeited in pairings of which no game at all was played to the end."""
         counts = self.query(
-            "SELECT entrant, rival, count(*) FROM games WHERE fault IS NOT NULL "
-            "AND ? = CASE WHEN offender = seat THEN entrant ELSE rival END GROUP BY 1, 2",
-            [entrant],
+            f"SELECT entrant, rival, count(*) FROM games WHERE {_FORFEITED_BY} GROUP BY 1, 2", [entrant]
         ).fetchall()
         finished = "SELECT 1 FROM games WHERE entrant = ? AND rival = ? AND fault IS NULL LIMIT 1"
         return sum(count for *pairing, count in counts if not self.query(finished, pairing).fetchone())

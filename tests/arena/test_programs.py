@@ -19,7 +19,20 @@ from bidzoo.eval.arena.audit import replay_of
 from bidzoo.eval.arena.schedule import pack_of
 from bidzoo.eval.arena.store import open_store
 
-from .hosting import PATIENT, ROOT, UNTRIED, arena, bot, is_alive, noted, sql
+from .hosting import (
+    PATIENT,
+    ROOT,
+    UNTRIED,
+    arena,
+    arena_arguments,
+    bidding,
+    bot,
+    games,
+    is_alive,
+    noted,
+    sql,
+    write,
+)
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 SHORT_CAMPAIGN = ["--rule", "max_turns=8"]
@@ -58,8 +71,8 @@ def test_a_fault_forfeits_the_game_and_the_run_goes_on(db, tmp_path, mode, kind,
 def test_a_program_that_keeps_hanging_is_unfit_and_leaves_not_even_a_daemon(db, tmp_path, bidzoo):
     limits = ["--limit", "move_seconds=0.05", "--limit", "start_seconds=120", "--no-trial"]
     entrants = f"stuck={bot('daemon', tmp_path)}", "random", "paced"
-    for _ in range(2):
-        assert arena(db, *entrants, "--deals", 50, "--rule", "players=2", *limits) == 0
+    for named in (entrants, ()):
+        assert arena(db, *named, "--deals", 50, "--rule", "players=2", *limits) == 0
     started, board = noted(tmp_path / "pids"), bidzoo.json("leaderboard", "--db", db)
     assert 0 < dict(faults(db))["timeout"] <= len(started) / 2 <= 11
     assert "It keeps failing" in board["unfit"]["stuck"]
@@ -70,6 +83,20 @@ def test_a_program_that_keeps_hanging_is_unfit_and_leaves_not_even_a_daemon(db, 
 def test_one_that_keeps_failing_through_short_pairings_is_unfit_too(db, tmp_path, bidzoo):
     assert arena(db, f"a={bot('crash', tmp_path)}", "random", "paced", "--deals", 1, *UNTRIED) == 0
     assert [*bidzoo.json("leaderboard", "--db", db)["unfit"]] == ["a"]
+
+
+def test_one_that_kept_failing_is_tried_again_when_the_host_names_it(db, tmp_path, bidzoo):
+    folder = write(tmp_path, {"busy": "", "entries/a.sh": f"test -e {tmp_path}/busy && exit\n{bidding(3)}"})
+    flags = "random", "--entries", folder / "entries", "--deals", 6, "--seed", 5, "--rule", "players=2"
+
+    def run(db, *named):
+        return bidzoo(*arena_arguments(db, *named, *flags, "--workers", 1, *UNTRIED)).err
+
+    assert "To try it again, name it as an AGENT." in run(db)
+    (folder / "busy").unlink()
+    assert "a is unfit" in run(db)
+    assert "unfit" not in run(db, folder / "entries/a.sh") + run(db) + run(folder / "fresh.db")
+    assert (games(db), faults(db)) == (games(folder / "fresh.db"), [(None, 12)])
 
 
 def test_three_slow_moves_forfeit_three_games(db, tmp_path, ranked, monkeypatch):
