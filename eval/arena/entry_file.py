@@ -1,6 +1,5 @@
 """The TOML in which an entry may say what it is called and how it is played."""
 
-import contextlib
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -56,15 +55,20 @@ def is_entry_file(path: Path, if_unreadable: bool = True) -> bool:
 def settings_in(files: Files, stem: str) -> tuple[EntryFile, Files]:
     """Also the files without it, since a new name or owner makes no new version. `stem` is the entry's.
 
-    A TOML of another name counts only if it is sound, and stays among them, since the program may read it.
+    A TOML of another name counts only if it is sound or gives a command. It stays among them, since the
+    program may read it.
     """
     tomls = [name for name in files if "/" not in name and name.lower().endswith(".toml")]
     for name in sorted(tomls, key=lambda name: name.lower() != ENTRY_FILE):
         if name.lower() not in (ENTRY_FILE, f"{stem.lower()}.toml"):
-            with contextlib.suppress(InputError):  # then it is the program's own data
+            keys: dict[str, Any] = {}
+            try:
                 if _holds_settings(keys := _keys(name, files[name])):
                     return _validated(name, keys), files
-            continue
+            except InputError:
+                if isinstance(keys.get("command"), str | list):  # or another program would play in its place
+                    raise
+            continue  # it is the program's own data
         keys = _keys(name, files[name])
         files = {each: file for each, file in files.items() if each != name}
         if name.lower() == ENTRY_FILE or "game" not in keys:  # not a run's config, or a season with its seed

@@ -121,6 +121,7 @@ def test_the_unfit_are_named_and_the_rest_play(db, tmp_path, bidzoo):
         ({"x/x/bot.sh": "", "x/__MACOSX/._bot.sh": ""}, "cmd:sh ./bot.sh"),
         ({"x/bot.sh": "", "x/config.toml": "[agent]\nrate = 1", "x/form.toml": "{{"}, "cmd:sh ./bot.sh"),
         ({"x/bot.sh": "", "x/config.toml": 'name = "ppo"\nrate = 1'}, "cmd:sh ./bot.sh"),
+        ({"x/bot.sh": "", "x/team.toml": 'command = "sh bot.sh -v"\nevnts = true'}, "team.toml: Unknown"),
         ({"x/index.sh": "", "x/pick.sh": ""}, "cmd:sh ./index.sh"),
         ({"x/run.sh": "", "x/bot.sh": ""}, "cmd:sh ./bot.sh"),
         ({"x/player": "\x7fELF", "x/player.c": "", "x/build.sh": ""}, "cmd:./player"),
