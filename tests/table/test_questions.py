@@ -367,3 +367,45 @@ def test_a_misspelt_subject_is_pointed_out(read):
     assert read(HEADER + rows).summary.splitlines()[1:] == [
         "One question has the subject 'histroy'; did you mean 'history'?"
     ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "question,answer\nWhat is Mars?,This is the red planet",
+        "value,answer,question\n200,This is the red planet,Mars",
+        "clue,answer\nThis is the red planet,What is Mars?",
+    ],
+)
+def test_a_jeopardy_export_asks_its_clues(read, content):
+    [question] = questions = read(content)
+    assert (question.text, question.accepts("mars")) == ("This is the red planet", True)
+    assert ("as in Jeopardy" in questions.summary) == ("question" in content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "question,answer\nWhat is Mars?,The fourth of the planets",
+        "prompt,answer\nWhat is Mars?,This is the red planet",
+        "question,answer,wrong\nWhat is Mars?,This is the red planet,A star",
+        "answer,question\nA planet,What is Mars?",
+    ],
+)
+def test_other_long_or_early_answers_stay_answers(read, content):
+    assert read(content)[0].text == "What is Mars?"
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        ("<p>Who wrote <I>Emma</I>?</p>,<b>Austen</b>", "Who wrote Emma?|Austen"),
+        ("<a href='a.html'>It</a> is H<sub>2</sub>O.<br />Mass?,10<sup>3</sup>", "It is H2O. Mass?|10^3"),
+        ("Is &lt;b&gt;x&lt;/b&gt; bold?,<i>No</i>", "Is <b>x</b> bold?|No"),
+        *((row, row.replace(",", "|")) for row in ("Is a<b and c>d?,Maybe", "What does <br> do?,<br>")),
+        *((row, row.replace(",", "|")) for row in ("In HTML?,<b>x</b>", "<img src=x><b>Who?</b>,Al")),
+    ],
+)
+def test_tags_that_only_format_are_taken_out(read, row, expected):
+    [question] = read(f"question,answer\n{row}\n")
+    assert f"{question.text}|{question.answer}" == expected

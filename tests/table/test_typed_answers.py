@@ -11,6 +11,7 @@ Lewis & Clark=Lewis and Clark | The Río Grande= rio  grande. | Łódź=lodz | U
 Star Wars: A New Hope=star wars (a new hope) | O’Neill=oneill | Волга=ВОЛГА | ?=? | 4 July, 1776=4 july 1776
 5 m=5 | 5 m=5m | 5 m=5 metres | 12 cm²=12 | 9.8 m/s²=9.8 | 60 mph=60 | 2 kg=2 kilograms | 5 min=5 minutes
 20 July 1969=July 20, 1969 | July 4=4th of July | 2x - 1=2X-1 | 1/2 m=0.5 m | 5 m/s=5 | -5 m=-5
+12 cm²=12 cm^2 | 9.8 m/s²=9.8 m/s^2 | 8 mm³=8
 """
 DIFFERENT = """
 1,5=15 | 1 1/2=11/2 | 1½=11/2 | 10²=102 | 2.5=25 | 3.142=3142 | 0.5=05 | 1-2=12 | -40=40 | A-10=10 | 3:45=345
@@ -37,6 +38,11 @@ def test_numbers_are_compared_as_numbers_and_words_without_punctuation(listed, r
         ("Mercury (Hg)", "mercury", True),
         ("Mercury", "Mercury (or Venus)", False),
         ("2 (x + 1)", "2", False),
+        ("What is the Nile?", "nile", True),
+        ("Who was (Marie) Curie?", "Who Is Curie", True),
+        ("What is 7?", "seven", True),
+        ("What is the Nile?", "What is", False),
+        ("What Is Love", "love", False),
         ("X-15", "x 15", True),
     ],
 )

@@ -2,10 +2,11 @@
 
 import contextlib
 import itertools
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bidzoo.envs.presidency_v0.questions.cells import entries, tidy, unescaped
+from bidzoo.envs.presidency_v0.questions.cells import entries, tidy, unescaped, without_tags
 from bidzoo.envs.presidency_v0.questions.choices import (
     AmbiguousAnswerError,
     AnswerKey,
@@ -17,6 +18,7 @@ from bidzoo.envs.presidency_v0.questions.headings import Column
 from bidzoo.envs.presidency_v0.questions.labels import Difficulties
 from bidzoo.envs.presidency_v0.questions.question import Question
 from bidzoo.envs.presidency_v0.questions.sheet import Sheet
+from bidzoo.envs.presidency_v0.questions.typed import ASKING
 from bidzoo.support.errors import InputError, shown
 from bidzoo.support.text import joined
 
@@ -50,12 +52,21 @@ class SheetReader:
         self._rows: dict[int, _Row] = {}
         for line, cells in sheet.rows:
             with self._at(line):
-                row = _row(sheet.columns, cells)
+                row = _row(sheet.columns, without_tags(cells))
                 # Templates number their spare rows.
                 if row.question or row.answer or row.wrong or row.choices:
                     self._rows[line] = row._replace(subject=row.subject or subject)
                 subject = row.subject or subject  # as under a merged cell
         self._check_unknown_columns()
+        if self._is_backwards():
+            self._rows = {
+                line: row._replace(question=row.answer, answer=row.question)
+                for line, row in self._rows.items()
+            }
+            self.remarks.append(
+                "The answer column was taken to hold the clues, as in Jeopardy; "
+                "if it does not, call the question column prompt."
+            )
 
     def questions(self) -> dict[int, Question]:
         """By line."""
@@ -94,6 +105,21 @@ class SheetReader:
             raise InputError(f"{self.sheet.place(line)}: {error}") from None
         except InputError as error:
             self.faults[line] = str(error)
+
+    def _is_backwards(self) -> bool:
+        """Whether most answers are long clues, and their questions short responses, as "What is Rome?" is.
+
+        Cards with long definitions look alike. So the answers must also stand first, or speak of "this city".
+        """
+        roles, rows = [column.role for column in self.sheet.columns], self._rows.values()
+        place = roles.index("question")
+        clues = [row.answer for row in rows if _holds_a_clue(row)]
+        pointing = sum(bool(re.search(r"(?i)\b(this|these)\b", clue)) for clue in clues)
+        return (
+            "question" in self.sheet.columns[place].heading.lower()
+            and 2 * len(clues) > len(rows)
+            and ("answer" in roles[:place] or 4 * pointing > len(clues))
+        )
 
     def _check_unknown_columns(self) -> None:
         """Two that are headed alike may hold the choices, without which the questions would be unfair."""
@@ -135,6 +161,13 @@ def _row(columns: list[Column], cells: list[str]) -> _Row:
     wrong = [choice.text for choice in listed("wrong") if choice.text]
     choices = without_letters(listed("choice"))
     return _Row(subject, difficulty, text, answer, wrong, choices * any(choice.text for choice in choices))
+
+
+def _holds_a_clue(row: _Row) -> bool:
+    """Some exports leave out "What is" and the question mark."""
+    response, is_asked = ASKING.subn("", row.question)
+    is_long = len(row.answer.split()) >= max(4, 2 * len(response.split()))
+    return is_long and (is_asked > 0 or "?" not in response) and not (row.wrong or row.choices)
 
 
 def _question(row: _Row, key: AnswerKey, difficulties: Difficulties) -> Question:

@@ -6,6 +6,9 @@ import unicodedata
 from fractions import Fraction
 from typing import NamedTuple
 
+ASKING = re.compile(r"^[Ww]h(at|o|ere)(['’]s| is| are| was| were) ")
+"""How a response begins in Jeopardy. A title, such as What Is Love, has more capitals."""
+
 _LONGEST = 400
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _SPELLINGS = str.maketrans(
@@ -27,7 +30,9 @@ _UNITS = {
     "°": r"°|degrees?",
     "mph": r"mph|miles (per|an) hour",
     "km/h": r"km/h|kph",
-    **{unit: unit for unit in ("m/s2", "m/s", "cm2", "cm3", "km2", "m2", "m3")},
+    "m/s2": r"m/s\^?2",
+    "m/s": r"m/s",
+    **{unit + power: rf"{unit}\^?{power}" for unit in ("mm", "cm", "km", "m") for power in "23"},
     **{
         short + unit: rf"{short}{unit}|{long}{name}s?" if short else rf"(?<= ){unit}|{name}s?"  # not $5m
         for unit, name in (("m", "met(er|re)"), ("g", "gram"), ("l", "lit(er|re)"))
@@ -63,7 +68,9 @@ class _Gist(NamedTuple):
 
 
 def same_answer(given: str, right: str) -> bool:
-    """A unit may be left out, but not changed. So may an aside, as in "(Nicolaus) Copernicus"."""
+    """A unit may be left out, but not changed. So may "What is", or an aside: "(Nicolaus) Copernicus"."""
+    if ASKING.match(right):
+        given, right = (ASKING.sub("", text).rstrip(" ?") for text in (given.lower(), right))
     if _FORMULA.fullmatch(right) and _operators(given) != _operators(right):
         return False
     return given == right or any(
