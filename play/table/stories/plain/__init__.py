@@ -8,7 +8,7 @@ from typing import Any
 from bidzoo.envs import Game, Position
 from bidzoo.envs.events import Event
 from bidzoo.envs.text import Narrator
-from bidzoo.play.table.stories.base import Json, Story
+from bidzoo.play.table.stories.base import Json, Story, section
 
 
 @functools.cache
@@ -21,13 +21,17 @@ class _PlainScenes(Story):
 
     def __init__(self, game: Game[Any], names: Sequence[str], person: int | None) -> None:
         super().__init__(game, names, person)
-        self._last_heading = self._scored = ""
+        self._last_heading = self._turn = self._scored = ""
+        self._results: list[Json] = []
         self._scores: list[float | None] = []
 
     def say(self, seat: int | None, text: str, kind: str = "move") -> None:
         super().say(seat, text, kind)
         if kind == "turn":
             self._last_heading = f"After {text[:1].lower()}{text[1:]}" if self._last_heading else text
+            self._turn = text
+        elif kind == "result" and not self.result:
+            self._results.append(section(self._turn, [], [], text))
 
     def on_result(self, event: Event) -> None:
         has_winners = self.game.result_kind.has_winners
@@ -38,6 +42,10 @@ class _PlainScenes(Story):
 
     def scene(self) -> Json:
         return {"heading": self._last_heading, "text": self.game.draw_text(self.view)}
+
+    def sections(self) -> list[Json]:
+        """Each result before the game's own, such as who took an item."""
+        return self._results
 
     def standings(self, view: Position) -> list[tuple[Any, str]]:
         return [
