@@ -146,6 +146,7 @@ def test_trials_in_two_workers_admit_and_play_as_in_one(db, tmp_path, bidzoo):
     assert games(db) == games(tmp_path / "alone.db") != []
 
 
+@pytest.mark.slow
 def test_two_runs_on_one_new_file_store_each_game_once(db, tmp_path):
     entrants = ["random", "paced", "saver", "sniper", "gambler", "--deals", 300, "--seed", 5]
     runs = [start(db, *entrants, "--workers", 1) for _ in range(2)]

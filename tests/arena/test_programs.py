@@ -188,7 +188,12 @@ def test_a_guessable_seed_is_warned_of(db, tmp_path, capsys):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not on the PATH")
 @pytest.mark.parametrize(
-    ("game", "rules"), [("paper_auction", []), ("presidency", SHORT_CAMPAIGN), ("private_values", [])]
+    ("game", "rules"),
+    [
+        ("paper_auction", []),
+        pytest.param("presidency", SHORT_CAMPAIGN, marks=pytest.mark.slow),
+        ("private_values", []),
+    ],
 )
 def test_the_example_bots_play_without_a_fault(db, game, rules, monkeypatch):
     monkeypatch.chdir(ROOT)

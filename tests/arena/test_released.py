@@ -21,6 +21,7 @@ from .hosting import arena, bot, games, sql, write
 
 PAPER = "15ef045/paper_auction"
 SAMPLES = [PAPER, "15ef045/presidency", "549a956/series", "549a956/presidency"]
+SLOW_TO_PLAY = ("15ef045/presidency", "549a956/series")
 SCRIPT = """import json, sys
 
 for line in sys.stdin:
@@ -80,7 +81,7 @@ def test_a_run_with_nothing_to_play_keeps_its_figures(db, ranked):
 
 
 @pytest.mark.parametrize(
-    "sample", [SAMPLES[0], pytest.param(SAMPLES[1], marks=pytest.mark.slow), *SAMPLES[2:]]
+    "sample", [pytest.param(each, marks=[pytest.mark.slow] * (each in SLOW_TO_PLAY)) for each in SAMPLES]
 )
 def test_it_takes_a_late_entrant_and_all_others_go_on(db, ranked, sample):
     expected, before, earlier = restore(db, sample), games(db), ranked(db)

@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from bidzoo.agents import load
+from bidzoo.support.workers import map_on_cores
 
 from .hosting import SANDBOXED, arena_arguments, bidding, sql, write
 
@@ -212,6 +213,13 @@ def test_what_runs_only_without_it_loses_no_game_by_it(bubblewrap, db, tmp_path,
     assert play(bidzoo, db, "--no-sandbox")["played"] == 2
 
 
+def test_no_worker_imports_from_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"signal.py": "open('ran', 'w')"}))
+    assert sorted(map_on_cores(2, abs, [-1, -2])) == [1, 2]
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.slow
 def test_no_worker_imports_an_entry_from_the_working_folder(bubblewrap, db, tmp_path):
     tracing = (
         f"try:\n    open({str(tmp_path / 'ran')!r}, 'w')\nexcept OSError:\n    pass\nraise SystemExit(1)"

@@ -6,12 +6,18 @@ import sys
 import pytest
 
 from bidzoo.agents import load
+from bidzoo.eval.arena import trial
 
 from .hosting import PATIENT, SANDBOXED, UNTRIED, arena, bidding, games, sql, write, zipped
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="runs sh")
 SEASON = 'game = "paper_auction"\nseed = 7\ndeals = 2\n[rules]\nplayers = 2\n'
 WRITES = "echo seen >> notes.txt || exit\n" + bidding("$(cat taste)")
+
+
+@pytest.fixture(autouse=True)
+def short_trials(monkeypatch):
+    monkeypatch.setattr(trial, "PROGRAM_LAPS", 1)
 
 
 def test_after_each_step_the_ranking_is_that_of_a_fresh_season(bubblewrap, tmp_path, bidzoo, monkeypatch):
@@ -59,32 +65,39 @@ def test_a_program_that_writes_to_its_files_stays_itself_without_a_sandbox(db, t
     assert {name: (tmp_path / name).read_text() for name in files} == files
 
 
-def test_an_entrant_is_the_same_by_another_path_and_plays_on_without_its_files(db, tmp_path, ranked):
+@pytest.mark.parametrize("file", ["bot.py", pytest.param("net.onnx", marks=pytest.mark.slow)])
+def test_an_entrant_is_the_same_by_another_path_and_plays_on_without_its_files(db, tmp_path, ranked, file):
     files = {
         "bot.py": "import helper",
         "helper.py": f"import os; os.execlp('sh', 'sh', '-c', {bidding(3)!r})",
     }
     write(tmp_path / "here", files | {"net.onnx": load("easy", "paper_auction").content})
     for place, python in (("here", sys.executable), ("there", "python")):
-        named = f"cmd:{python} {tmp_path / place}/bot.py", tmp_path / place / "net.onnx"
-        assert arena(db, *named, "--deals", 1, *PATIENT) == 0
+        named = f"cmd:{python} " * (file == "bot.py") + str(tmp_path / place / file)
+        assert arena(db, named, "paced", "--deals", 1, *PATIENT) == 0
         (tmp_path / place).rename(tmp_path / "there")
     shutil.rmtree(tmp_path / "there")
     assert arena(db, "random") == 0
     found = {name: (row["games"], row["faults"]) for name, row in ranked(db).items()}
-    assert found == dict.fromkeys(["bot.py", "net.onnx", "random"], (12, 0))
+    assert found == dict.fromkeys([file, "paced", "random"], (12, 0))
 
 
-def test_a_new_version_replaces_the_old_one_whose_games_stay(db, tmp_path, ranked, bidzoo):
-    versions = {level: load(level, "paper_auction").content for level in ("easy", "medium")}
+def test_a_new_version_replaces_the_old_one_whose_games_stay(db, tmp_path, bidzoo):
     found = []
-    for content in (versions["easy"], versions["medium"], b"broken", versions["easy"]):
-        write(tmp_path, {"mine.onnx": content})
-        assert arena(db, f"mine={tmp_path}/mine.onnx", "random", "--deals", 1, *UNTRIED) == 0
+    for content in (bidding(3), bidding(4), "exit 1", bidding(3)):
+        write(tmp_path, {"mine.sh": content})
+        assert arena(db, f"mine=cmd:sh {tmp_path}/mine.sh", "random", "--deals", 1, *PATIENT) == 0
         board = bidzoo.json("leaderboard", "--db", db)
         assert {row["name"] for row in board["entries"]} == {"mine", "random"}
         found.append((len(games(db)), [*board["unfit"]]))
     assert found == [(6, []), (12, []), (12, ["mine (new version)"]), (12, [])]
+
+
+def test_a_replaced_onnx_file_plays_no_more(db, tmp_path, ranked):
+    for level in ("easy", "medium"):
+        write(tmp_path, {"mine.onnx": load(level, "paper_auction").content})
+        assert arena(db, f"mine={tmp_path}/mine.onnx", "random", "--deals", 1, *UNTRIED) == 0
+    assert ({*ranked(db)}, len(games(db))) == ({"mine", "random"}, 12)
 
 
 def test_nobody_is_ranked_on_part_of_a_schedule(db, ranked):

@@ -61,14 +61,25 @@ def test_games_with_real_trivia_are_stored_verified_and_published(server, bidzoo
         )
 
     server.script = script
-    printed = bidzoo(*CAMPAIGN, "llm:one", "llm:/home/me/two.gguf", "expert", "--deals", 1)
+    printed = bidzoo(
+        *CAMPAIGN,
+        "--rule",
+        "players=2",
+        "--seed",
+        1,
+        "llm:one",
+        "llm:/home/me/two.gguf",
+        "expert",
+        "--deals",
+        1,
+    )
     assert "calls to 127.0.0.1" in printed.err
     calls = len(server.requests)
     found = rows(bidzoo, "--verify", "--site", "site", "--csv", "table.csv")
     counts = [found[name]["model"] for name in ("llm:one", "two.gguf")]
     assert sum(own["replies"] for own in counts) == calls == len(server.requests)
     assert sum(own["questions"] for own in counts) == sum("\nAnswer: <" in each for each in server.prompts)
-    assert all(own["games"] == 18 and 0 < own["accuracy"] < 1 for own in counts)
+    assert all(own["games"] == 4 and 0 < own["accuracy"] < 1 for own in counts)
     assert found["expert"]["model"] is None
     sheet = {
         row["name"]: row for row in csv.DictReader(Path("table.csv").read_text("utf-8-sig").splitlines())

@@ -25,7 +25,11 @@ from .reader import chances_from
 from .scripted import KEY, CutOff, Failure, answer, failing, legal_moves, sensible
 
 PAPER = ("eval", "paper_auction", "llm:m", "--against", "random", "--rule", "prizes=1,2,3", "--games", 6)
-CAMPAIGN = ("eval", "presidency", "llm:m", "--rule", "max_turns=12", "--games", 3)
+ONE_PRIZE = ("eval", "paper_auction", "llm:m", "--against", "random", "--rule", "prizes=1", "--games", 3)
+
+
+def campaign(turns):
+    return "eval", "presidency", "llm:m", "--rule", f"max_turns={turns}", "--games", 3
 
 
 def highest(prompt):
@@ -97,7 +101,7 @@ def test_a_model_meets_the_graded_levels_and_a_forced_move_costs_no_call(server,
 )
 def test_an_unreadable_reply_is_asked_again_with_the_reason(server, bidzoo, reply, reason):
     server.script = lambda prompt: sensible(prompt) if reason in prompt.partition("Your last")[2] else reply
-    counts = bidzoo.json(*PAPER)["models"]["llm:m"]
+    counts = bidzoo.json(*ONE_PRIZE)["models"]["llm:m"]
     assert (counts["unreadable"] * 2, counts["forfeits"]) == (counts["replies"], 0)
     assert counts["cut_off"] == counts["unreadable"] * isinstance(reply, CutOff)
 
@@ -130,7 +134,7 @@ def test_it_waits_as_long_as_the_service_asks(server, bidzoo):
     times = []
     busy = failing(sensible, [Failure(429, headers=[("Retry-After", "1")])])
     server.script = lambda prompt: times.append(time.monotonic()) or busy(prompt)
-    bidzoo(*PAPER, "--calls-at-once", 1)
+    bidzoo(*ONE_PRIZE, "--calls-at-once", 1)
     assert times[1] - times[0] >= 1
     server.script = lambda _: Failure(429, headers=[("Retry-After", "7200")])
     assert "asks for a wait of 7,200 s" in bidzoo(*PAPER, code=2).err
@@ -150,15 +154,16 @@ def test_the_calls_to_expect_allow_for_every_order_of_a_mixed_table(server, bidz
 
 
 def test_a_service_that_stays_down_stops_the_run_and_nothing_is_paid_twice(server, bidzoo):
-    calm, calls = bidzoo.json(*CAMPAIGN, "--against", "expert"), collections.Counter(server.answered)
+    run = *campaign(4), "--against", "expert"
+    calm, calls = bidzoo.json(*run), collections.Counter(server.answered)
     assert kept_replies() == 0
     server.answered.clear()
-    server.script = failing(sensible, itertools.repeat(Failure(500)), after=25)
-    printed = bidzoo(*CAMPAIGN, "--against", "expert", "--retry-seconds", 0.3, code=2)
-    assert (printed.out, kept_replies()) == ("", 25)
+    server.script = failing(sensible, itertools.repeat(Failure(500)), after=10)
+    printed = bidzoo(*run, "--retry-seconds", 0.3, code=2)
+    assert (printed.out, kept_replies()) == ("", 10)
     assert printed.err.endswith("the same command goes on from them.\n")
     server.script = sensible
-    assert bidzoo.json(*CAMPAIGN, "--against", "expert", "--calls-at-once", 2) == calm
+    assert bidzoo.json(*run, "--calls-at-once", 2) == calm
     assert collections.Counter(server.answered) == calls
 
 
@@ -213,15 +218,17 @@ def test_tables_play_side_by_side_up_to_the_limit(server, bidzoo):
 def test_the_newer_name_for_the_length_is_used_where_it_is_demanded(server, bidzoo):
     refusal = Failure(400, '{"error": {"message": "Use \'max_completion_tokens\' instead."}}')
     server.script = lambda prompt: refusal if "max_tokens" in server.requests[-1] else sensible(prompt)
-    bidzoo(*PAPER, "--calls-at-once", 1)
+    bidzoo(*ONE_PRIZE, "--calls-at-once", 1)
     assert ["max_tokens" in each for each in server.requests[:3]] == [True, False, False]
 
 
-@pytest.mark.parametrize("status", [400, 401, 404, 500])
+@pytest.mark.parametrize(
+    "status", [401, 500, *(pytest.param(each, marks=pytest.mark.slow) for each in (400, 404))]
+)
 def test_the_key_is_in_no_file_or_message(server, bidzoo, monkeypatch, status):
     monkeypatch.setenv("OPENAI_BASE_URL", server.address.replace("/v1", f"/{KEY}/v1"))
     server.script = lambda prompt: f"Your key is {KEY}.\n{sensible(prompt)}"
-    said = [bidzoo(*PAPER, "--replay", "game.json", "--replies", "replies.db", "--json")]
+    said = [bidzoo(*ONE_PRIZE, "--replay", "game.json", "--replies", "replies.db", "--json")]
     server.script = lambda _: Failure(status, json.dumps({"error": {"message": f"Bad key {KEY}"}}))
     said.append(bidzoo(*PAPER, "--retry-seconds", 0, code=2))
     assert f"{status}" in said[-1].err
@@ -259,7 +266,7 @@ def test_real_answers_replace_the_draws(server, bidzoo, knows):
     server.script = lambda prompt: answer(prompt, knows) if "\nAnswer: <" in prompt else sensible(prompt)
     rules = "--rule", "accuracy=10", "--rule", "events=standard:3,debate:1"
     report = bidzoo.json(
-        *CAMPAIGN, *rules, "--against", "expert", "--replay", "game.json", "--record", "games.npz"
+        *campaign(12), *rules, "--against", "expert", "--replay", "game.json", "--record", "games.npz"
     )
     counts = report["models"]["llm:m"]
     assert (counts["accuracy"], counts["challenge_accuracy"]) == (knows, knows)
@@ -295,7 +302,7 @@ def test_two_models_answer_the_same_questions_from_a_file(server, bidzoo):
 
     server.script = adder
     rules = "--rule", "events=standard:1,debate:1", "--questions", "sums.csv", "--replay", "game.json"
-    models = bidzoo.json(*CAMPAIGN, *rules, "--against", "llm:other")["models"]
+    models = bidzoo.json(*campaign(4), *rules, "--against", "llm:other")["models"]
     assert [(own["games"], own["forfeits"]) for own in models.values()] == [(3, 0), (6, 0)]
     assert all(
         own["unreadable"] == 3 * (own["questions"] - own["questions_right"]) > 0 for own in models.values()

@@ -54,6 +54,7 @@ def test_a_whole_game_of_presidency_by_clicks(page, visitor, house, clock, right
     assert page.inner_text("#dialog-title") == f"{['You', 'Fox', 'Owl'][winner]} won"
 
 
+@pytest.mark.slow
 def test_a_paper_auction_against_rivals_who_remember_through_play_again(page, visitor, house):
     made = house("paper_auction", level="adaptive", prizes=[1, 2, 3])
     made.warm_up()
@@ -84,6 +85,7 @@ def test_bids_turn_over_together_and_a_reload_keeps_the_game(page, visitor, hous
     assert page.inner_text("main") == before
 
 
+@pytest.mark.slow
 def test_presidency_by_keyboard_alone_on_a_narrow_screen(page, visitor, house):
     page.set_viewport_size(PHONE)
     visitor.sit(house(states=["CO", "NM", "UT"], players=6))
@@ -108,6 +110,7 @@ def test_a_question_that_is_left_alone_times_out_and_its_markup_stays_text(page,
     assert not page.locator("img").count()
 
 
+@pytest.mark.slow
 def test_a_game_with_no_story_is_played_and_watched(page, visitor, house):
     kept = []
     visitor.sit(house("goofspiel", cards=3, keep=kept.append))

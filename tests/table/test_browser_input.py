@@ -10,6 +10,7 @@ from .browsing import PHONE
 from .conftest import RIVALS_KNOW, SAMPLES
 
 
+@pytest.mark.slow
 def test_the_arrows_and_enter_work_after_any_click(page, visitor, house):
     visitor.sit(house("paper_auction"))
     for bid, clicks in [(2, ["Higher"]), (1, ["Hint"]), (1, ["Rules", "Close"])]:
@@ -66,7 +67,7 @@ def test_a_stale_tab_says_that_its_bid_was_not_made(page, visitor, house):
     expect(page.locator("#heading")).to_have_text("Prize 2 of 5")
 
 
-@pytest.mark.parametrize("fetched", [True, False])
+@pytest.mark.parametrize("fetched", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_a_replay_is_saved_or_refused_aloud_when_the_server_is_gone(page, visitor, house, fetched):
     visitor.sit(house("paper_auction", prizes=[1], max_rebids=0))
     if not fetched:
@@ -84,6 +85,7 @@ def test_a_replay_is_saved_or_refused_aloud_when_the_server_is_gone(page, visito
         expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("The replay was not saved")
 
 
+@pytest.mark.slow
 def test_the_viewers_buttons_stay_put_and_a_reload_keeps_the_place(page, visitor):
     visitor.open(replay_app(Replay.load(SAMPLES / "presidency.json")))
     visitor.click("Next step")
@@ -112,6 +114,7 @@ def test_the_viewers_buttons_stay_put_and_a_reload_keeps_the_place(page, visitor
         assert {event for _, event in seen} == {True, False}
 
 
+@pytest.mark.slow
 def test_the_home_stretch_of_a_small_board_leaves_the_person_a_move(visitor, house):
     assert (
         visitor.sit(house(states=["CO", "UT", "WY", "NM", "AZ"], seed=3, level="expert"), late=True) != "over"

@@ -10,6 +10,7 @@ from bidzoo.play.table.app import replay_app, table_app
 from .browsing import PHONE
 from .conftest import RIVALS_KNOW
 
+PLAYERS = [pytest.param(3, marks=pytest.mark.slow), 6]
 MIXED = {
     "text": "The champion would mix its play:",
     "choices": [{"action": bid, "chance": 0.25} for bid in ("bid 20", "bid 22", "bid 28", "bid 30")],
@@ -30,7 +31,7 @@ def review_fits(visitor):
     )
 
 
-@pytest.mark.parametrize("players", [3, 6])
+@pytest.mark.parametrize("players", PLAYERS)
 def test_presidency(page, visitor, house, players):
     typed = [Question("history", "easy", "Who?", "Grant", ())]
     rules = RIVALS_KNOW | {"accuracy": 100, "events": {"standard": 1, "recount": 99}, "max_turns": 4}
@@ -46,7 +47,7 @@ def test_presidency(page, visitor, house, players):
     assert review_fits(visitor)
 
 
-@pytest.mark.parametrize("players", [3, 6])
+@pytest.mark.parametrize("players", PLAYERS)
 def test_the_paper_auction(page, visitor, house, players):
     visitor.sit(house("paper_auction", players=players, prizes=range(1, 21), max_rebids=0))
     assert not visitor.unseen(".prize.up small, .seat :is(h2, .points, .tokens), #prompt button")
@@ -83,7 +84,7 @@ def test_the_lobby_and_the_top_buttons(page, visitor, house, game, settings):
         assert min(button.bounding_box()[side] for side in ("width", "height")) >= 44
 
 
-@pytest.mark.parametrize("players", [3, 6])
+@pytest.mark.parametrize("players", PLAYERS)
 def test_rebids_stay_in_their_columns(page, visitor, players):
     game = make_game("paper_auction", players=players, prizes=[2], tokens=900)
     visitor.open(replay_app(Replay.from_actions(game, 1, "abcdef"[:players], [888] * 4 * players)))

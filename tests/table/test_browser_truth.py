@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from bidzoo.envs import make_game
@@ -36,6 +37,7 @@ def test_a_penalty_is_shown_as_paid_and_then_each_draw(page, visitor, house, rig
         assert re.search(r"You lost a challenge.* \$15M penalty.* paid to Fox", visitor.text(".outcome"))
 
 
+@pytest.mark.slow
 def test_the_paper_review_keeps_the_persons_bids_apart(page, visitor, house):
     visitor.sit(house("paper_auction", level="eager", prizes=[1, 1, 1], tokens=[30, 9, 0]))
     visitor.press("2", "Enter")
@@ -51,6 +53,7 @@ def test_the_paper_review_keeps_the_persons_bids_apart(page, visitor, house):
     assert "Bids: Your stand-in 1" in page.text_content("#log")
 
 
+@pytest.mark.slow
 def test_a_debate_says_who_is_still_in_and_that_a_lot_decided(page, visitor, house, right_answers):
     visitor.sit(house(events={"debate": 1}, accuracy=[0, 100, 0]))
     for number, left in enumerate(["you, Fox and Owl", "you and Fox", "you and Fox"], 1):
@@ -62,6 +65,7 @@ def test_a_debate_says_who_is_still_in_and_that_a_lot_decided(page, visitor, hou
     assert " by lot. You and Fox were still in, so they drew lots." in visitor.text("#log")
 
 
+@pytest.mark.slow
 def test_a_forced_pass_gives_its_reason(page, visitor, house):
     visitor.sit(house(starting_cards=0, cash_cards={2.5: 1}, events={"super_tuesday": 1}))
     expect(page.locator("#log")).to_contain_text(
@@ -144,6 +148,7 @@ def test_a_payoff_game_shows_no_rivals_value(page, visitor, house):
     assert visitor.prompt() == "over"
     assert visitor.text("#dialog-title") == f"Your payoff is {int(value) - 7}"
     assert visitor.text(".standings").count("Payoff not shown") == 2
+    assert visitor.text("dialog section p") == "You won with a bid of 7, and paid 7."
     assert page.inner_text("pre").count("value 0 to 100") == 2
 
 
@@ -162,12 +167,14 @@ def test_a_replay_ends_with_the_winner_and_the_ledger_holds_every_round(page, vi
     assert page.locator(".slip.won").count() == 1
 
 
+@pytest.mark.slow
 def test_a_forfeit_is_given_as_the_reason(page, visitor):
     visitor.open(replay_app(Replay.from_actions(make_game("presidency"), 1, "abc", [], forfeit=True)))
     visitor.click("Next turn")
     expect(page.locator(".lot")).to_contain_text(re.compile(r"shared the win. forfeited the game"))
 
 
+@pytest.mark.slow
 def test_the_rules_follow_the_options(page, visitor, house):
     amounts = {"trivia_credit": [7.5, 20], "challenge_penalty": [0, 25], "border_credit": 10}
     for made, told in [
