@@ -113,6 +113,7 @@ def test_a_run_is_never_overwritten_unasked(bidzoo, config_file, tmp_path):
     assert "already holds a run" in bidzoo.refusal(*command, "--seed", 1)
     assert "has seed=0" in bidzoo.refusal(*command, "--seed", 1, "--resume")
     assert "'nobody'" in bidzoo.refusal(*command, "--overwrite", "--set", "opponents=nobody")
+    assert "needs its memory" in bidzoo.refusal(*command, "--overwrite", "--set", "opponents=adaptive")
     with RunFolder(out).lock():
         assert "Another process" in bidzoo.refusal(*command, "--overwrite")
     assert agent_in(out) == before

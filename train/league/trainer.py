@@ -53,6 +53,11 @@ class Trainer:
         self.warmed_up = checkpoint["warmed_up"] if checkpoint else settings.start == SCRATCH
         self.start = Start() if checkpoint and self.warmed_up else read_start(config, start)
         opponents = opponents or [load_opponent(name, game) for name in settings.opponents]
+        if not checkpoint and (seated := [agent.name for agent in opponents if agent.seated]):
+            raise InputError(
+                f"{seated[0]} needs its memory or its view, which the league's opponents do not get; "
+                "train against it with vec_env."
+            )
         self.league = League(game, settings, [forgetful(agent) for agent in opponents], self.rng)
         self.rooms = Rooms(self.league)
         if checkpoint:
