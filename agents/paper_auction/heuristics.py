@@ -13,7 +13,7 @@ from bidzoo.envs.paper_auction_v0 import PaperAuction
 from bidzoo.support.arrays import Array
 
 _MAJORITY = 0.55  # of all the points
-_ENTRANTS = 2  # of seats that are alike, on average: where all pay, a third bidder mostly adds waste
+_FEWEST_ENTRANTS = 2  # of seats that are alike, on average
 _STEEPNESS = 3  # how fast the chance of entering a sale falls for a seat that is not its favourite
 
 
@@ -51,7 +51,9 @@ class Bidder(Heuristic):
             self.paced_bid(facts, seat, _MAJORITY) * facts[f"{seat}.bidding"] for seat in self.layout.rivals
         ]
         edge = (self.paced_bid(facts, "me", _MAJORITY) + 0.5) / (np.max(worth, axis=0) + 0.5)
-        chance = np.minimum(_ENTRANTS / self.game.players * edge**_STEEPNESS, 1)
+        # More entrants mostly add waste, and fewer leave prizes to whoever bids anything at all.
+        entrants = max((self.game.players + 1) / 2, _FEWEST_ENTRANTS)
+        chance = np.minimum(entrants / self.game.players * edge**_STEEPNESS, 1)
         vital = facts["me.points"] + facts["bag.points"] < facts.rivals("{}.points").max(axis=0)
         return np.where(vital | (facts["bag.prizes"] == 0), 1, chance)
 

@@ -36,6 +36,12 @@ def test_random_takes_little_from_the_expert(payment):
     assert measure(game, load_for("random", game), load_for("expert", game), 9000).high < 0.1
 
 
+@pytest.mark.parametrize("players", [2, 4, 5, 6])
+def test_where_all_pay_the_expert_holds_random_down_at_a_table_of_any_size(players):
+    game = make_game("paper_auction", payment="all", players=players)
+    assert measure(game, load_for("random", game), load_for("expert", game), 3000).high < 0.45 / players
+
+
 def test_where_all_pay_a_heuristic_sits_out_unless_it_is_the_favourite_or_needs_the_prize():
     def sits_out(tokens, points=(0, 0, 0), payment="all"):
         players = [{"tokens": left, "points": won} for left, won in zip(tokens, points, strict=True)]
