@@ -72,7 +72,7 @@ class Recorder(Observer):
         self.game = game
         self._payoffs = f"game_{game.result_kind.key}s"
         self._names: list[str] = []
-        self._numbers: dict[tuple[str, bool], int] = {}
+        self._numbers: dict[tuple[str, bool, int], int] = {}
         self._places = spool()  # the table and seat of each decision that waits for its game's result
         self._columns: dict[str, _Column] = {}
         for name, kind, *shape in (
@@ -96,9 +96,7 @@ class Recorder(Observer):
         self._first_game = self._columns["game_seed"].length
         if number == 0:
             self._series = self._first_game + np.arange(len(seeds))
-        self._players = np.array([self._number(agent, not place) for place, agent in enumerate(agents)])[
-            lineup
-        ]
+        self._players = np.array([self._number(agents, place) for place in range(len(agents))])[lineup]
         self._extend(game_seed=seeds, game_series=self._series, game_players=self._players)
         # A ply shows no rewards of the step that ends its game, so they come from a second batch.
         self._batch = Batch(self.game, len(seeds), autoreset=False)
@@ -156,9 +154,11 @@ class Recorder(Observer):
         for name, rows in columns.items():
             self._columns[name].extend(rows)
 
-    def _number(self, agent: Agent, is_measured: bool) -> int:
-        """Its place in the header's `players`. A measured agent is not taken for an opponent of its name."""
-        key = agent.name, is_measured
+    def _number(self, agents: Sequence[Agent], place: int) -> int:
+        """An agent's place in the header's `players`. Those that only share a name are kept apart."""
+        agent = agents[place]
+        namesakes = [each for each in agents[1:] if each.name == agent.name]
+        key = agent.name, place == 0, namesakes.index(agent) if place else 0
         if key not in self._numbers:
             self._numbers[key] = len(self._names)
             self._names.append(short_name(agent))

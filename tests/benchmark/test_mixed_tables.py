@@ -67,6 +67,15 @@ def test_a_pool_is_drawn_from_by_its_weights(tmp_path):
     assert measure(game, agent, {"random": 3, sniper: 1, "gambler": 0}, 3000) == result
 
 
+def test_a_record_keeps_rivals_of_one_name_apart(tmp_path):
+    game = make_game("paper_auction")
+    agent, first, second = (load_for(name, game) for name in ("random", "paced", "sniper"))
+    second.name = first.name
+    with recording(tmp_path / "r.npz", game) as recorder:
+        measure(game, agent, [first, second], 3, recorder=recorder)
+    assert (np.sort(np.load(tmp_path / "r.npz")["game_players"]) == [0, 1, 2]).all()
+
+
 def test_a_pool_of_whole_tables_keeps_their_order():
     game = make_game("paper_auction")
     agent, *rivals = (load_for(name, game) for name in ("paced", "sniper", "random"))
