@@ -79,7 +79,7 @@ def built_in(game: str | Game[Any]) -> dict[str, str]:
     roster = roster_of(game)
     names = {"random": "Chooses evenly among the legal actions"}
     names |= {name: str(player.__doc__).rstrip(".") for name, player in roster.players.items()}
-    names["expert"] = "The strongest heuristic for the number of players"
+    names["expert"] = "The strongest heuristic under these rules"
     parts = (game_type(game) if isinstance(game, str) else game).parts
     names |= {name: agent.meaning for name, agent in parts.computed.items()}
     return names | (shipped.LEVELS if parts.shipped else {})
