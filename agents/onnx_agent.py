@@ -23,7 +23,7 @@ from bidzoo.agents.stamp import HOW_TO_SAVE, MAX_BYTES, check_stamp, known_colum
 from bidzoo.envs import Game, InputError
 from bidzoo.support import fields
 from bidzoo.support.arrays import Array
-from bidzoo.support.files import read_limited, write_atomically
+from bidzoo.support.files import read_limited
 from bidzoo.support.formats import check_format
 
 FORMAT = 1
@@ -36,16 +36,6 @@ def describe(model: onnx.ModelProto, game: Game[Any]) -> None:
     header = {"format": FORMAT, **stamp_of(game)}
     others = {entry.key: entry.value for entry in model.metadata_props}
     onnx.helper.set_model_props(model, others | {"bidzoo": json.dumps(header)})
-
-
-def to_bytes(network: Network, game: Game[Any]) -> bytes:
-    model = network.to_onnx(game.observation_size)
-    describe(model, game)
-    return bytes(model.SerializeToString())
-
-
-def save(network: Network, game: Game[Any], path: Path) -> None:
-    write_atomically(path, to_bytes(network, game))
 
 
 def read_stamp(path: Path) -> dict[str, Any]:

@@ -21,8 +21,9 @@ SMALL = {"states": ["CO", "UT", "WY", "NM", "AZ", "NV", "ID"], "events": dict.fr
 def even_policy(game):
     zeros = np.zeros(1)
     layer = np.zeros((1, game.action_count)), np.zeros(game.action_count)
-    network = Network(np.zeros(1, int), zeros, zeros, zeros, (layer,))
-    return onnx.load_from_string(onnx_agent.to_bytes(network, game))
+    model = Network(np.zeros(1, int), zeros, zeros, zeros, (layer,)).to_onnx(game.observation_size)
+    onnx_agent.describe(model, game)
+    return model
 
 
 def allowed_by(game):

@@ -91,7 +91,9 @@ def untrained(tmp_path):
             for inputs, outputs in itertools.pairwise(sizes)
         )
         scale, offset, ceiling = (rng.uniform(0, most, len(columns)) for most in (8, 1, 3))
-        onnx_agent.save(Network(columns, scale, offset, ceiling, layers), game, tmp_path / "mine.onnx")
+        model = Network(columns, scale, offset, ceiling, layers).to_onnx(size)
+        onnx_agent.describe(model, game)
+        (tmp_path / "mine.onnx").write_bytes(model.SerializeToString())
         return Exported(str(tmp_path / "mine.onnx"), game, tmp_path)
 
     return make

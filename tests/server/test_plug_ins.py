@@ -57,7 +57,9 @@ def test_every_game_and_version_answers_from_whole_views():
 def test_onnx_is_exported_and_javascript_names_the_missing_part(name, tmp_path, bidzoo):
     game, ones = make_game(name, players=2), np.ones(1)
     layer = np.ones((1, game.action_count)), np.zeros(game.action_count)
-    onnx_agent.save(Network(np.zeros(1, int), ones, ones, ones, (layer,)), game, tmp_path / "mine.onnx")
+    model = Network(np.zeros(1, int), ones, ones, ones, (layer,)).to_onnx(game.observation_size)
+    onnx_agent.describe(model, game)
+    (tmp_path / "mine.onnx").write_bytes(model.SerializeToString())
     command = "export", name, tmp_path / "mine.onnx", "--out"
     assert f"JavaScript export, and {name} has none" in bidzoo.refusal(*command, tmp_path / "a.mjs")
     bidzoo(*command, tmp_path / "a.onnx")

@@ -8,7 +8,7 @@ from scipy import stats
 
 from bidzoo.agents import load_for
 from bidzoo.agents.networks.perceptron import Network
-from bidzoo.agents.onnx_agent import to_bytes
+from bidzoo.agents.onnx_agent import describe
 from bidzoo.envs import InputError
 from bidzoo.eval.benchmark import measure
 from bidzoo.train import compare, train
@@ -31,7 +31,8 @@ def make_run(tiny, tmp_path):
         folder.record_launch(config, None, 0)
         layer = np.zeros((1, config.game.action_count)), 50 * np.eye(config.game.action_count)[bid]
         network = Network(np.zeros(1), np.ones(1), np.zeros(1), np.ones(1), (layer,))
-        folder.write(folder.agent, to_bytes(network, config.game))
+        describe(model := network.to_onnx(config.game.observation_size), config.game)
+        folder.write(folder.agent, model.SerializeToString())
         shares = [(steps, {"random": bid * steps / 1e4, EXPLOITERS_OWN: 0.9}) for steps in (100 + seed, done)]
         points = [curve.Point(steps, 1, share) for steps, share in shares]
         folder.write(folder.curve_table, curve.as_csv(points, config.game))
