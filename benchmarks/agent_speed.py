@@ -10,10 +10,16 @@ from results import table, write_section
 
 from bidzoo.agents import Agent, load
 from bidzoo.agents.playing import Ply, play_out
+from bidzoo.agents.shipped import FOLDER
 from bidzoo.support.arrays import Array
 
 PLAYERS, ROWS, REPEATS = 5, 2048, 5
 GAMES = {"paper_auction": 200, "presidency": 20}
+
+
+def general_champion(game: str) -> Agent:
+    """By its file, since `champion` would be a specialist under the Paper auction's standard rules."""
+    return load(FOLDER / game / "champion.onnx", game, players=PLAYERS)
 
 
 def real_decisions(agent: Agent, games: int) -> tuple[Array, Array]:
@@ -43,14 +49,14 @@ def seconds(work: Callable[[], object], times: int) -> float:
 
 
 def figures(game: str) -> list[str]:
-    agent, rng = load("champion", game, players=PLAYERS), np.random.default_rng(0)
+    agent, rng = general_champion(game), np.random.default_rng(0)
     seen, masks = real_decisions(agent, GAMES[game])
     free = np.flatnonzero(masks.sum(axis=1) > 1)[:1]
     return [
         f"`{game}`",
         f"{seconds(lambda: agent.sample(seen, masks, rng), 20) / ROWS * 1e6:.1f} µs",
         f"{seconds(lambda: agent.sample(seen[free], masks[free], rng), 500) * 1e6:.0f} µs",
-        f"{seconds(lambda: load('champion', game, players=PLAYERS), 2) * 1e3:.0f} ms",
+        f"{seconds(lambda: general_champion(game), 2) * 1e3:.0f} ms",
     ]
 
 

@@ -17,6 +17,7 @@ from bidzoo.solve import best_response
 SEED = 2027  # no run was trained or chosen on these deals
 TITLES = {"paper_auction": "The Paper auction", "presidency": "Presidency"}
 GAMES_A_CELL = {"paper_auction": 24_000, "presidency": 1_200}
+SPECIALISTS = {"paper_auction": (3, 4, 5, 6), "presidency": (3, 4)}
 LADDER = ("random", "easy", "expert", "medium", "champion")
 
 
@@ -68,11 +69,12 @@ def main() -> None:
     parser.add_argument("game", choices=TITLES)
     name = parser.parse_args().game
     games = GAMES_A_CELL[name]
-    tables = {f"{players} players": make_game(name, players=players) for players in (3, 4)}
+    specialists = {f"{players} players": make_game(name, players=players) for players in SPECIALISTS[name]}
+    tables = {title: game for title, game in specialists.items() if game.players <= 4}
     paragraphs = [
-        f"Win shares over {games:,} games, with the seats rotated. The fair share is 0.333 with three "
-        "players and 0.25 with four.",
-        against_heuristics(tables, games),
+        f"Win shares over {games:,} games, with the seats rotated. The fair share is one over the "
+        "number of players.",
+        against_heuristics(specialists, games),
         f"The levels in both directions, over {games // 2:,} games: the row's agent holds one seat, against "
         "a table of the column's.",
         *(ladder(game, title, games // 2) for title, game in tables.items()),

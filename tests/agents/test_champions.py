@@ -89,7 +89,7 @@ def test_a_specialist_plays_only_its_own_rules():
         return shipped_file("hard", make_game("paper_auction", **rules)).parent.name
 
     assert home() == home(history=True, reward="score") == "paper_auction_3p"
-    assert home(tokens=31) == home(players=5) == "paper_auction"
+    assert home(tokens=31) == home(players=2) == "paper_auction"
 
 
 @pytest.mark.parametrize(
