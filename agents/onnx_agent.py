@@ -70,6 +70,8 @@ class OnnxAgent(SeatedAgent):
         if self._program is None:
             self._session = _session(policy, name)
             self.state_size = self._check_interface()
+        else:  # so that compiling the loop is part of loading, and not of a move that may be timed
+            self.run(np.zeros((0, game.observation_size)), np.zeros((0, game.action_count)))
         self.seated = self.state_size > 0
 
     @classmethod

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import subprocess
 import sys
 
 import numpy as np
@@ -146,3 +147,20 @@ def test_a_module_runs_apart_and_forfeits_only_the_games_in_which_it_fails(db, t
     ]
     assert len(games(db)) == 60
     assert "stranger" not in sys.modules
+
+
+def test_a_graph_of_ours_compiles_nothing_in_its_first_move():
+    """That takes longer than a move may, so on a fresh install honest entries would be unfit."""
+    code = """
+from bidzoo.agents.networks.compiled import machine
+from bidzoo.agents.outside.program.policy_host import Host
+from bidzoo.agents.shipped import FOLDER
+
+host, content = Host(), (FOLDER / "paper_auction" / "easy.onnx").read_bytes()
+host.handle({"game": "paper_auction", "rules": {}}, b"")
+host.handle({"key": 0, "name": "easy", "module": "", "keep": []}, content)
+loaded = machine.run.signatures
+host.handle({"key": 0, "rows": 1}, bytes(4 * host.game.observation_size) + bytes([1] * 31))
+assert machine.run.signatures == loaded != []
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
