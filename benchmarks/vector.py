@@ -92,8 +92,8 @@ def main() -> None:
     write_section(
         "One learner at a table",
         f"A random learner plays `{args.opponents}`, in {SIZE} games at once or in one `gym_env`. Each "
-        f"figure is the median of {ROUNDS} alternations, by one core's time. A step that only resets counts "
-        "as no decision.",
+        f"figure is the median of {ROUNDS} alternations, by one core's time, so a ratio need not be the "
+        "quotient of two speeds. A step that only resets counts as no decision.",
         table(["Game", "Environment", "Decisions a second", "Against `vec_env`"], rows),
         timed=True,
     )
