@@ -48,8 +48,9 @@ def run(args: argparse.Namespace) -> int:
     season = Season.read({"seed": 0} | overlaid(opening, settings))
     check_outputs({"--replies": args.replies}, [args.season, args.questions], replaces="arena")
     specs = [split_name(args.agent, Path())[1]]
-    model_settings(args, names_a_model(specs), "games")
-    if names_a_model(specs) and not args.games:
+    is_model = names_a_model(specs)
+    model_settings(args, is_model, "games")
+    if is_model and not args.games:
         raise InputError("A language model's games cost calls, so say how many to play, as in --games 3.")
     with service_for(args, season.game, specs) as service:
         entrant = read_argument(args.agent, Path(), season, service)

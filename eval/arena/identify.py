@@ -88,9 +88,8 @@ def of_paths(name: str, kind: Kind, spec: str, paths: list[Path], folder: Path) 
     own = {word: path for word in words if (path := Path(os.path.abspath(folder / word))) in paths}
     if os.sep in words[0] and words[0] not in own:
         program = os.path.abspath(folder / words[0])
-        is_ours = Path(program).parent == Path(os.path.abspath(sys.executable)).parent and Path(
-            program
-        ).name.startswith(PYTHON)
+        home, called = os.path.split(program)
+        is_ours = home == os.path.dirname(os.path.abspath(sys.executable)) and called.startswith(PYTHON)
         words[0] = PYTHON if is_ours else words[0]
     if any(os.path.isabs(word) or ".." in Path(word).parts for word in own):
         if os.sep in words[0] and words[0] not in own:
