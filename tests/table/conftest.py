@@ -7,7 +7,7 @@ import pytest
 
 from bidzoo.agents import Agent, SeatedAgent
 from bidzoo.envs import make_game
-from bidzoo.envs.presidency_v0.questions import shipped_questions
+from bidzoo.envs.presidency_v0.questions import read_questions, shipped_questions
 from bidzoo.play.table import House, Table
 from bidzoo.play.table import house as house_module
 
@@ -134,3 +134,13 @@ def visitor(page):
 @pytest.fixture
 def right_answers():
     return {question.text: question.answer for question in shipped_questions()}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(content):
+        path = tmp_path / "questions.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_questions(path)
+
+    return write_and_read
