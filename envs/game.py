@@ -11,7 +11,7 @@ import numpy as np
 from bidzoo.envs import plain_drawing
 from bidzoo.envs.engine.jit import specialised
 from bidzoo.envs.engine.kernels import FORFEIT, ILLEGAL, WAIT, Kernels
-from bidzoo.envs.engine.records import NOBODY, record_type
+from bidzoo.envs.engine.records import MAX_SEATS, NOBODY, record_type
 from bidzoo.envs.options import CommonOptions, PayoffOptions, option
 from bidzoo.envs.parts import Parts, resolve
 from bidzoo.envs.results import Figure, ResultKind
@@ -108,6 +108,7 @@ class Game(ABC, Generic[Options]):
         self.players = self.options.players
         self.rules = self.compile_options()
         self.rules["players"] = self.players
+        self.rules["two_laps"] = np.arange(2 * MAX_SEATS) % self.players
         self.rules["pays_score"] = self.options.reward == "score"
         self.result_kind = self._read_result_kind()
         self.elements = self.describe_observation()

@@ -8,9 +8,13 @@ from bidzoo.envs.engine.records import NOBODY, CommonRules, CommonState
 @rule
 def clockwise(rules: CommonRules, seat: int, steps: int) -> int:
     """The seat `steps` places on, for up to one lap."""
-    onward = seat + steps
-    # The mask changes no seat. It shows the compiler that an index is not one from the end.
-    return (onward - rules.players if onward >= rules.players else onward) & 7
+    return int(rules.two_laps[seat + steps])
+
+
+@rule
+def steps_between(rules: CommonRules, seat: int, other: int) -> int:
+    """How many places on from `seat` the other sits."""
+    return clockwise(rules, other, rules.players - seat)
 
 
 @rule

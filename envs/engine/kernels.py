@@ -8,7 +8,7 @@ import numpy as np
 
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.asking import end_game, first_from
-from bidzoo.envs.engine.buffers import clear, clear_block, clear_rows, copy
+from bidzoo.envs.engine.buffers import clear, clear_rows, copy
 from bidzoo.envs.engine.cache import fingerprint
 from bidzoo.envs.engine.chance import BATCH_SLOT, SEED_RANGE, draw, key, next_seed
 from bidzoo.envs.engine.jit import Function, compiled, named, rule, unaliased_rule
@@ -23,7 +23,7 @@ WAIT = 0  # the one action of a seat that is not asked
 FORFEIT = -1  # in place of an action: the asked seat gives the game up
 ILLEGAL = -2  # what `act` returns in place of the next seat
 _AHEAD = 4  # games
-_GROUP = 32  # games
+_GROUP = 16  # games
 _SMALL = 256  # bytes of a state
 
 
@@ -101,9 +101,11 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
     def own_rule(function: Function) -> Function:
         return unaliased_rule(named(function, label))
 
-    def entry_point(function: Function, allocates: bool = False) -> Function:
+    def entry_point(function: Function, allocates: bool = False, nogil: bool = True) -> Function:
         options = {"_nrt": allocates, "pipeline_class": KernelCompiler, "no_cfunc_wrapper": True}
-        return compiled(title, **options)(named(function, label))
+        return compiled(title, nogil=nogil, **options)(named(function, label))
+
+    lone = functools.partial(entry_point, nogil=False)  # to hand over the GIL would take as long as the move
 
     if standing and not payoff:
         settle, pay_result, pay_leads = by_standing(standing, own_rule)
@@ -146,20 +148,32 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
             close_cycle(game, rules, action, rewards)
 
     @own_rule
-    def see(game: CommonState, rules: CommonRules, seat: int, asked: bool, seen: Array, mask: Array) -> None:
-        """Write into vectors of zeros."""
-        observe(game, rules, seat, seen)
+    def allow(game: CommonState, rules: CommonRules, seat: int, asked: bool, mask: Array) -> None:
         if asked:
             legal(game, rules, seat, mask)
         else:
             mask[WAIT] = 1
 
     @own_rule
-    def prepare(games: Array, rows: Array, index: int, seen: Array, zeroed: int) -> int:
-        """Begin to load a later game, and zero this one's observation. Returns how many are `zeroed`."""
-        if index + ahead < len(rows):
-            prefetch(games, rows[index + ahead], busy_bytes)
-        return clear_block(seen, index) if index == zeroed else zeroed
+    def see(game: CommonState, rules: CommonRules, seat: int, asked: bool, seen: Array, mask: Array) -> None:
+        clear(seen)
+        clear(mask)
+        observe(game, rules, seat, seen)
+        allow(game, rules, seat, asked, mask)
+
+    @own_rule
+    def see_group(
+        games: Array, rules: CommonRules, rows: Array, first: int, seats: Array, seen: Array, masks: Array
+    ) -> None:
+        """`see` for the group from index `first` on, while later games load. The masks are zeros."""
+        end = min(first + group, len(rows))
+        clear_rows(seen[first:end])
+        for index in range(first, end):
+            prefetch(games, rows[min(index + ahead, len(rows) - 1)], busy_bytes)
+            observe(games[rows[index]], rules, max(seats[index], 0), seen[index])
+        for index in range(first, end):
+            game, seat = games[rows[index]], seats[index]
+            allow(game, rules, seat, seat != NOBODY and seat == game.seat, masks[index])
 
     @entry_point
     def start(games: Array, rules: Array, rows: Array, follow: bool) -> None:
@@ -167,22 +181,20 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
         for row in rows:
             begin(games[row], rules[0], follow)
 
-    @entry_point
+    @lone
     def act(games: Array, rules: Array, action: int, seen: Array, mask: Array, rewards: Array) -> int:
         """Play one action in a lone game. Returns the next seat, having written what it sees, or ILLEGAL."""
         game = games[0]
-        clear(seen)
         clear(mask)
         legal(game, rules[0], max(game.seat, 0), mask)
         if action != FORFEIT and not mask[action]:
             return ILLEGAL
         clear(rewards)
         play(game, rules[0], action, rewards)
-        clear(mask)
         see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen, mask)
         return int(game.seat)
 
-    @functools.partial(entry_point, allocates=True)
+    @functools.partial(lone, allocates=True)
     def branch(like: Array, rules: Array, action_count: int, record: bytearray, action: int) -> int:
         """`act` for the bytes of a record, with nothing observed. `like` gives their type."""
         game, mask = np.frombuffer(record, like.dtype)[0], np.zeros(action_count, np.int8)
@@ -193,10 +205,8 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
         play(game, rules[0], action, np.zeros(MAX_SEATS))
         return int(game.seat)
 
-    @entry_point
+    @lone
     def look(games: Array, rules: Array, seat: int, asked: bool, seen: Array, mask: Array) -> None:
-        clear(seen)
-        clear(mask)
         see(games[0], rules[0], seat, asked, seen, mask)
 
     @entry_point
@@ -240,15 +250,17 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
         clear(payout)
         clear_rows(masks)
         clear_rows(rewards)
-        zeroed = 0
         for first in range(0, len(rows), group):
             end, closing = min(first + group, len(rows)), 0
+            # Far from the loading of the games, since a processor can wait for only so much at once.
+            prefetch(seen, first + ahead, group * seen.strides[0])
             for index in range(first, end):
                 game, done[index] = games[rows[index]], False
                 if game.seat == NOBODY:
                     closing |= sets.only(index - first)
                 else:
                     closing |= int(_answer(game, actions[index])) << (index - first)
+                seats[index] = game.seat
             while closing:
                 index, closing = first + sets.lowest(closing), closing & (closing - 1)
                 game = games[rows[index]]
@@ -260,18 +272,15 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
                 done[index] = game.seat == NOBODY
                 if autoreset and done[index]:
                     begin(game, rules[0], autoreset)
-            for index in range(first, end):
-                game, zeroed = games[rows[index]], prepare(games, rows, index, seen, zeroed)
                 seats[index] = game.seat
-                see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen[index], masks[index])
+            see_group(games, rules[0], rows, first, seats, seen, masks)
 
     @entry_point
     def look_many(games: Array, rules: Array, rows: Array, seats: Array, seen: Array, masks: Array) -> None:
         clear_rows(masks)
-        zeroed = 0
-        for index, row in enumerate(rows):
-            seat, zeroed = seats[index], prepare(games, rows, index, seen, zeroed)
-            see(games[row], rules[0], seat, games[row].seat == seat, seen[index], masks[index])
+        for first in range(0, len(rows), group):
+            prefetch(seen, first + ahead, group * seen.strides[0])
+            see_group(games, rules[0], rows, first, seats, seen, masks)
 
     return Kernels(
         start, act, branch, look, final_rewards, payoffs, first_illegal, step_many, look_many, mechanics

@@ -69,15 +69,14 @@ def observe(game: State, rules: Rules, seat: int, seen: Array) -> None:
         up = game.order[game.sold]
         seen[0] = np.float32(rules.worth[up]) / stake
         seen[at + int(up)] = 1
-        bag = seen[at + rules.kind_count :]
-        bag_points = 0
+        bag, bag_points = at + rules.kind_count, 0
         for place in range(1, rules.prize_count):  # the processor predicts a loop of fixed length
             kind, unsold = game.order[place], place > game.sold
-            bag[kind] += np.float32(unsold)
+            seen[bag + kind] += np.float32(unsold)
             bag_points += rules.worth[kind] * unsold
         if rules.kind_count < rules.prize_count:
             for kind in range(rules.kind_count):
-                bag[kind] /= np.float32(rules.copies[kind])
+                seen[bag + kind] /= np.float32(rules.copies[kind])
         seen[1] = np.float32(bag_points) / stake
         seen[2] = np.float32(rules.prize_count - game.sold - 1) / np.float32(rules.prize_count)
         seen[3] = np.float32(game.rebids) / np.float32(max(rules.max_rebids, 1))

@@ -125,12 +125,13 @@ def apply(game: State, rules: Rules) -> None:
 @rule
 def charge(game: State, rules: Rules, winner: int, losers: int) -> None:
     """The winner pays its price. Where all pay, a loser pays its last bid as soon as it is out."""
-    for seat in range(rules.players):
-        paid = 0
-        if seat == winner:
-            paid = second_price(game, rules, seat) if rules.payment == SECOND_PRICE else game.choice[seat]
-        elif rules.payment == ALL_PAY and sets.has(losers, seat):
-            paid = game.choice[seat]
+    price = 0
+    if winner != NOBODY:
+        price = second_price(game, rules, winner) if rules.payment == SECOND_PRICE else game.choice[winner]
+    payers = losers if rules.payment == ALL_PAY else 0
+    for seat in range(rules.players):  # with no branch on who won, which the processor could not predict
+        lost = game.choice[seat] if sets.has(payers, seat) else 0
+        paid = price if seat == winner else lost
         game.tokens[seat] -= paid
         tell_too(rules, paid)
 

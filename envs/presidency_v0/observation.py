@@ -3,7 +3,7 @@
 import numpy as np
 
 from bidzoo.envs.engine import sets
-from bidzoo.envs.engine.asking import clockwise
+from bidzoo.envs.engine.asking import clockwise, steps_between
 from bidzoo.envs.engine.jit import rule
 from bidzoo.envs.engine.owners import see_owners
 from bidzoo.envs.engine.records import NOBODY, NOTHING
@@ -204,11 +204,13 @@ def _describe_offer(options: Options, offer: str, seats: list[str]) -> list[Elem
 def _see_offer(game: State, rules: Rules, seat: int, state: int, seen: Array) -> None:
     seen[0] = np.float32(rules.votes[state]) * _PER_VOTE
     seen[1] = sets.size(rules.borders[state] & game.unowned) / NEIGHBOURS
-    seen[2] = game.owner[state] == NOBODY
     for steps in range(rules.players):
         other = clockwise(rules, seat, steps)
         seen[3 + steps] = np.float32(border_credit(game, rules, other, state)) * _PER_CREDIT
-        seen[3 + rules.players + steps] = game.owner[state] == other
+    if game.owner[state] == NOBODY:
+        seen[2] = 1
+    else:
+        seen[3 + rules.players + steps_between(rules, seat, game.owner[state])] = 1
 
 
 def _describe_past(options: Options, seat: str, most_money: float, most_cards: float) -> list[Element]:
