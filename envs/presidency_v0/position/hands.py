@@ -1,5 +1,6 @@
 """The hands of a position: those that are given, and those that must be dealt to fit the bidding."""
 
+import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -27,7 +28,7 @@ def read_hand(
     """Needs the auction to be in place. `sealed` is the name of the seat's sealed choice, or empty."""
     game, field = state[0], f"players[{seat}]"
     bid, credit = int(game.now.bids[seat]), credits(game, rules[0], seat)
-    cards = player.get("cards")
+    cards, known = player.get("cards"), game.past.known[seat].tolist()
     if cards is not None:
         cards = fields.whole(cards, f"{field}.cards", 0, MAX_HAND)
 
@@ -35,7 +36,7 @@ def read_hand(
         counts = read_cards(player["hand"], f"{field}.hand", options)
         if cards not in (None, sum(counts)):
             raise InputError(f"{field}.cards is {cards}, but its hand holds {sum(counts)}.")
-        if (game.past.known[seat, : len(counts)] > counts).any():
+        if any(map(operator.gt, known, counts)):
             raise InputError(f"{field}.history.known names a card that its hand does not hold.")
         game.hand[seat, : len(counts)] = counts
         game.cards[seat] = sum(counts)
@@ -44,11 +45,11 @@ def read_hand(
         least = _blind_bid(sealed) if game.phase == BLIND else bid - credit
         could_not_open = seat == game.now.initiator and sets.has(game.now.passed, seat) and not bid
         turn_card = cards is None and seat == game.now.initiator and game.phase != OVER
-        known = int(game.past.known[seat].sum())
-        if cards is not None and cards < known:
-            raise InputError(f"{field}.cards is {cards}, but its history knows of {known}.")
-        count = max(options.starting_cards, known) if cards is None else cards
-        _deal(state, rules, seat, count - known, bool(turn_card), int(least), bool(could_not_open))
+        certain = sum(known)
+        if cards is not None and cards < certain:
+            raise InputError(f"{field}.cards is {cards}, but its history knows of {certain}.")
+        count = max(options.starting_cards, certain) if cards is None else cards
+        _deal(state, rules, seat, count - certain, bool(turn_card), int(least), bool(could_not_open))
 
     if game.now.leader != NOBODY and bid > game.cash[seat] + credit:
         raise InputError(

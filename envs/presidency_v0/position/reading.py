@@ -41,17 +41,18 @@ _LAST_TURN = ("initiator", "event", "states", "answers", "winner", "credits", "p
 def read(
     state: Array, rules: Array, options: Options, position: Mapping[str, Any], sealed: Mapping[int, str]
 ) -> None:
+    """`state` is freshly dealt."""
     game, seats = state[0], options.players
     listed = fields.listing(position.get("players", [{}] * seats), "players", seats, seats)
     players = [fields.mapping(player, f"players[{seat}]", _PLAYER) for seat, player in enumerate(listed)]
     game.turn = fields.whole(position.get("turn", 0), "turn", 0, options.max_turns)
     initiator = position.get("initiator", (game.now.initiator + game.turn) % seats)
-    campaign.clear_turn(game.now, fields.whole(initiator, "initiator", 0, seats - 1))
+    game.now.initiator = fields.whole(initiator, "initiator", 0, seats - 1)
+    game.now.event, game.now.lot, game.row_length = NOTHING, 0, 0
 
-    game.row_length = 0
     for seat, player in enumerate(players):
         _read_holdings(state, rules, options, seat, player)
-    _read_turn(game, rules[0], options, position)
+    _read_turn(state, rules, options, position)
     for seat, player in enumerate(players):
         if player.get("history") is not None:
             read_history(game, options, seat, player["history"])
@@ -83,30 +84,35 @@ def _gain_all(state: Array, rules: Array, seat: int, held: Array) -> int:
     return NOTHING
 
 
-def _read_turn(game: State, rules: Rules, options: Options, position: Mapping[str, Any]) -> None:
-    auction, picked = position.get("auction"), NOTHING
+def _read_turn(state: Array, rules: Array, options: Options, position: Mapping[str, Any]) -> None:
+    game, auction, picked = state[0], position.get("auction"), NOTHING
     if auction is not None:
         auction = fields.mapping(auction, "auction", _AUCTION)
         picked = values.read_state(auction.get("state"), "auction.state", options)
     if position.get("event") is not None:
         event = EVENTS.index(fields.one_of(position["event"], "event", EVENTS))
     else:
-        event = campaign.draw_event(game, rules) if auction is None else STANDARD
+        event = campaign.draw_event(game, rules[0]) if auction is None else STANDARD
 
-    decided = campaign.is_decided(game, rules)
+    decided = campaign.is_decided(game, rules[0])
     if "row" in position:
         _read_row(game, options, position["row"], decided)
     elif not decided:
         if picked != NOTHING and game.owner[picked] == NOBODY:
             game.row[0], game.row_length = picked, 1
-        holdings.fill_row(game, rules)
+        holdings.fill_row(game, rules[0])
 
     if decided:
         campaign.end_campaign(game)
     else:
-        campaign.announce(game, rules, event)
+        _announce(state, rules, event)
         if auction is not None:
-            _read_auction(game, rules, options, auction, picked)
+            _read_auction(game, rules[0], options, auction, picked)
+
+
+@compiled("Presidency's dealer", _nrt=False)
+def _announce(state: Array, rules: Array, event: int) -> None:
+    campaign.announce(state[0], rules[0], event)
 
 
 def _read_row(game: State, options: Options, given: object, decided: bool) -> None:
