@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 _Z = 1.959964
+_MANY = 100  # values, from which Student's interval is as good as the normal one, which needs no SciPy
 
 
 def student(freedom: ArrayLike) -> Any:
@@ -13,6 +14,11 @@ def student(freedom: ArrayLike) -> Any:
     from scipy.special import stdtrit  # here, because SciPy is slow to import
 
     return stdtrit(freedom, 0.975)
+
+
+def errors_for(count: float) -> float:
+    """How many standard errors the interval for a mean of `count` values reaches."""
+    return float(student(count - 1)) if count < _MANY else _Z
 
 
 def interval(
