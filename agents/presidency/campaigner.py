@@ -134,11 +134,9 @@ class Campaigner(Heuristic):
     def pace(self, facts: Facts) -> Array:
         """Cash a vote that would use up its money, present and expected, on its share of the votes left."""
         options = self.game.options
-        weights = options.cash_cards
-        mean_card = sum(value * weight for value, weight in weights.items()) / sum(weights.values())
         needed = 1.5 * facts["unowned.states"]
         turns = np.minimum(facts["turns_left"], needed)
-        income = facts.setting("income") * mean_card * turns / options.players
+        income = facts.setting("income") * options.mean_card * turns / options.players
         for_sale = facts["unowned.votes"] * turns / np.maximum(needed, 1)
         pace: Array = (facts["me.cash"] + income) * options.players / np.maximum(for_sale, 1)
         return pace

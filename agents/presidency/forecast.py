@@ -62,8 +62,7 @@ class Forecast:
         self.facts = facts
         self.options: Options = facts.game.options
         self.seats = relative_names(self.options.players)
-        weights = self.options.cash_cards
-        self.mean_card = sum(value * weight for value, weight in weights.items()) / sum(weights.values())
+        self.mean_card = self.options.mean_card
         self.events = np.array(list(self.options.events.values())) / sum(self.options.events.values())
         self.votes, self.lot = facts.seats("{}.votes"), facts["lot.votes"]
         self.credit = facts.seats("{}.trivia_credit") + facts.seats("{}.border_credit")

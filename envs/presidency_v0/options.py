@@ -103,6 +103,12 @@ class Options(CommonOptions):
         return self.total_votes // 2 + 1
 
     @property
+    def mean_card(self) -> float:
+        """What a drawn cash card is worth on average."""
+        weights = self.cash_cards
+        return sum(value * weight for value, weight in weights.items()) / sum(weights.values())
+
+    @property
     def most_credits(self) -> float:
         """The most that one bidder can have in one auction."""
         return max(self.trivia_credit) + self.most_border_credit
