@@ -11,7 +11,7 @@ from bidzoo.agents.playing import Ply
 from bidzoo.envs import Batch, Game
 from bidzoo.envs.text.transcript import Counts, Transcript
 from bidzoo.support.arrays import Array
-from bidzoo.support.intervals import errors_for
+from bidzoo.support.intervals import standard_errors
 
 
 class Observer:
@@ -93,7 +93,7 @@ class Figures(Observer):
             if mean is not None and count > 1:
                 residual = np.array([0, 1, -mean])  # the delta method, for a ratio of sums
                 squares = max(residual @ self._moments[name] @ residual, 0) * count / (count - 1)
-                reach = float(errors_for(count) * squares**0.5 / out_of)
+                reach = float(standard_errors(count) * squares**0.5 / out_of)
                 low, high = mean - reach, mean + reach
             figures |= {name: mean, f"{name}_low": low, f"{name}_high": high}
         return figures

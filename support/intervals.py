@@ -16,7 +16,7 @@ def student(freedom: ArrayLike) -> Any:
     return stdtrit(freedom, 0.975)
 
 
-def errors_for(count: float) -> float:
+def standard_errors(count: float) -> float:
     """How many standard errors the interval for a mean of `count` values reaches."""
     return float(student(count - 1)) if count < _MANY else _Z
 
