@@ -108,7 +108,7 @@ class Game(ABC, Generic[Options]):
         self.players = self.options.players
         self.rules = self.compile_options()
         self.rules["players"] = self.players
-        self.rules["two_laps"] = np.arange(2 * MAX_SEATS) % self.players
+        self.rules["seat_at"] = np.arange(2 * MAX_SEATS) % self.players
         self.rules["pays_score"] = self.options.reward == "score"
         self.result_kind = self._read_result_kind()
         self.elements = self.describe_observation()

@@ -250,7 +250,7 @@ class Batch:
         if self._events is not None:
             self._events.started(self.states, rows, origins)
         seats = self.states["seat"][rows].astype(np.int64)
-        seen, masks = self._look(rows, np.maximum(seats, 0))
+        seen, masks = self._look(rows, seats)
         self._masks[rows] = masks
         return Step(seen, masks, seats, np.zeros((len(rows), self.game.players), np.float32), seats == NOBODY)
 

@@ -1,4 +1,4 @@
-"""Runs slices of a batch side by side. The kernels release the GIL, so plain threads are enough."""
+"""Runs slices of a batch side by side. Its kernels release the GIL, so plain threads are enough."""
 
 import functools
 import itertools

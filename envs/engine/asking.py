@@ -1,5 +1,7 @@
 """How a game's rules say who decides next."""
 
+import numpy as np
+
 from bidzoo.envs.engine import sets
 from bidzoo.envs.engine.jit import rule
 from bidzoo.envs.engine.records import NOBODY, CommonRules, CommonState
@@ -7,8 +9,8 @@ from bidzoo.envs.engine.records import NOBODY, CommonRules, CommonState
 
 @rule
 def clockwise(rules: CommonRules, seat: int, steps: int) -> int:
-    """The seat `steps` places on, for up to one lap."""
-    return int(rules.two_laps[seat + steps])
+    """The seat `steps` places on, for `steps` from 0 to `players`."""
+    return int(np.int64(rules.seat_at[seat + steps]))  # Numba's `int` would leave it one byte wide
 
 
 @rule

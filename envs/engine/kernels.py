@@ -105,7 +105,8 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
         options = {"_nrt": allocates, "pipeline_class": KernelCompiler, "no_cfunc_wrapper": True}
         return compiled(title, nogil=nogil, **options)(named(function, label))
 
-    lone = functools.partial(entry_point, nogil=False)  # to hand over the GIL would take as long as the move
+    # To hand the GIL over would take as long as a lone game's move.
+    keeping_gil = functools.partial(entry_point, nogil=False)
 
     if standing and not payoff:
         settle, pay_result, pay_leads = by_standing(standing, own_rule)
@@ -165,7 +166,10 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
     def see_group(
         games: Array, rules: CommonRules, rows: Array, first: int, seats: Array, seen: Array, masks: Array
     ) -> None:
-        """`see` for the group from index `first` on, while later games load. The masks are zeros."""
+        """`see` for the group from index `first` on, while later games load.
+
+        `masks` must be zeros. In `seats`, NOBODY sees as seat 0, and waits.
+        """
         end = min(first + group, len(rows))
         clear_rows(seen[first:end])
         for index in range(first, end):
@@ -181,7 +185,7 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
         for row in rows:
             begin(games[row], rules[0], follow)
 
-    @lone
+    @keeping_gil
     def act(games: Array, rules: Array, action: int, seen: Array, mask: Array, rewards: Array) -> int:
         """Play one action in a lone game. Returns the next seat, having written what it sees, or ILLEGAL."""
         game = games[0]
@@ -194,7 +198,7 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
         see(game, rules[0], max(game.seat, 0), game.seat != NOBODY, seen, mask)
         return int(game.seat)
 
-    @functools.partial(lone, allocates=True)
+    @functools.partial(keeping_gil, allocates=True)
     def branch(like: Array, rules: Array, action_count: int, record: bytearray, action: int) -> int:
         """`act` for the bytes of a record, with nothing observed. `like` gives their type."""
         game, mask = np.frombuffer(record, like.dtype)[0], np.zeros(action_count, np.int8)
@@ -205,7 +209,7 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
         play(game, rules[0], action, np.zeros(MAX_SEATS))
         return int(game.seat)
 
-    @lone
+    @keeping_gil
     def look(games: Array, rules: Array, seat: int, asked: bool, seen: Array, mask: Array) -> None:
         see(games[0], rules[0], seat, asked, seen, mask)
 
@@ -252,7 +256,7 @@ def build_kernels(title: str, mechanics: Mechanics, busy_bytes: int = _SMALL) ->
         clear_rows(rewards)
         for first in range(0, len(rows), group):
             end, closing = min(first + group, len(rows)), 0
-            # Far from the loading of the games, since a processor can wait for only so much at once.
+            # Ask for later observations apart from later games: only a few loads can be under way at once.
             prefetch(seen, first + ahead, group * seen.strides[0])
             for index in range(first, end):
                 game, done[index] = games[rows[index]], False

@@ -59,7 +59,7 @@ def _see_in_vectors(typing: Any, owners: Any, count: Any, seat: Any, players: An
             context.make_array(signature.args[at])(context, builder, values[at]).data for at in (0, 4)
         )
         count, seat, players = values[1:4]
-        last = builder.sub(count, _INDEX(_LANES))  # that vector may overlap the one before
+        last = builder.sub(count, _INDEX(_LANES))  # the last vector may overlap the one before
         done = builder.append_basic_block()
         by_players = builder.switch(players, done)
         for size in range(2, MAX_SEATS + 1):

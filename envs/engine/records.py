@@ -32,7 +32,7 @@ class CommonRules(Protocol):
     """The fields that every game's compiled options begin with."""
 
     players: int
-    two_laps: Annotated[Array, np.int8, 2 * MAX_SEATS]  # the seats in order, twice
+    seat_at: Annotated[Array, np.int8, 2 * MAX_SEATS]  # each index modulo `players`
     stake: int  # what rewards are divided by: the total score on offer, or the largest payoff or loss
     pays_score: int  # 1 for reward="score"
     listening: int  # 1 only in the private copy of someone who wants events; the rules then write the log

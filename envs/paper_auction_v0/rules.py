@@ -128,10 +128,10 @@ def charge(game: State, rules: Rules, winner: int, losers: int) -> None:
     price = 0
     if winner != NOBODY:
         price = second_price(game, rules, winner) if rules.payment == SECOND_PRICE else game.choice[winner]
-    payers = losers if rules.payment == ALL_PAY else 0
+    paying_losers = losers if rules.payment == ALL_PAY else 0
     for seat in range(rules.players):  # with no branch on who won, which the processor could not predict
-        lost = game.choice[seat] if sets.has(payers, seat) else 0
-        paid = price if seat == winner else lost
+        losing_bid = game.choice[seat] if sets.has(paying_losers, seat) else 0
+        paid = price if seat == winner else losing_bid
         game.tokens[seat] -= paid
         tell_too(rules, paid)
 

@@ -89,12 +89,13 @@ def smallest_cover(hand: Array, rules: Rules, debt: int) -> int:
 @rule
 def _smallest_dividing_cover(hand: Array, rules: Rules, debt: int) -> int:
     """Pay the largest cards that stay short of the debt. The smallest card left over then covers it."""
-    room, cover = max(debt - 1, 0), 0
+    paid, cover = 0, 0
     for card in range(rules.denominations - 1, -1, -1):
-        value, held = int(rules.card_value[card]), int(hand[card])
-        count = min(held, int(np.int64(np.uint32(room) // np.uint32(value))))  # the quickest kind of division
-        room -= count * value
-        cover = debt - 1 - room + value if count < held else cover
+        value, room = int(rules.card_value[card]), max(debt - 1 - paid, 0)
+        fitting = np.int64(np.uint32(room) // np.uint32(value))  # quicker in 32 bits, which hold any debt
+        count = min(int(hand[card]), int(fitting))
+        paid += count * value
+        cover = paid + value if count < hand[card] else cover
     return cover
 
 

@@ -6,7 +6,9 @@ import numba
 import numpy as np
 import pytest
 
+from bidzoo.envs import make_game
 from bidzoo.envs.engine import cache, indexing, linking
+from bidzoo.envs.engine.asking import clockwise, steps_between
 from bidzoo.envs.engine.jit import rule, unaliased_rule
 from bidzoo.envs.engine.owners import see_owners
 from bidzoo.envs.engine.prefetch import prefetch
@@ -99,3 +101,16 @@ def test_owners_are_seen_alike_by_vector_code_and_plain_python(count):
             for see in (see_owners, compiled_see_owners):
                 see(owners, count, seat, players, seen := np.zeros(count * players + 20, np.float32))
                 assert seen.tolist() == [*expected.flat, *[0] * 20]
+
+
+@numba.njit
+def there_and_back(rules, seat, steps):
+    other = (seat, clockwise(rules[0], seat, steps))[min(steps, 1)]  # the two must be of one type
+    return other, steps_between(rules[0], seat, other)
+
+
+@pytest.mark.parametrize("players", range(2, 7))
+def test_seats_go_round_as_plain_integers(players):
+    rules = make_game("paper_auction", players=players).rules
+    for seat, steps in np.ndindex(players, players + 1):
+        assert there_and_back(rules, seat, steps) == ((seat + steps) % players, steps % players)

@@ -41,13 +41,13 @@ _LAST_TURN = ("initiator", "event", "states", "answers", "winner", "credits", "p
 def read(
     state: Array, rules: Array, options: Options, position: Mapping[str, Any], sealed: Mapping[int, str]
 ) -> None:
-    """`state` is freshly dealt."""
     game, seats = state[0], options.players
     listed = fields.listing(position.get("players", [{}] * seats), "players", seats, seats)
     players = [fields.mapping(player, f"players[{seat}]", _PLAYER) for seat, player in enumerate(listed)]
     game.turn = fields.whole(position.get("turn", 0), "turn", 0, options.max_turns)
     initiator = position.get("initiator", (game.now.initiator + game.turn) % seats)
     game.now.initiator = fields.whole(initiator, "initiator", 0, seats - 1)
+    # `state` is freshly dealt, and this is all that the deal has set of its first turn.
     game.now.event, game.now.lot, game.row_length = NOTHING, 0, 0
 
     for seat, player in enumerate(players):
